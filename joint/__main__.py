@@ -1,0 +1,5 @@
+import sys
+
+from joint.cli import main
+
+sys.exit(main())

@@ -1,0 +1,126 @@
+"""The one data model, for gold and predicted annotations alike."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from joint.errors import JointError
+
+Span = tuple[int, int]
+"""Offsets in code points, end exclusive."""
+
+KINDS = ("name", "nominal", "pronoun")
+
+
+class Layer(StrEnum):
+    """What a document annotates. Losses and metrics skip the layers that it lacks."""
+
+    MENTIONS = "mentions"
+    NAMES_ONLY = "names-only"  # descriptions and pronouns are left unmarked
+    SINGLETONS = "singletons"  # mentions in no chain are marked too
+    CHAINS = "chains"
+    LINKS = "links"  # so `entity=None` means NIL, not "nobody looked"
+    TYPES = "types"
+
+
+@dataclass
+class Mention:
+    start: int
+    end: int
+    text: str = ""
+    type: str | None = None
+    chain: int | None = None
+    entity: str | None = None
+    score: float | None = None
+    """The probability of `entity`, or of NIL."""
+    kind: str | None = None
+    """`name`, `nominal` or `pronoun`, by the head word."""
+    head: Span | None = None
+    extra: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+@dataclass
+class Candidate:
+    entity: str
+    score: float
+    name: str | None = None
+
+
+@dataclass
+class Chain:
+    id: int
+    entity: str | None = None
+    score: float | None = None
+    name: str | None = None
+    candidates: list[Candidate] = field(default_factory=list)
+    """The runners-up, best first."""
+
+
+@dataclass
+class Document:
+    text: str
+    id: str | int | None = None
+    mentions: list[Mention] = field(default_factory=list)
+    chains: list[Chain] = field(default_factory=list)
+    layers: frozenset[Layer] = frozenset()
+    words: list[Span] | None = field(default=None, repr=False)
+    sentences: list[Span] | None = field(default=None, repr=False)
+    speakers: list[str | None] | None = field(default=None, repr=False)
+    """One for each sentence."""
+    extra: dict[str, Any] = field(default_factory=dict, repr=False)
+    """The user's own fields. They pass through, and the model never reads them."""
+
+    def __post_init__(self) -> None:
+        if self.mentions:
+            self.layers = frozenset({*self.layers, Layer.MENTIONS})
+        for mention in self.mentions:
+            self._check_span("mention", mention.span)
+            found = self.text[mention.start : mention.end]
+            if mention.text and mention.text != found:
+                raise JointError(
+                    f"mention {list(mention.span)} says {mention.text!r} but the text there is {found!r}; "
+                    "offsets count code points, end exclusive"
+                )
+            if found.isspace():
+                raise JointError(f"mention {list(mention.span)} holds only white space")
+            mention.text = found
+        for name, spans in (("word", self.words), ("sentence", self.sentences)):
+            previous_end = 0
+            for span in spans or ():
+                self._check_span(name, span)
+                if span[0] < previous_end:
+                    raise JointError(f"{name} {list(span)} starts before the end of the previous one")
+                previous_end = span[1]
+        if self.speakers is not None and len(self.speakers) != len(self.sentences or ()):
+            raise JointError("`speakers` needs one entry for each of `sentences`")
+
+    def _check_span(self, name: str, span: Span) -> None:
+        if not 0 <= span[0] < span[1] <= len(self.text):
+            raise JointError(
+                f"{name} {list(span)} is empty or outside the text ({len(self.text)} characters)"
+            )
+
+    def clusters(self) -> list[list[Mention]]:
+        """The mentions of each chain, in text order. A mention with no chain stands alone."""
+        groups: dict[object, list[Mention]] = defaultdict(list)
+        for mention in sorted(self.mentions, key=lambda m: (m.start, -m.end)):
+            groups[("alone", id(mention)) if mention.chain is None else mention.chain].append(mention)
+        return list(groups.values())
+
+    def unannotated(self) -> "Document":
+        """The text and its segmentation."""
+        return replace(self, mentions=[], chains=[], layers=frozenset())
+
+    def spans_only(self) -> "Document":
+        """The text, its segmentation and the bare spans of its mentions."""
+        mentions = [Mention(mention.start, mention.end) for mention in self.mentions]
+        return replace(self, mentions=mentions, chains=[], layers=self.layers & {Layer.MENTIONS})
+
+    def unsegmented(self) -> "Document":
+        """The document without its words, sentences and speakers, as raw text comes."""
+        return replace(self, words=None, sentences=None, speakers=None)

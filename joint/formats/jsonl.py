@@ -1,0 +1,128 @@
+"""The native format: JSON Lines, one document a line. See docs/formats.md."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention
+from joint.errors import JointError, located
+from joint.files import read_json_lines
+from joint.formats.fields import Fields
+
+_DOCUMENT = ("id", "text", "mentions", "chains", "layers", "words", "sentences", "speakers")
+_MENTION = ("start", "end", "text", "type", "chain", "entity", "score", "kind", "head")
+_CHAIN = ("id", "entity", "score", "name", "candidates")
+
+
+def read(path: str | Path) -> Iterator[Document]:
+    for place, record in read_json_lines(path):
+        with located(place):
+            document = from_record(record)
+        yield document
+
+
+def from_record(record: dict[str, Any]) -> Document:
+    fields = Fields(record, "a document", _DOCUMENT)
+    mentions = [Fields(item, "a mention", _MENTION) for item in fields.optional("mentions", list) or ()]
+    chains = [_chain(Fields(item, "a chain", _CHAIN)) for item in fields.optional("chains", list) or ()]
+    chain_entities = {chain.id: chain.entity for chain in chains}
+    speakers = fields.optional("speakers", list)
+    if not all(speaker is None or isinstance(speaker, str) for speaker in speakers or ()):
+        raise JointError("`speakers` must hold strings or null")
+    return Document(
+        text=fields.required("text", str),
+        id=fields.optional("id", str, int),
+        mentions=[_mention(mention, chain_entities) for mention in mentions],
+        chains=chains,
+        layers=_layers(fields, mentions, chains),
+        words=fields.spans("words"),
+        sentences=fields.spans("sentences"),
+        speakers=speakers,
+        extra=fields.extra,
+    )
+
+
+def _mention(fields: Fields, chain_entities: dict[int, str | None]) -> Mention:
+    kind, chain = fields.optional("kind", str), fields.optional("chain", int)
+    if kind not in (*KINDS, None):
+        raise JointError(f"`kind` must be one of {', '.join(KINDS)}, not {kind!r}")
+    return Mention(
+        start=fields.required("start", int),
+        end=fields.required("end", int),
+        text=fields.optional("text", str) or "",
+        type=fields.optional("type", str),
+        chain=chain,
+        entity=_entity(fields) if "entity" in fields else chain_entities.get(chain),
+        score=fields.optional("score", float, int),
+        kind=kind,
+        head=fields.span("head"),
+        extra=fields.extra,
+    )
+
+
+def _entity(fields: Fields) -> str | None:
+    entity = fields.optional("entity", str, int)
+    return None if entity in (None, "") else str(entity)
+
+
+def _chain(fields: Fields) -> Chain:
+    candidates = [Fields(item, "a candidate", _CHAIN) for item in fields.optional("candidates", list) or ()]
+    return Chain(
+        id=fields.required("id", int),
+        entity=_entity(fields),
+        score=fields.optional("score", float, int),
+        name=fields.optional("name", str),
+        candidates=[
+            Candidate(c.required("entity", str), c.required("score", float, int), c.optional("name", str))
+            for c in candidates
+        ],
+    )
+
+
+def _layers(fields: Fields, mentions: list[Fields], chains: list[Chain]) -> frozenset[Layer]:
+    """The layers that the record states, or else those that its fields show."""
+    if fields.optional("layers", list) is not None:
+        names = fields.strings("layers")
+        if unknown := set(names) - set(Layer):
+            raise JointError(f"unknown layer {min(unknown)!r}; the layers are {', '.join(Layer)}")
+        return frozenset(map(Layer, names))
+    if fields.optional("mentions", list) is None:
+        return frozenset()
+    shown = {
+        Layer.CHAINS: any(mention.optional("chain", int) is not None for mention in mentions),
+        Layer.LINKS: any("entity" in mention for mention in mentions) or any(c.entity for c in chains),
+        Layer.TYPES: any(mention.optional("type", str) for mention in mentions),
+    }
+    # With no mention at all, the document says that there is nothing to chain or link either.
+    present = (layer for layer, seen in shown.items() if seen or not mentions)
+    return frozenset({Layer.MENTIONS, Layer.SINGLETONS, *present})
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    segmentation = {name: getattr(document, name) for name in ("words", "sentences", "speakers")}
+    return {
+        "id": document.id,
+        "text": document.text,
+        **document.extra,
+        "mentions": [
+            {name: getattr(mention, name) for name in _MENTION} | mention.extra
+            for mention in document.mentions
+        ],
+        "chains": [asdict(chain) for chain in document.chains],
+        "layers": sorted(map(str, document.layers)),
+        **{name: value for name, value in segmentation.items() if value is not None},
+    }
+
+
+def dumps(document: Document) -> str:
+    return json_line(to_record(document))
+
+
+def json_line(record: dict[str, Any]) -> str:
+    """Readable JSON, with escapes only for lone surrogates and what some readers take for a line end."""
+    line = json.dumps(record, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line + "\n"

@@ -1,0 +1,58 @@
+"""Nearest entities by inner product, with a FAISS index that suits the KB's size."""
+
+import math
+from pathlib import Path
+
+import faiss
+import numpy as np
+import torch
+from torch import Tensor
+
+EXACT_UP_TO = 20_000
+_PROBES = 32
+_BLOCK = 65_536
+
+
+def write_index(vectors: np.ndarray, path: Path) -> None:
+    """Exact search for a small KB; inverted lists of 8-bit vectors for a large one."""
+    count, size = vectors.shape
+    if count <= EXACT_UP_TO:
+        index = faiss.IndexFlatIP(size)
+    else:
+        lists = min(2 ** round(math.log2(4 * math.sqrt(count))), count // 40)
+        index = faiss.index_factory(size, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
+        sample = np.random.default_rng(0).choice(count, min(count, 64 * lists), replace=False)
+        index.train(vectors[np.sort(sample)].astype(np.float32))
+        index.nprobe = _PROBES
+    for start in range(0, count, _BLOCK):
+        index.add(vectors[start : start + _BLOCK].astype(np.float32))
+    faiss.write_index(index, str(path))
+
+
+class VectorIndex:
+    def __init__(self, path: Path, vectors: np.ndarray) -> None:
+        self._index = faiss.read_index(str(path))
+        self._vectors = vectors
+        self._on_gpu: dict[torch.device, faiss.Index | Tensor] = {}
+
+    def search(self, queries: Tensor, count: int) -> Tensor:
+        """[queries, count] entity rows, -1 where there are too few. It runs on the queries' device."""
+        queries, count = queries.detach().float(), min(count, len(self._vectors))
+        if not len(queries) or not count:
+            return torch.empty(len(queries), count, dtype=torch.long, device=queries.device)
+        index = self._gpu_index(queries.device) if queries.is_cuda else self._index
+        if isinstance(index, Tensor):
+            with torch.autocast("cuda", enabled=False):
+                return torch.cat(
+                    [(block.half() @ index.T).topk(count).indices for block in queries.split(256)]
+                )
+        return torch.from_numpy(index.search(queries.cpu().numpy(), count)[1]).to(queries.device)
+
+    def _gpu_index(self, device: torch.device) -> "faiss.Index | Tensor":
+        if device not in self._on_gpu:
+            if faiss.get_num_gpus():
+                resources = faiss.StandardGpuResources()
+                self._on_gpu[device] = faiss.index_cpu_to_gpu(resources, device.index, self._index)
+            else:  # faiss-cpu: an exact product on the GPU still beats an approximate search off it
+                self._on_gpu[device] = torch.tensor(self._vectors, device=device)
+        return self._on_gpu[device]

@@ -1,0 +1,31 @@
+"""The base of every metric here: micro-averaged precision, recall and F1."""
+
+import torch
+from torch import Tensor
+from torchmetrics import Metric
+
+
+class PrecisionRecall(Metric):
+    full_state_update = False
+    higher_is_better = True
+    counts: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_state("counts", torch.zeros(4, dtype=torch.float64), dist_reduce_fx="sum")
+
+    def add(self, correct: float, predicted: float, found: float, gold: float) -> None:
+        self.counts += self.counts.new_tensor([correct, predicted, found, gold])
+
+    def compute(self) -> dict[str, Tensor]:
+        precision, recall = (self.counts[::2] / self.counts[1::2]).nan_to_num(0)
+        f1 = (2 * precision * recall / (precision + recall)).nan_to_num(0)
+        return {"precision": precision, "recall": recall, "f1": f1}
+
+
+class SetF1(PrecisionRecall):
+    """Exact matches between two sets: spans for mentions, (span, entity) for links."""
+
+    def update(self, predicted: set, gold: set) -> None:
+        shared = len(predicted & gold)
+        self.add(shared, len(predicted), shared, len(gold))

@@ -1,0 +1,1 @@
+"""The network: plain modules, one idea a file. `network.py` puts them together."""

@@ -1,0 +1,134 @@
+"""The shared encoder: one pass over the document, in windows, gives a vector for each word."""
+
+import json
+import math
+import random
+from bisect import bisect_right
+from itertools import pairwise
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
+
+from joint.errors import JointError
+from joint.kb.space import TokenSpace, quantize
+from joint.model.inputs import SHAPES, Inputs
+from joint.model.ops import group_sum
+
+_WINDOWS_AT_ONCE = 16
+
+
+class Encoder(nn.Module):
+    def __init__(self, transformer: PreTrainedModel, tokenizer: Tokenizer, window: int) -> None:
+        super().__init__()
+        if getattr(transformer, "pooler", None) is not None:
+            transformer.pooler = None  # type: ignore[assignment]
+        self.transformer = transformer
+        self.embeddings.requires_grad_(False)  # KBs are indexed with them
+        self.size: int = transformer.config.hidden_size
+        self.shape = nn.Embedding(SHAPES, self.embeddings.shape[1])
+        nn.init.zeros_(self.shape.weight)
+
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
+        self.tokenizer = tokenizer
+        framed = tokenizer.encode("a")
+        first = framed.special_tokens_mask.index(0)
+        self.opening, self.closing = (
+            framed.ids[:first],
+            framed.ids[first + framed.special_tokens_mask.count(0) :],
+        )
+        self.room = window - len(self.opening) - len(self.closing)
+        limit = getattr(transformer.config, "max_position_embeddings", window)
+        if not 16 <= window <= limit:
+            raise JointError(
+                f"the window must be between 16 and {limit} tokens for this encoder, not {window}"
+            )
+
+    @property
+    def embeddings(self) -> Tensor:
+        return self.transformer.get_input_embeddings().weight  # type: ignore[return-value]
+
+    def token_space(self) -> TokenSpace:
+        return TokenSpace(self.tokenizer, self.embeddings)
+
+    @classmethod
+    def pretrained(cls, name: str, window: int) -> "Encoder":
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            transformer = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise JointError(f"cannot load the encoder {name!r}: {str(error).splitlines()[0]}") from None
+        if not tokenizer.is_fast:
+            raise JointError(f"the encoder {name!r} has no fast tokenizer")
+        encoder = cls(transformer.train(), tokenizer.backend_tokenizer, window)
+        # Train on the rounded embeddings, so that storing them in int8 changes nothing.
+        codes, scales = quantize(encoder.embeddings)
+        encoder.embeddings.copy_(codes * scales.float())
+        return encoder
+
+    def description(self) -> dict[str, str]:
+        """All but the weights, as text."""
+        config = _plain_settings(self.transformer.config.to_dict())
+        return {"config": json.dumps(config), "tokenizer": self.tokenizer.to_str()}
+
+    @classmethod
+    def from_description(cls, description: dict[str, str], window: int) -> "Encoder":
+        config = AutoConfig.for_model(**_plain_settings(json.loads(description["config"])))
+        transformer = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+        return cls(transformer, Tokenizer.from_str(description["tokenizer"]), window)
+
+    def forward(self, inputs: Inputs, word_dropout: float = 0) -> Tensor:
+        """[words, size]: the mean of each word's token vectors."""
+        embed = self.transformer.get_input_embeddings()
+        tokens = embed(inputs.tokens)
+        if word_dropout:  # a blank word keeps its letter case, and its context must do the rest
+            kept = torch.rand(len(inputs), device=tokens.device) >= word_dropout
+            tokens = tokens * kept[inputs.token_word, None]
+        tokens = tokens + self.shape(inputs.shape[inputs.token_word])
+        opening, closing = (embed(inputs.tokens.new_tensor(ids)) for ids in (self.opening, self.closing))
+
+        windows = [
+            torch.cat([opening, window, closing]) for window in tokens.split(self._window_sizes(inputs))
+        ]
+        encoded = []
+        for first in range(0, len(windows), _WINDOWS_AT_ONCE):
+            batch = windows[first : first + _WINDOWS_AT_ONCE]
+            mask = pad_sequence([inputs.tokens.new_ones(len(window)) for window in batch], batch_first=True)
+            states = self.transformer(
+                inputs_embeds=pad_sequence(batch, batch_first=True), attention_mask=mask
+            )
+            for window, state in zip(batch, states.last_hidden_state, strict=True):
+                encoded.append(state[len(opening) : len(window) - len(closing)])
+        sums = group_sum(torch.cat(encoded).float(), inputs.token_word, len(inputs))
+        return sums / inputs.token_word.bincount()[:, None]
+
+    def _window_sizes(self, inputs: Inputs) -> list[int]:
+        """Windows of about one size, so that little is padding, cut between sentences where possible."""
+        total = len(inputs.tokens)
+        breaks = (inputs.sentence[inputs.token_word].diff().nonzero()[:, 0] + 1).tolist()
+        cuts = [0]
+        while (left := total - cuts[-1]) > self.room:
+            size = left / math.ceil(left / (0.95 * self.room))
+            if self.training:  # other cuts each epoch are new examples
+                size *= random.uniform(0.85, 1.15)
+            at = bisect_right(breaks, cuts[-1] + size)
+            near = [b for b in breaks[max(at - 1, 0) : at + 1] if size / 2 < b - cuts[-1] <= self.room]
+            cuts.append(min(near, key=lambda b: abs(b - cuts[-1] - size), default=cuts[-1] + self.room))
+        return [end - start for start, end in pairwise([*cuts, total])]
+
+
+def _plain_settings(config: dict[str, Any]) -> dict[str, Any]:
+    """Drop local paths, and the settings through which transformers fetches and runs code."""
+    return {
+        key: _plain_settings(value) if isinstance(value, dict) else value
+        for key, value in config.items()
+        if not str(key).startswith("_")
+        and not any(
+            word in str(key) for word in ("implementation", "auto_map", "quantization", "kernel_config")
+        )
+    }

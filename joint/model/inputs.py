@@ -1,0 +1,97 @@
+"""A Document as tensors. The model reads its words, sentence breaks and speakers, and nothing else."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+
+import regex
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from joint.document import Document, Span
+from joint.segmentation import MAX_SENTENCE_WORDS, find_sentence_starts, find_words, split_words_at
+
+SHAPES = 6
+_MAX_WORD_TOKENS = 16
+_SURROGATE = regex.compile(r"\p{Cs}")
+
+
+@dataclass
+class Inputs:
+    offsets: list[Span]
+    words: list[str]
+    tokens: Tensor  # [tokens] subword ids
+    token_word: Tensor  # [tokens]
+    shape: Tensor  # [words] letter case, which an uncased encoder cannot see
+    sentence: Tensor  # [words]
+    speaker: Tensor  # [words], 0 if unknown
+    spans: Tensor  # [mentions, 2] first and last word of each of the document's own mentions
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def word_at(self, offset: int) -> int:
+        return max(bisect_right(self.offsets, offset, key=lambda span: span[0]) - 1, 0)
+
+
+def prepare(document: Document, tokenizer: Tokenizer, device: torch.device) -> Inputs:
+    text = _SURROGATE.sub("\ufffd", document.text)
+    offsets = document.words or find_words(text)
+    if document.mentions:
+        offsets = split_words_at(offsets, [mention.span for mention in document.mentions], text)
+    words = [text[start:end] for start, end in offsets]
+    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+
+    # Tokenizers such as RoBERTa's spell a word differently after a space.
+    spaced = [
+        " " * (start == 0 or text[start - 1].isspace()) + w for start, w in zip(starts, words, strict=True)
+    ]
+    distinct = list(set(spaced))
+    encodings = tokenizer.encode_batch_fast(distinct, add_special_tokens=False)
+    placeholder = tokenizer.encode("?", add_special_tokens=False).ids  # for a word that it erases
+    ids = {w: e.ids[:_MAX_WORD_TOKENS] or placeholder for w, e in zip(distinct, encodings, strict=True)}
+
+    def tensor(values: list) -> Tensor:
+        return torch.tensor(values, dtype=torch.long, device=device)
+
+    sentence, speaker = _sentences(document, offsets)
+    spans = [(bisect_left(starts, m.start), bisect_right(ends, m.end) - 1) for m in document.mentions]
+    return Inputs(
+        offsets=offsets,
+        words=words,
+        tokens=tensor([token for word in spaced for token in ids[word]]),
+        token_word=torch.repeat_interleave(tensor([len(ids[word]) for word in spaced])),
+        shape=tensor([_shape(word) for word in words]),
+        sentence=tensor(sentence),
+        speaker=tensor(speaker),
+        spans=tensor(spans).view(-1, 2),
+    )
+
+
+def _sentences(document: Document, words: list[Span]) -> tuple[list[int], list[int]]:
+    """The sentence and the speaker of each word."""
+    if not document.sentences:
+        breaks = list(find_sentence_starts(document.text, words))
+        return [bisect_right(breaks, index) for index in range(len(words))], [0] * len(words)
+    starts = [start for start, _ in document.sentences]
+    given = [max(bisect_right(starts, start) - 1, 0) for start, _ in words]
+    names = document.speakers or [None] * len(starts)
+    numbers = {name: number for number, name in enumerate(dict.fromkeys([None, *names]))}
+    sentence, first = [0] * len(words), 0
+    for index in range(1, len(words)):
+        if given[index] != given[index - 1] or index - first >= 4 * MAX_SENTENCE_WORDS:
+            first = index
+        sentence[index] = sentence[index - 1] + (first == index)
+    return sentence, [numbers[names[index]] for index in given]
+
+
+def _shape(word: str) -> int:
+    if word.islower():
+        return 0
+    if word[0].isupper():
+        return 2 if word.isupper() and len(word) > 1 else 1
+    return 3 if word[0].isdigit() else 4 if word[0].isalpha() else 5
+
+
+def is_capitalised(shape: Tensor) -> Tensor:
+    return (shape == 1) | (shape == 2)

@@ -1,0 +1,95 @@
+"""Disambiguation: a softmax over an owner's candidates and NIL. An owner is a mention or a whole chain.
+
+No weight belongs to an entity. It is scored by how its name, aliases, description and counts fit the text.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from joint.kb.space import DESCRIPTION_SIZE, NAME_SIZE, NAME_TOKENS
+from joint.model.candidates import Candidates
+from joint.model.kb_view import FACTS, KBView
+from joint.model.ops import find, group_log_softmax, group_max, group_sum, mlp, pair_key, split_key
+
+_HIDDEN = 96
+_VIEW = 24  # how much of an owner's vector the scorer sees; more would memorise the training entities
+_COMPARISONS = 11
+_BLOCK = 65_536
+
+
+@dataclass
+class Owners:
+    vectors: Tensor  # [owners, size]
+    classes: Tensor  # [owners, classes]
+    queries: Tensor  # [owners, VECTOR_SIZE]
+    tokens: Tensor  # sorted pair keys of (owner, token) for what each says
+
+
+@dataclass
+class Links:
+    candidates: Candidates
+    scores: Tensor  # [pairs] log-probabilities
+    nil: Tensor  # [owners] log-probabilities
+
+
+class EntityScorer(nn.Module):
+    def __init__(self, size: int, classes: int, evidence: int, dropout: float) -> None:
+        super().__init__()
+        self.view = nn.Sequential(nn.Dropout(dropout), nn.Linear(size, _VIEW), nn.Tanh(), nn.Dropout(dropout))
+        self.expected = nn.Linear(_VIEW + classes, DESCRIPTION_SIZE)
+        self.owner = nn.Linear(_VIEW + classes, _HIDDEN)
+        self.pair = nn.Linear(evidence + FACTS + _COMPARISONS + 1, _HIDDEN)
+        self.rivals = nn.Linear(_HIDDEN, _HIDDEN, bias=False)
+        self.entity = mlp(_HIDDEN, _HIDDEN, 1, 0)
+        self.nil = mlp(_VIEW + classes, _HIDDEN, 1, 0)
+
+    def forward(self, owners: Owners, candidates: Candidates, document_tokens: Tensor, view: KBView) -> Links:
+        count, owner = len(owners.vectors), candidates.owner
+        seen = torch.cat([self.view(owners.vectors), 2 * owners.classes], 1)
+        expected = self.expected(seen)  # the sort of description that would suit the owner
+        comparisons = [
+            _compare(owners, expected, block, rows, document_tokens, view)
+            for block, rows in zip(owner.split(_BLOCK), candidates.row.split(_BLOCK), strict=True)
+        ]
+        features = 2 * torch.cat([candidates.evidence, torch.cat(comparisons)], 1)
+        hidden = F.gelu(self.pair(features) + self.owner(seen)[owner])
+        hidden = hidden + self.rivals(group_max(hidden, owner, count))[owner]  # fit is relative
+        # NIL starts as the likeliest answer, as it is for most mentions.
+        logits = torch.cat([3 * self.entity(hidden)[:, 0], 5 + self.nil(seen)[:, 0]])
+        group = torch.cat([owner, torch.arange(count, device=owner.device)])
+        return Links(candidates, *group_log_softmax(logits, group, count).split([len(owner), count]))
+
+
+def _compare(
+    owners: Owners, expected: Tensor, owner: Tensor, rows: Tensor, document_tokens: Tensor, view: KBView
+) -> Tensor:
+    """[pairs, FACTS + _COMPARISONS + 1]"""
+    distinct, entity = rows.unique(return_inverse=True)
+    entities = view.entities(distinct)
+    vectors, weights = entities.vectors[entity], entities.weights[entity]
+    in_owner = weights * (find(pair_key(owner[:, None], entities.tokens[entity]), owners.tokens) >= 0)
+    in_document = weights * (find(entities.tokens.long(), document_tokens) >= 0)[entity]
+
+    speaker, token = split_key(owners.tokens)
+    said = group_sum(view.space.weights[token.cpu()].to(token.device), speaker, len(owners.vectors))[owner]
+    name, about = slice(NAME_TOKENS), slice(NAME_TOKENS, None)
+    name_weight, about_weight = weights[:, name].sum(1), weights[:, about].sum(1)
+    products = owners.queries[owner] * vectors
+    comparisons = [
+        products[:, :NAME_SIZE].sum(1),
+        4 * products[:, NAME_SIZE:].sum(1),
+        (expected[owner] * vectors[:, NAME_SIZE:]).sum(1),
+        in_owner[:, name].sum(1) / (name_weight + 1e-3),  # how much of the name the owner says
+        (name_weight - in_owner[:, name].sum(1)).log1p(),
+        (in_owner[:, name].sum(1) / (said + 1e-3)).clamp(max=1),  # how much of what it says is the name
+        (in_owner[:, about].sum(1) / (said + 1e-3)).clamp(max=1),
+        in_document[:, name].sum(1) / (name_weight + 1e-3),
+        (name_weight - in_document[:, name].sum(1)).log1p(),
+        2 * in_document[:, about].square().sum(1) / (weights[:, about].square().sum(1) + 1),
+        about_weight.log1p() / 2,
+        name_weight.log1p(),
+    ]
+    return torch.cat([entities.facts[entity] / 2, torch.stack(comparisons, 1)], 1)

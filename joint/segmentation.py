@@ -1,0 +1,64 @@
+"""Words and sentences for raw text, as offsets into it.
+
+Words mark where a mention may start and end, so they follow Universal Dependencies ("Eisner", "'s").
+A mention never crosses a sentence break, so a doubtful break is not made.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import regex
+
+from joint.document import Span
+
+MAX_SENTENCE_WORDS = 250  # spans cost the square of this, so text without punctuation needs breaks too
+
+_ABBREVIATION = (
+    r"(?:Mrs?|Ms|Mt|Dr|Prof|St|Sr|Jr|Rev|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Inc|Ltd|Corp|Co|Bros|Ave|Fig|Vol"
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs?|etc|al|pp|ca|cf)\."
+)
+_CLITIC = r"(?i:n['’]t|['’](?:s|re|ve|ll|d|m))\b"
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_WORD = regex.compile(
+    rf"""
+      (?:https?://|www\.)\S{{0,200}}[\w/]
+    | (?:\p{{L}}\.){{2,8}} | {_ABBREVIATION} | (?!I\.)\p{{Lu}}\.(?=\s)    # U.S.  Dr.  J.
+    | \d{{1,20}}(?:[.,:]\d{{1,20}}){{1,8}}
+    | {_CLITIC}
+    | (?:(?!{_CLITIC})[\w--[{_UNSPACED}]]){{1,60}}
+    | \.{{2,8}} | -{{2,8}}
+    | (?=[^\s\p{{Cc}}\p{{Cf}}])\X                                         # any other whole grapheme
+    """,
+    regex.VERBOSE | regex.V1,
+)
+_BLANK_LINE = regex.compile(r"\n\s*\n|\r\s*\r|\u2029")
+_STOPS = frozenset(".!?…。！？")
+_CLOSERS = frozenset("\"'”’)]»")
+
+
+def find_words(text: str) -> list[Span]:
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def find_sentence_starts(text: str, words: list[Span]) -> Iterator[int]:
+    """Yield the index of each word, after the first, that starts a sentence."""
+    first, stopped = 0, False
+    for index, ((start, end), (next_start, _)) in enumerate(pairwise(words), 1):
+        word, gap = text[start:end], text[end:next_start]
+        stopped = word in _STOPS or (stopped and word in _CLOSERS)
+        ended = stopped and (bool(gap) or word == "。") and not text[next_start].islower()
+        if ended or _BLANK_LINE.search(gap) or index - first >= MAX_SENTENCE_WORDS:
+            first, stopped = index, False
+            yield index
+
+
+def split_words_at(words: list[Span], spans: list[Span], text: str) -> list[Span]:
+    """Cut and add words so that each of `spans` holds whole words, and at least one."""
+    covered = bytearray(len(text))
+    for start, end in words:
+        covered[start:end] = b"\1" * (end - start)
+    cuts = {offset for span in (*words, *spans) for offset in span}
+    for start, end in spans:
+        if not any(covered[start:end]):
+            covered[start:end] = b"\1" * (end - start)
+    return [(start, end) for start, end in pairwise(sorted(cuts)) if covered[start]]

@@ -1,0 +1,1 @@
+"""The LightningModule, the DataModule and the LightningCLI."""

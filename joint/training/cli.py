@@ -1,0 +1,140 @@
+"""The LightningCLI behind `python train.py` and `joint train`."""
+
+import sys
+import warnings
+from pathlib import Path
+from typing import Any, NoReturn
+
+import torch
+from pytorch_lightning import Trainer
+from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
+
+from joint.errors import JointError
+from joint.files import replacing
+from joint.model import checkpoint
+from joint.model.config import ModelConfig
+from joint.paths import CONFIGS
+from joint.training import run
+from joint.training.config import TrainingConfig
+from joint.training.data import JointData
+from joint.training.module import JointModule
+
+_TRAINER_DEFAULTS = {
+    "max_epochs": 12,
+    "gradient_clip_val": 1.0,
+    "num_sanity_val_steps": 0,
+    "log_every_n_steps": 10,
+}
+_NOISE = (
+    ".*does not have many workers",
+    "Checkpoint directory .* exists",
+    ".*LeafSpec",
+    "LightningCLI's args",
+)
+
+
+class _Parser(LightningArgumentParser):
+    def error(self, message: str, ex: Exception | None = None) -> NoReturn:
+        raise JointError(message)  # without the pages of usage that come first by default
+
+
+class TrainCLI(LightningCLI):
+    """Makes `--model` the network's config, not the module's arguments, and gives each run a folder."""
+
+    def add_core_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
+        parser.add_argument("--run_dir", type=str | None, help="The run's folder; runs/<time> if not given.")
+        parser.add_argument("--resume", type=str | None, help="A run's folder, to continue with its config.")
+        parser.add_class_arguments(ModelConfig, "model")
+        parser.add_class_arguments(TrainingConfig, "training")
+        parser.add_lightning_class_args(JointData, "data")
+        parser.add_lightning_class_args(Trainer, "trainer")
+        parser.set_defaults({f"trainer.{key}": value for key, value in _TRAINER_DEFAULTS.items()})
+
+    def instantiate_classes(self) -> None:
+        self.config_init = self.parser.instantiate(self.config)
+        self.datamodule = self.config_init.data
+        self.model = JointModule(self.config_init.model, self.config_init.training)
+        self.folder = run.choose_folder(self.config.resume or self.config.run_dir, bool(self.config.resume))
+        chosen = self.config_init.trainer
+        settings: dict[str, Any] = {"default_root_dir": self.folder}
+        if chosen.enable_checkpointing is not False:
+            own = chosen.callbacks if isinstance(chosen.callbacks, list) else [chosen.callbacks]
+            settings["callbacks"] = [*filter(None, own), *run.checkpoint_callbacks(self.folder)]
+        if chosen.logger in (None, True):
+            settings["logger"] = run.wandb_logger(self.folder)
+        if chosen.precision is None and _has_bf16(chosen.accelerator):
+            settings["precision"] = "bf16-mixed"
+        if chosen.accelerator == "auto" and not torch.cuda.is_available():
+            settings["accelerator"] = "cpu"  # Apple's MPS lacks the metrics' float64
+        self.trainer = self.instantiate_trainer(**settings)
+
+    def record_config(self) -> None:
+        """Write the run's whole config to its folder and its loggers."""
+        config = self.config.clone()
+        config.run_dir = config.resume = None
+        with replacing(self.folder / run.CONFIG) as scratch:
+            scratch.write_text(self.parser.dump(config), encoding="utf-8")
+        for logger in self.trainer.loggers:
+            logger.log_hyperparams(
+                {key: config.as_dict()[key] for key in ("seed_everything", "data", "trainer")}
+            )
+
+
+def _has_bf16(accelerator: object) -> bool:
+    if accelerator != "cpu" and torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return False
+
+
+def train(arguments: list[str]) -> TrainCLI:
+    """Train as the arguments say, and export the best checkpoint."""
+    for message in _NOISE:
+        warnings.filterwarnings("ignore", message)
+    cli = TrainCLI(
+        JointModule,
+        JointData,
+        args=_with_config_files(arguments),
+        run=False,
+        seed_everything_default=0,
+        save_config_callback=None,
+        auto_configure_optimizers=False,
+        load_from_checkpoint_support=False,
+        parser_class=_Parser,
+        parser_kwargs={
+            "prog": "joint train",
+            "description": "Train a model; with no arguments, on the sample.",
+        },
+    )
+    last = cli.folder / run.LAST
+    resumed = last if cli.config.resume and last.exists() else None
+    if resumed:
+        checkpoint.read(resumed)  # for a clear message if it is damaged
+    if cli.trainer.is_global_zero:
+        cli.record_config()
+        print(f"Run folder: {cli.folder}", file=sys.stderr)
+    cli.trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=resumed, weights_only=True)
+    saved = [path for path in (cli.folder / run.BEST, last) if path.exists()]
+    if cli.trainer.is_global_zero and saved:
+        checkpoint.export(saved[0], cli.folder / run.EXPORTED)
+    return cli
+
+
+def _with_config_files(arguments: list[str]) -> list[str]:
+    """Load a resumed run's config first, and find the bundled configs from outside a checkout."""
+    arguments = [
+        part
+        for a in arguments
+        for part in (a.split("=", 1) if a.startswith(("--config=", "--resume=")) else [a])
+    ]
+    first: list[str] = []
+    for index, (flag, value) in enumerate(zip(arguments, arguments[1:], strict=False)):
+        path = Path(value)
+        if flag == "--resume":
+            if not (path / run.CONFIG).is_file():
+                raise JointError(f"{value}: not a run's folder (it has no {run.CONFIG})")
+            first = ["--config", str(path / run.CONFIG)]
+        elif flag in ("--config", "-c") and not path.exists():
+            if path.parent != Path("configs") or not (CONFIGS / path.name).is_file():
+                raise JointError(f"{value}: no such config file")
+            arguments[index + 1] = str(CONFIGS / path.name)
+    return first + arguments

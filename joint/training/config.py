@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+
+
+@dataclass
+class TrainingConfig:
+    """How the network learns.
+
+    Args:
+        encoder_lr: Peak learning rate of the encoder.
+        head_lr: Peak learning rate of the heads.
+        warmup: Share of the steps over which the rates rise; they then fall linearly to zero.
+        weight_decay: AdamW's weight decay, on matrices only.
+        link_weight: Weight of the three linking losses against those of mentions and chains.
+        word_dropout: Share of the words that the encoder sees blank.
+        chain_noise: Temperature at which the linker's training chains are sampled from the predicted ones.
+        kb_dropout: Probability of hiding a gold entity; also, for a document, all counts, aliases or descriptions.
+        raw_text: Share of the documents read without their words, sentence breaks and speakers.
+    """
+
+    encoder_lr: float = 2e-4
+    head_lr: float = 1e-3
+    warmup: float = 0.06
+    weight_decay: float = 0.05
+    link_weight: float = 1.0
+    word_dropout: float = 0.08
+    chain_noise: float = 1.0
+    kb_dropout: float = 0.1
+    raw_text: float = 0.3

@@ -1,0 +1,138 @@
+"""The LightningModule: one network, one loss."""
+
+import random
+from dataclasses import asdict
+from statistics import fmean
+from typing import Any
+
+import torch
+from pytorch_lightning import LightningModule
+from pytorch_lightning.loggers import WandbLogger
+from torch import Tensor
+
+from joint.document import Document
+from joint.errors import JointError
+from joint.kb.store import KnowledgeBase
+from joint.metrics.scorecard import Scorecard
+from joint.model import checkpoint as checkpoints
+from joint.model.config import ModelConfig
+from joint.model.decoding import Reading
+from joint.model.encoder import Encoder
+from joint.model.inputs import prepare
+from joint.model.kb_view import KBView
+from joint.model.network import Network
+from joint.training.config import TrainingConfig
+from joint.training.data import Batch
+from joint.training.evaluation import score_document
+from joint.training.examples import COLUMNS, example_rows
+from joint.training.losses import compute_losses
+
+HEADLINE = ("mention_f1", "conll_f1", "gold_mention_link_f1", "link_f1")
+_EXAMPLE_DOCUMENTS = 4
+_WORDS_PER_UNIT = 250  # a fixed divisor of the loss, so that a word weighs the same in every document
+
+
+class JointModule(LightningModule):
+    """The joint model. Its network is built when the data's types are known, or from a checkpoint."""
+
+    network: Network
+    kb: KnowledgeBase
+
+    def __init__(self, model: ModelConfig | dict, training: TrainingConfig | dict) -> None:
+        super().__init__()
+        self.model_config = ModelConfig(**model) if isinstance(model, dict) else model
+        self.recipe = TrainingConfig(**training) if isinstance(training, dict) else training
+        # Plain dictionaries, which `weights_only=True` accepts.
+        self.save_hyperparameters({"model": asdict(self.model_config), "training": asdict(self.recipe)})
+        self.scorecard = Scorecard()
+        self.examples: list[list[Any]] = []
+
+    def setup(self, stage: str) -> None:
+        data = self.trainer.datamodule  # type: ignore[attr-defined]
+        if not hasattr(self, "network"):
+            encoder = Encoder.pretrained(self.model_config.encoder, self.model_config.window)
+            self.network = Network(self.model_config, encoder, data.train.types())
+        self.kb = data.open_kb(self.network.space)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["joint"] = checkpoints.describe(self.network)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        if not hasattr(self, "network"):
+            self.network = checkpoints.build_network(checkpoint["joint"], **asdict(self.model_config))
+        checkpoint["state_dict"] = checkpoints.full_precision(checkpoint["state_dict"])
+
+    def training_step(self, batch: Batch, batch_index: int) -> Tensor:
+        # A zero for every weight, since DDP wants a gradient even for the heads that a document skips.
+        total = (
+            0
+            * torch.stack([p.flatten()[0] for p in self.parameters() if p.requires_grad and p.numel()]).sum()
+        )
+        parts: dict[str, Tensor] = {}
+        for document in batch.documents:
+            if random.random() < self.recipe.raw_text:
+                document = document.unsegmented()
+            inputs = prepare(document, self.network.encoder.tokenizer, self.device)
+            if len(inputs):
+                losses = compute_losses(
+                    self.network, document, inputs, self._thinned_kb(document), self.recipe
+                )
+                parts |= {name: parts.get(name, 0) + loss / _WORDS_PER_UNIT for name, loss in losses.items()}
+        total = sum(parts.values(), total)
+        if not total.isfinite():
+            raise JointError(f"the loss is not finite on {[document.id for document in batch.documents]}")
+        self.log("train/loss", total, prog_bar=True, batch_size=1)
+        self.log_dict({f"train/{name}_loss": loss for name, loss in parts.items()}, batch_size=1)
+        return total
+
+    def _thinned_kb(self, document: Document) -> KBView:
+        def keep() -> bool:
+            return random.random() >= self.recipe.kb_dropout
+
+        entities = dict.fromkeys(mention.entity for mention in document.mentions if mention.entity)
+        hidden = tuple(self.kb.row(entity) for entity in entities if not keep())
+        aliases = keep()
+        return KBView(self.kb, self.network.space, aliases and keep(), aliases, keep(), hidden)
+
+    def validation_step(self, batch: Batch, batch_index: int) -> None:
+        for gold in batch.documents:
+            predicted = score_document(self.scorecard, self.network, self.kb, gold, Reading.joint)
+            if batch_index < _EXAMPLE_DOCUMENTS:
+                self.examples += example_rows(predicted, gold)
+
+    def on_validation_epoch_end(self) -> None:
+        scores = self.scorecard.compute()
+        self.scorecard.reset()
+        headline = {name: scores[name] for name in HEADLINE if name in scores}
+        self.log_dict({f"dev/{name}": value for name, value in scores.items()})
+        self.log("dev/score", fmean(headline.values()) if headline else 0.0)
+        self.print(
+            f"epoch {self.current_epoch}:", *(f"{name} {100 * v:.1f} " for name, v in headline.items())
+        )
+        for logger in self.loggers:
+            if isinstance(logger, WandbLogger):
+                logger.log_table("dev/examples", columns=COLUMNS, data=self.examples)
+        self.examples = []
+
+    def configure_optimizers(self) -> Any:
+        recipe, steps = self.recipe, self.trainer.estimated_stepping_batches
+        if not 0 <= steps < float("inf"):
+            raise JointError(
+                "the learning rate needs an end: set --trainer.max_epochs or --trainer.max_steps"
+            )
+        groups: dict[tuple[float, float], list[Tensor]] = {}
+        for name, parameter in self.network.named_parameters():
+            if parameter.requires_grad:
+                rate = recipe.encoder_lr if name.startswith("encoder.transformer") else recipe.head_lr
+                groups.setdefault((rate, recipe.weight_decay * (parameter.dim() > 1)), []).append(parameter)
+        optimizer = torch.optim.AdamW(
+            [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
+            betas=(0.9, 0.98),
+            fused=self.trainer.precision in ("32-true", "bf16-mixed"),  # fp16 cannot clip fused gradients
+        )
+        rising = max(recipe.warmup * steps, 1)
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimizer,
+            lambda step: max(min((step + 1) / rising, (steps - step) / max(steps - rising, 1), 1), 0),
+        )
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
