@@ -101,9 +101,7 @@ class Document:
 
     def _check_span(self, name: str, span: Span) -> None:
         if not 0 <= span[0] < span[1] <= len(self.text):
-            raise JointError(
-                f"{name} {list(span)} is empty or outside the text ({len(self.text)} characters)"
-            )
+            raise JointError(f"{name} {list(span)} is empty or outside the text ({len(self.text)} characters)")
 
     def clusters(self) -> list[list[Mention]]:
         """The mentions of each chain, in text order. A mention with no chain stands alone."""
@@ -116,9 +114,9 @@ class Document:
         """The text and its segmentation."""
         return replace(self, mentions=[], chains=[], layers=frozenset())
 
-    def spans_only(self) -> "Document":
-        """The text, its segmentation and the bare spans of its mentions."""
-        mentions = [Mention(mention.start, mention.end) for mention in self.mentions]
+    def unlabelled(self) -> "Document":
+        """The text, its segmentation and the spans and chains of its mentions."""
+        mentions = [Mention(mention.start, mention.end, chain=mention.chain) for mention in self.mentions]
         return replace(self, mentions=mentions, chains=[], layers=self.layers & {Layer.MENTIONS})
 
     def unsegmented(self) -> "Document":

@@ -84,9 +84,7 @@ class _Builder:
         word_id = _WORD_ID.fullmatch(columns[0])
         if not word_id or not columns[1].strip():
             raise JointError(f"expected a word number and a word, found {columns[0]!r} and {columns[1]!r}")
-        misc = {
-            key.lower(): value for key, _, value in (item.partition("=") for item in columns[9].split("|"))
-        }
+        misc = {key.lower(): value for key, _, value in (item.partition("=") for item in columns[9].split("|"))}
         gap = "" if misc.get("spaceafter", "").lower() == "no" else " "
         if word_id[2] == "-":
             self.multiword = int(word_id[3]), gap
@@ -173,7 +171,5 @@ class _Builder:
             chain=chain,
             entity=unquote(bracket.attributes.get("identity", "")) or None,
             kind=_KINDS.get(head.tag, "nominal"),
-            head=head.span
-            if any(self.words[i].parent is not None for i in inside) or len(inside) == 1
-            else None,
+            head=head.span if any(self.words[i].parent is not None for i in inside) or len(inside) == 1 else None,
         )

@@ -107,8 +107,7 @@ def to_record(document: Document) -> dict[str, Any]:
         "text": document.text,
         **document.extra,
         "mentions": [
-            {name: getattr(mention, name) for name in _MENTION} | mention.extra
-            for mention in document.mentions
+            {name: getattr(mention, name) for name in _MENTION} | mention.extra for mention in document.mentions
         ],
         "chains": [asdict(chain) for chain in document.chains],
         "layers": sorted(map(str, document.layers)),

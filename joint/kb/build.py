@@ -37,9 +37,7 @@ def build(entities: Iterable[Entity], space: TokenSpace, folder: Path, progress:
                 batch_ids = []
                 for row, entity in enumerate(batch, count):
                     aliases.add(row, entity)
-                    batch_ids += [
-                        (hash_key(id), id != entity.id, row) for id in (entity.id, *entity.redirects)
-                    ]
+                    batch_ids += [(hash_key(id), id != entity.id, row) for id in (entity.id, *entity.redirects)]
                 ids.append(np.array(batch_ids, dtype=np.uint64))
                 count += len(batch)
         if not count:
@@ -66,9 +64,7 @@ def _describe(entities: list[Entity], space: TokenSpace) -> dict[str, np.ndarray
     """What the model reads of each entity."""
     bases = [base_name(entity.name) for entity in entities]
     # A qualifier, as in "Mercury (planet)", is rarely part of a mention: it describes.
-    about = [
-        f"{e.name.removeprefix(b)} {e.description}".strip() for e, b in zip(entities, bases, strict=True)
-    ]
+    about = [f"{e.name.removeprefix(b)} {e.description}".strip() for e, b in zip(entities, bases, strict=True)]
     names, descriptions = space.tokenize(bases, NAME_TOKENS), space.tokenize(about, DESCRIPTION_TOKENS)
     facts = [
         (

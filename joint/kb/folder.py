@@ -64,9 +64,7 @@ def new_data(folder: Path, space: str) -> Iterator[Path]:
             shutil.rmtree(folder if is_new and not (folder / MANIFEST).exists() else data)
             raise
         with replacing(folder / MANIFEST) as scratch:
-            scratch.write_text(
-                json.dumps(asdict(Manifest(FORMAT_VERSION, data.name, space)), indent=2) + "\n"
-            )
+            scratch.write_text(json.dumps(asdict(Manifest(FORMAT_VERSION, data.name, space)), indent=2) + "\n")
         for old in folder.iterdir():
             if old != data and _DATA.fullmatch(old.name):
                 shutil.rmtree(old, ignore_errors=True)

@@ -43,9 +43,7 @@ class VectorIndex:
         index = self._gpu_index(queries.device) if queries.is_cuda else self._index
         if isinstance(index, Tensor):
             with torch.autocast("cuda", enabled=False):
-                return torch.cat(
-                    [(block.half() @ index.T).topk(count).indices for block in queries.split(256)]
-                )
+                return torch.cat([(block.half() @ index.T).topk(count).indices for block in queries.split(256)])
         return torch.from_numpy(index.search(queries.cpu().numpy(), count)[1]).to(queries.device)
 
     def _gpu_index(self, device: torch.device) -> "faiss.Index | Tensor":

@@ -42,9 +42,7 @@ class KnowledgeBase:
 
     def check_fits(self, space: TokenSpace, checkpoint: str | Path) -> None:
         if self.manifest.space != space.fingerprint:
-            command = shlex.join(
-                ["joint", "kb", "reindex", str(self.folder), "--checkpoint", str(checkpoint)]
-            )
+            command = shlex.join(["joint", "kb", "reindex", str(self.folder), "--checkpoint", str(checkpoint)])
             raise JointError(f"{self.folder} was indexed for another encoder. Re-index it with: {command}")
 
     def row(self, id: str | None) -> int:

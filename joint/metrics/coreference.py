@@ -20,15 +20,11 @@ class ClusterMetric(PrecisionRecall):
     def update(self, predicted: Clusters, gold: Clusters) -> None:
         ours, theirs = _cluster_of(predicted), _cluster_of(gold)
         sizes, gold_sizes = Counter(ours.values()), Counter(theirs.values())
-        overlaps = Counter(
-            (cluster, theirs[mention]) for mention, cluster in ours.items() if mention in theirs
-        )
+        overlaps = Counter((cluster, theirs[mention]) for mention, cluster in ours.items() if mention in theirs)
         swapped = Counter({(b, a): shared for (a, b), shared in overlaps.items()})
         self.add(*self.recall(sizes, gold_sizes, overlaps), *self.recall(gold_sizes, sizes, swapped))
 
-    def recall(
-        self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps
-    ) -> tuple[float, float]:
+    def recall(self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps) -> tuple[float, float]:
         """The numerator and the denominator."""
         raise NotImplementedError
 
@@ -39,23 +35,17 @@ def _cluster_of(clusters: Clusters) -> dict[Hashable, int]:
 
 
 class MUC(ClusterMetric):
-    def recall(
-        self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps
-    ) -> tuple[float, float]:
+    def recall(self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps) -> tuple[float, float]:
         return overlaps.total() - len(overlaps), sizes.total() - len(sizes)
 
 
 class BCubed(ClusterMetric):
-    def recall(
-        self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps
-    ) -> tuple[float, float]:
+    def recall(self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps) -> tuple[float, float]:
         return sum(shared**2 / sizes[a] for (a, _), shared in overlaps.items()), sizes.total()
 
 
 class CEAFe(ClusterMetric):
-    def recall(
-        self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps
-    ) -> tuple[float, float]:
+    def recall(self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps) -> tuple[float, float]:
         if not overlaps:
             return 0, len(sizes)
         similarity = np.array([2 * n / (sizes[a] + other_sizes[b]) for (a, b), n in overlaps.items()])
@@ -66,9 +56,7 @@ class CEAFe(ClusterMetric):
 
 
 class LEA(ClusterMetric):
-    def recall(
-        self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps
-    ) -> tuple[float, float]:
+    def recall(self, sizes: Counter[int], other_sizes: Counter[int], overlaps: Overlaps) -> tuple[float, float]:
         resolved = sum(
             shared * (shared - 1) / (sizes[a] - 1) if sizes[a] > 1 else other_sizes[b] == 1  # a self-link
             for (a, b), shared in overlaps.items()

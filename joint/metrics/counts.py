@@ -23,9 +23,8 @@ class PrecisionRecall(Metric):
         return {"precision": precision, "recall": recall, "f1": f1}
 
 
-class SetF1(PrecisionRecall):
-    """Exact matches between two sets: spans for mentions, (span, entity) for links."""
+class MatchF1(PrecisionRecall):
+    """For mentions and links, which are either right or wrong."""
 
-    def update(self, predicted: set, gold: set) -> None:
-        shared = len(predicted & gold)
-        self.add(shared, len(predicted), shared, len(gold))
+    def update(self, found: int, false: int, missed: int) -> None:
+        self.add(found, found + false, found, found + missed)

@@ -1,16 +1,17 @@
 """Every metric, fed with pairs of Documents by the rules in docs/evaluation.md."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
 from torch import nn
 
-from joint.document import Document, Layer, Mention, Span
+from joint.analysis.protocols import AnswerKey
+from joint.document import Document, Layer, Mention
 from joint.metrics.candidates import CandidateRecall
 from joint.metrics.coreference import LEA, MUC, BCubed, CEAFe
-from joint.metrics.counts import SetF1
+from joint.metrics.counts import MatchF1
 
 _CLUSTER_METRICS = {"muc": MUC, "b_cubed": BCubed, "ceaf_e": CEAFe, "lea": LEA}
-_SETS = ("mention", "typed_mention", "link", "named_link", "gold_mention_link", "gold_mention_named_link")
+_MATCHES = ("mention", "typed_mention", "link", "named_link", "gold_mention_link", "gold_mention_named_link")
 _NO_SINGLETONS = "_no_singletons"
 CANDIDATE_SOURCES = ("aliases", "faiss", "unpooled", "members", "pooled")
 
@@ -19,23 +20,24 @@ class Scorecard(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.metrics = nn.ModuleDict(
-            {name: SetF1() for name in _SETS}
+            {name: MatchF1() for name in _MATCHES}
             | {name + tail: cls() for tail in ("", _NO_SINGLETONS) for name, cls in _CLUSTER_METRICS.items()}
             | {f"candidates_{source}": CandidateRecall() for source in CANDIDATE_SOURCES}
         )
 
-    def update(self, name: str, predicted: object, gold: object) -> None:
-        self.metrics[name].update(predicted, gold)  # type: ignore[operator]
+    def update(self, name: str, *arguments: object) -> None:
+        self.metrics[name].update(*arguments)  # type: ignore[operator]
 
-    def add_structure(self, predicted: Document, gold: Document) -> None:
+    def add_structure(self, predicted: Document, key: AnswerKey) -> None:
         """Score mentions and chains, where the gold annotates them."""
-        if Layer.MENTIONS not in gold.layers:
-            return
-        ours, theirs = _in_scope(predicted, gold), gold.mentions
-        self.update("mention", {m.span for m in ours}, {m.span for m in theirs})
-        if Layer.TYPES in gold.layers:
-            self.update("typed_mention", {(m.span, m.type) for m in ours}, {(m.span, m.type) for m in theirs})
-        if Layer.CHAINS in gold.layers:
+        gold = key.gold
+        ours = _in_scope(predicted, gold)
+        verdict = key.judge_spans(replace(predicted, mentions=ours))
+        self.update("mention", len(verdict.found), len(verdict.false), len(verdict.missed))
+        if Layer.TYPES in gold.layers & predicted.layers:
+            typed, right = ({(m.span, m.type) for m in mentions} for mentions in (ours, gold.mentions))
+            self.update("typed_mention", len(typed & right), len(typed - right), len(right - typed))
+        if Layer.CHAINS in gold.layers & predicted.layers:
             scope = {m.span for m in ours}
             sides = (
                 [[m.span for m in cluster if m.span in scope] for cluster in predicted.clusters()],
@@ -46,19 +48,16 @@ class Scorecard(nn.Module):
                     self.update(name, *sides)
                 self.update(name + _NO_SINGLETONS, *([c for c in side if len(c) > 1] for side in sides))
 
-    def add_links(
-        self, predicted: Document, gold: Document, resolve: Callable[[str], str | None], prefix: str = ""
-    ) -> None:
-        """Score links. `resolve` gives an entity's id in the KB, or None if the KB lacks it."""
+    def add_links(self, predicted: Document, key: AnswerKey, prefix: str = "") -> None:
+        gold = key.gold
         if Layer.LINKS not in gold.layers:
             return
-        ours = {(m.span, resolve(m.entity) or m.entity) for m in _in_scope(predicted, gold) if m.entity}
-        theirs = {(m.span, id) for m in gold.mentions if m.entity and (id := resolve(m.entity))}
-        self.update(prefix + "link", ours, theirs)
+        verdict = key.judge(replace(predicted, mentions=_in_scope(predicted, gold)))
+        outcomes = verdict.found, verdict.false, verdict.missed
+        self.update(prefix + "link", *map(len, outcomes))
         if any(m.kind for m in gold.mentions):
-            kinds: dict[Span, str | None] = {m.span: m.kind for m in (*predicted.mentions, *gold.mentions)}
-            named = ({link for link in side if kinds[link[0]] == "name"} for side in (ours, theirs))
-            self.update(prefix + "named_link", *named)
+            kinds = {m.span: m.kind for m in (*predicted.mentions, *gold.mentions)}
+            self.update(prefix + "named_link", *(sum(kinds[s] == "name" for s in spans) for spans in outcomes))
 
     def compute(self) -> dict[str, float]:
         """`<metric>_<precision|recall|f1>`, as fractions, for the metrics that had something to score."""

@@ -30,9 +30,7 @@ class AliasMatches:
 def match_aliases(mentions: Mentions, inputs: Inputs, view: KBView) -> AliasMatches:
     spelling = [normalize(word) for word in inputs.words]
     phrases, bounds = [], []
-    for mention, ((first, last), head) in enumerate(
-        zip(mentions.spans.tolist(), mentions.heads.tolist(), strict=True)
-    ):
+    for mention, ((first, last), head) in enumerate(zip(mentions.spans.tolist(), mentions.heads.tolist(), strict=True)):
         ends = [end for end in range(head, min(last, head + _REACH) + 1) if spelling[end]]
         for start in range(max(first, head - _REACH), head + 1):
             if spelling[start]:
@@ -47,9 +45,7 @@ def match_aliases(mentions: Mentions, inputs: Inputs, view: KBView) -> AliasMatc
     in_capitals = (shape.numpy()[start] == 2) & (start == end)
     # A guessed name (a last word, initials) counts only where the text is written like one.
     allowed = (Source.NAME | Source.BASE_NAME | Source.ALIAS).value
-    source = entries["source"] & (
-        allowed + Source.LAST_WORD * capitalised[start] + Source.INITIALS * in_capitals
-    )
+    source = entries["source"] & (allowed + Source.LAST_WORD * capitalised[start] + Source.INITIALS * in_capitals)
 
     def counter(flags: np.ndarray | list[bool]) -> np.ndarray:
         return np.append(0, np.cumsum(flags))

@@ -67,9 +67,7 @@ class AntecedentScorer(nn.Module):
         return Antecedents(*map(torch.cat, zip(*blocks, strict=True)))
 
 
-def _pair_features(
-    later: Tensor, earlier: Tensor, overlap: Tensor, mentions: Mentions, inputs: Inputs
-) -> Tensor:
+def _pair_features(later: Tensor, earlier: Tensor, overlap: Tensor, mentions: Mentions, inputs: Inputs) -> Tensor:
     first, last = mentions.spans.T
     sentence, speaker = inputs.sentence[first], inputs.speaker[first]
     types = mentions.types.detach().softmax(1)

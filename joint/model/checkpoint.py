@@ -47,9 +47,7 @@ def read(path: str | Path) -> dict[str, Any]:
 def build_network(description: dict[str, Any], **changes: Any) -> Network:
     """The network that a checkpoint describes, with fresh weights."""
     config = replace(ModelConfig(**description["config"]), **changes)
-    return Network(
-        config, Encoder.from_description(description["encoder"], config.window), description["types"]
-    )
+    return Network(config, Encoder.from_description(description["encoder"], config.window), description["types"])
 
 
 def full_precision(state: dict[str, Tensor]) -> dict[str, Tensor]:

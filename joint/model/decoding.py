@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import torch
+from torch import Tensor
 
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention
 from joint.kb.store import KnowledgeBase
@@ -64,21 +65,15 @@ class Reading:
         types = [names[index] for index in found.types.argmax(1).tolist()] if names else [None] * len(found)
         columns = found.spans, self.resolution.chain, found.kinds.argmax(1), found.heads
         mentions = [
-            Mention(
-                offsets[first][0], offsets[last][1], "", type, chain, kind=KINDS[kind], head=offsets[head]
-            )
-            for type, (first, last), chain, kind, head in zip(
-                types, *(c.tolist() for c in columns), strict=True
-            )
+            Mention(offsets[first][0], offsets[last][1], "", type, chain, kind=KINDS[kind], head=offsets[head])
+            for type, (first, last), chain, kind, head in zip(types, *(c.tolist() for c in columns), strict=True)
         ]
         if self.given is None:
             return list(enumerate(mentions))
         return [
             (
                 at,
-                replace(
-                    mentions[at], start=m.start, end=m.end, type=m.type or mentions[at].type, extra=m.extra
-                ),
+                replace(mentions[at], start=m.start, end=m.end, type=m.type or mentions[at].type, extra=m.extra),
             )
             for at, m in zip(self.given, self.source.mentions, strict=True)
         ]
@@ -90,9 +85,7 @@ class Reading:
         rows = links.candidates.row[order].tolist()
         decisions = [Chain(id, score=round(nil, 4)) for id, nil in enumerate(links.nil.exp().tolist())]
         ids, names = self.kb.column("id", rows), self.kb.column("name", rows)
-        for at, id, name, score in zip(
-            owner[order].tolist(), ids, names, probabilities[order].tolist(), strict=True
-        ):
+        for at, id, name, score in zip(owner[order].tolist(), ids, names, probabilities[order].tolist(), strict=True):
             decision = decisions[at]
             if decision.entity is None and score >= self.network.config.link_threshold:
                 decision.entity, decision.name, decision.score = id, name, round(score, 4)
@@ -102,18 +95,28 @@ class Reading:
 
 
 @torch.no_grad()
-def read_document(network: Network, kb: KnowledgeBase, document: Document) -> Reading:
+def read_document(network: Network, kb: KnowledgeBase, document: Document, keep_chains: bool = False) -> Reading:
     """Run the network. If the document has a layer of mentions, they are kept; else it finds its own."""
     inputs = prepare(document, network.encoder.tokenizer, network.device)
     reading = Reading(network, kb, document, inputs, resolution=None, given=None)
     if not len(inputs):
         return reading
     words = network.encode(inputs)
+    chain = None
     if Layer.MENTIONS in document.layers:
         mentions = network.given_mentions(words, inputs)
         reading.given = find(span_key(inputs.spans), span_key(mentions.spans)).tolist()
+        if keep_chains:
+            chain = _own_chains(document, reading.given, mentions.heads)
     else:
         mentions = network.find_mentions(words, inputs)
     if len(mentions):
-        reading.resolution = network.resolve(words, mentions, inputs, KBView(kb, network.space))
+        reading.resolution = network.resolve(words, mentions, inputs, KBView(kb, network.space), chain)
     return reading
+
+
+def _own_chains(document: Document, places: list[int], like: Tensor) -> Tensor:
+    number = {id(mention): index for index, cluster in enumerate(document.clusters()) for mention in cluster}
+    chain = torch.zeros_like(like)
+    chain[places] = like.new_tensor([number[id(mention)] for mention in document.mentions])
+    return chain.unique(return_inverse=True)[1]  # a span given twice may have emptied a chain

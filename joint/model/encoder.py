@@ -19,6 +19,7 @@ from joint.model.inputs import SHAPES, Inputs
 from joint.model.ops import group_sum
 
 _WINDOWS_AT_ONCE = 16
+_ATTENTION_DROPOUT = ("attention_probs_dropout_prob", "attention_dropout")
 
 
 class Encoder(nn.Module):
@@ -45,9 +46,7 @@ class Encoder(nn.Module):
         self.room = window - len(self.opening) - len(self.closing)
         limit = getattr(transformer.config, "max_position_embeddings", window)
         if not 16 <= window <= limit:
-            raise JointError(
-                f"the window must be between 16 and {limit} tokens for this encoder, not {window}"
-            )
+            raise JointError(f"the window must be between 16 and {limit} tokens for this encoder, not {window}")
 
     @property
     def embeddings(self) -> Tensor:
@@ -60,7 +59,10 @@ class Encoder(nn.Module):
     def pretrained(cls, name: str, window: int) -> "Encoder":
         try:
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            transformer = AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+            # Attention dropout rules out the fused kernel, and costs a third of a training step on a CPU.
+            config.update({key: 0.0 for key in _ATTENTION_DROPOUT if hasattr(config, key)})
+            transformer = AutoModel.from_pretrained(name, config=config, dtype=torch.float32, trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise JointError(f"cannot load the encoder {name!r}: {str(error).splitlines()[0]}") from None
         if not tokenizer.is_fast:
@@ -92,16 +94,12 @@ class Encoder(nn.Module):
         tokens = tokens + self.shape(inputs.shape[inputs.token_word])
         opening, closing = (embed(inputs.tokens.new_tensor(ids)) for ids in (self.opening, self.closing))
 
-        windows = [
-            torch.cat([opening, window, closing]) for window in tokens.split(self._window_sizes(inputs))
-        ]
+        windows = [torch.cat([opening, window, closing]) for window in tokens.split(self._window_sizes(inputs))]
         encoded = []
         for first in range(0, len(windows), _WINDOWS_AT_ONCE):
             batch = windows[first : first + _WINDOWS_AT_ONCE]
             mask = pad_sequence([inputs.tokens.new_ones(len(window)) for window in batch], batch_first=True)
-            states = self.transformer(
-                inputs_embeds=pad_sequence(batch, batch_first=True), attention_mask=mask
-            )
+            states = self.transformer(inputs_embeds=pad_sequence(batch, batch_first=True), attention_mask=mask)
             for window, state in zip(batch, states.last_hidden_state, strict=True):
                 encoded.append(state[len(opening) : len(window) - len(closing)])
         sums = group_sum(torch.cat(encoded).float(), inputs.token_word, len(inputs))
@@ -128,7 +126,5 @@ def _plain_settings(config: dict[str, Any]) -> dict[str, Any]:
         key: _plain_settings(value) if isinstance(value, dict) else value
         for key, value in config.items()
         if not str(key).startswith("_")
-        and not any(
-            word in str(key) for word in ("implementation", "auto_map", "quantization", "kernel_config")
-        )
+        and not any(word in str(key) for word in ("implementation", "auto_map", "quantization", "kernel_config"))
     }

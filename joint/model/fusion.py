@@ -14,9 +14,7 @@ class ChainFusion(nn.Module):
         super().__init__()
         self.attention = mlp(size + classes + 1, 32, 1, 0)
 
-    def forward(
-        self, mentions: Owners, sureness: Tensor, chain: Tensor, members: Tensor, how: Fusion
-    ) -> Owners:
+    def forward(self, mentions: Owners, sureness: Tensor, chain: Tensor, members: Tensor, how: Fusion) -> Owners:
         """Fuse the mentions in the `members` mask. `sureness` is each one's probability of having a link."""
         chains, group = int(chain.max()) + 1, chain[members]
         parts = mentions.vectors, mentions.classes, mentions.queries

@@ -43,9 +43,7 @@ def prepare(document: Document, tokenizer: Tokenizer, device: torch.device) -> I
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
 
     # Tokenizers such as RoBERTa's spell a word differently after a space.
-    spaced = [
-        " " * (start == 0 or text[start - 1].isspace()) + w for start, w in zip(starts, words, strict=True)
-    ]
+    spaced = [" " * (start == 0 or text[start - 1].isspace()) + w for start, w in zip(starts, words, strict=True)]
     distinct = list(set(spaced))
     encodings = tokenizer.encode_batch_fast(distinct, add_special_tokens=False)
     placeholder = tokenizer.encode("?", add_special_tokens=False).ids  # for a word that it erases

@@ -32,9 +32,7 @@ class KBView:
 
     def entities(self, rows: Tensor) -> Entities:
         at = rows.cpu().numpy()
-        vectors, tokens, facts = (
-            torch.from_numpy(a[at]) for a in (self.kb.vectors, self.kb.tokens, self.kb.facts)
-        )
+        vectors, tokens, facts = (torch.from_numpy(a[at]) for a in (self.kb.vectors, self.kb.tokens, self.kb.facts))
         if not self.descriptions:
             vectors[:, NAME_SIZE:], tokens[:, NAME_TOKENS:] = 0, self.space.padding
         facts[:, 0] *= self.counts

@@ -7,9 +7,7 @@ IMPOSSIBLE = -1e4  # a finite log-probability, so that sums and gradients stay f
 
 
 def mlp(inputs: int, hidden: int, outputs: int, dropout: float) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(inputs, hidden), nn.GELU(), nn.Dropout(dropout), nn.Linear(hidden, outputs)
-    )
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Dropout(dropout), nn.Linear(hidden, outputs))
 
 
 def group_sum(values: Tensor, group: Tensor, groups: int) -> Tensor:
@@ -32,9 +30,7 @@ def group_rank(scores: Tensor, group: Tensor) -> Tensor:
     order = scores.argsort(descending=True, stable=True)
     order = order[group[order].argsort(stable=True)]
     rank = torch.empty_like(group)
-    rank[order] = torch.arange(len(group), device=group.device) - torch.searchsorted(
-        group[order], group[order]
-    )
+    rank[order] = torch.arange(len(group), device=group.device) - torch.searchsorted(group[order], group[order])
     return rank
 
 

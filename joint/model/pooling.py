@@ -18,9 +18,7 @@ def surest_mentions(links: Links, chain: Tensor) -> Tensor:
     return group_rank(group_max(links.scores.detach().exp(), links.candidates.owner, len(chain)), chain) == 0
 
 
-def pool(
-    links: Links, chain: Tensor, members: Tensor, antecedents: Antecedents | None, size: int
-) -> Candidates:
+def pool(links: Links, chain: Tensor, members: Tensor, antecedents: Antecedents | None, size: int) -> Candidates:
     """Pool the candidates of the mentions in the `members` mask, and keep the `size` likeliest a chain.
 
     With `antecedents`, a chain also borrows a few candidates from the chains that it nearly joined.
@@ -58,9 +56,7 @@ def pool(
     return Candidates(owner, row, evidence).where(group_rank(priority, owner) < size)
 
 
-def _borrow(
-    owner: Tensor, row: Tensor, best: Tensor, chain: Tensor, antecedents: Antecedents
-) -> tuple[Tensor, Tensor]:
+def _borrow(owner: Tensor, row: Tensor, best: Tensor, chain: Tensor, antecedents: Antecedents) -> tuple[Tensor, Tensor]:
     """Keys of (chain, entity), and the probability that the chain is one with another that has that entity."""
     probabilities = antecedents.log_probabilities().detach()[:, 1:].exp()
     mention = torch.arange(len(chain), device=chain.device)[:, None]

@@ -1,5 +1,6 @@
 """The LightningCLI behind `python train.py` and `joint train`."""
 
+import itertools
 import sys
 import warnings
 from pathlib import Path
@@ -75,15 +76,14 @@ class TrainCLI(LightningCLI):
         with replacing(self.folder / run.CONFIG) as scratch:
             scratch.write_text(self.parser.dump(config), encoding="utf-8")
         for logger in self.trainer.loggers:
-            logger.log_hyperparams(
-                {key: config.as_dict()[key] for key in ("seed_everything", "data", "trainer")}
-            )
+            logger.log_hyperparams({key: config.as_dict()[key] for key in ("seed_everything", "data", "trainer")})
 
 
 def _has_bf16(accelerator: object) -> bool:
     if accelerator != "cpu" and torch.cuda.is_available():
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return False
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def train(arguments: list[str]) -> TrainCLI:
@@ -122,12 +122,10 @@ def train(arguments: list[str]) -> TrainCLI:
 def _with_config_files(arguments: list[str]) -> list[str]:
     """Load a resumed run's config first, and find the bundled configs from outside a checkout."""
     arguments = [
-        part
-        for a in arguments
-        for part in (a.split("=", 1) if a.startswith(("--config=", "--resume=")) else [a])
+        part for a in arguments for part in (a.split("=", 1) if a.startswith(("--config=", "--resume=")) else [a])
     ]
     first: list[str] = []
-    for index, (flag, value) in enumerate(zip(arguments, arguments[1:], strict=False)):
+    for index, (flag, value) in enumerate(itertools.pairwise(arguments)):
         path = Path(value)
         if flag == "--resume":
             if not (path / run.CONFIG).is_file():

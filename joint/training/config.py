@@ -15,6 +15,7 @@ class TrainingConfig:
         chain_noise: Temperature at which the linker's training chains are sampled from the predicted ones.
         kb_dropout: Probability of hiding a gold entity; also, for a document, all counts, aliases or descriptions.
         raw_text: Share of the documents read without their words, sentence breaks and speakers.
+        strategy: How validation gets from mentions to links; see `joint predict --help`.
     """
 
     encoder_lr: float = 2e-4
@@ -26,3 +27,4 @@ class TrainingConfig:
     chain_noise: float = 1.0
     kb_dropout: float = 0.1
     raw_text: float = 0.3
+    strategy: str = "joint"

@@ -8,11 +8,12 @@ from torch.utils.data import DataLoader
 
 from joint.document import Document
 from joint.errors import JointError
+from joint.formats.corpora import expand
 from joint.kb.build import build_cached
 from joint.kb.space import TokenSpace
 from joint.kb.store import KnowledgeBase
 from joint.paths import SAMPLE, SAMPLE_KB
-from joint.training.corpus import Corpus, expand
+from joint.training.corpus import Corpus
 
 
 class Batch:

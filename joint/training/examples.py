@@ -15,7 +15,5 @@ def example_rows(predicted: Document, gold: Document) -> list[list[Any]]:
         expected = sorted({entity for mention in cluster if (entity := gold_entity.get(mention.span))})
         if cluster[0].entity or expected:
             chain = " | ".join(mention.text for mention in cluster)
-            rows.append(
-                [str(gold.id), chain, cluster[0].entity or "NIL", cluster[0].score, " | ".join(expected)]
-            )
+            rows.append([str(gold.id), chain, cluster[0].entity or "NIL", cluster[0].score, " | ".join(expected)])
     return rows

@@ -31,9 +31,7 @@ class Targets:
     head: Tensor
 
     @classmethod
-    def of(
-        cls, spans: Tensor, document: Document, inputs: Inputs, types: list[str], view: KBView
-    ) -> "Targets":
+    def of(cls, spans: Tensor, document: Document, inputs: Inputs, types: list[str], view: KBView) -> "Targets":
         chain = {id(m): number for number, cluster in enumerate(document.clusters()) for m in cluster}
         labels = [
             (
@@ -106,9 +104,7 @@ def _coreference_loss(antecedents: Antecedents, chain: Tensor) -> Tensor:
     return loss(antecedents.scores) + 0.3 * loss(antecedents.coarse)
 
 
-def _link_losses(
-    network: Network, resolution: Resolution, targets: Targets, view: KBView
-) -> dict[str, Tensor]:
+def _link_losses(network: Network, resolution: Resolution, targets: Targets, view: KBView) -> dict[str, Tensor]:
     # A false mention is left out: most are a true name with a wrong boundary, and no lesson in NIL.
     mention = (targets.chain != _NONE).nonzero()[:, 0]
     rows, chain, gold_chain = targets.row[mention], resolution.chain[mention], targets.chain[mention]
@@ -129,9 +125,7 @@ def _link_loss(links: Links, owner: Tensor, rows: Tensor) -> Tensor:
     return -torch.cat([links.scores, links.nil])[torch.where(pair >= 0, pair, len(links.scores) + owner)]
 
 
-def _retrieval_loss(
-    network: Network, resolution: Resolution, mention: Tensor, rows: Tensor, view: KBView
-) -> Tensor:
+def _retrieval_loss(network: Network, resolution: Resolution, mention: Tensor, rows: Tensor, view: KBView) -> Tensor:
     """The gold entity against hard negatives: all that the document's linked mentions retrieved."""
     own = resolution.alone.candidates
     options, position = torch.cat([rows, own.row[torch.isin(own.owner, mention)]]).unique(return_inverse=True)

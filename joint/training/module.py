@@ -12,18 +12,18 @@ from torch import Tensor
 
 from joint.document import Document
 from joint.errors import JointError
+from joint.evaluation import score_document
 from joint.kb.store import KnowledgeBase
 from joint.metrics.scorecard import Scorecard
 from joint.model import checkpoint as checkpoints
 from joint.model.config import ModelConfig
-from joint.model.decoding import Reading
 from joint.model.encoder import Encoder
 from joint.model.inputs import prepare
 from joint.model.kb_view import KBView
 from joint.model.network import Network
+from joint.strategies import decoder
 from joint.training.config import TrainingConfig
 from joint.training.data import Batch
-from joint.training.evaluation import score_document
 from joint.training.examples import COLUMNS, example_rows
 from joint.training.losses import compute_losses
 
@@ -44,6 +44,7 @@ class JointModule(LightningModule):
         self.recipe = TrainingConfig(**training) if isinstance(training, dict) else training
         # Plain dictionaries, which `weights_only=True` accepts.
         self.save_hyperparameters({"model": asdict(self.model_config), "training": asdict(self.recipe)})
+        self.decode = decoder(self.recipe.strategy)
         self.scorecard = Scorecard()
         self.examples: list[list[Any]] = []
 
@@ -64,19 +65,14 @@ class JointModule(LightningModule):
 
     def training_step(self, batch: Batch, batch_index: int) -> Tensor:
         # A zero for every weight, since DDP wants a gradient even for the heads that a document skips.
-        total = (
-            0
-            * torch.stack([p.flatten()[0] for p in self.parameters() if p.requires_grad and p.numel()]).sum()
-        )
+        total = 0 * torch.stack([p.flatten()[0] for p in self.parameters() if p.requires_grad and p.numel()]).sum()
         parts: dict[str, Tensor] = {}
         for document in batch.documents:
             if random.random() < self.recipe.raw_text:
                 document = document.unsegmented()
             inputs = prepare(document, self.network.encoder.tokenizer, self.device)
             if len(inputs):
-                losses = compute_losses(
-                    self.network, document, inputs, self._thinned_kb(document), self.recipe
-                )
+                losses = compute_losses(self.network, document, inputs, self._thinned_kb(document), self.recipe)
                 parts |= {name: parts.get(name, 0) + loss / _WORDS_PER_UNIT for name, loss in losses.items()}
         total = sum(parts.values(), total)
         if not total.isfinite():
@@ -96,7 +92,7 @@ class JointModule(LightningModule):
 
     def validation_step(self, batch: Batch, batch_index: int) -> None:
         for gold in batch.documents:
-            predicted = score_document(self.scorecard, self.network, self.kb, gold, Reading.joint)
+            predicted = score_document(self.scorecard, self.network, self.kb, gold, self.decode)
             if batch_index < _EXAMPLE_DOCUMENTS:
                 self.examples += example_rows(predicted, gold)
 
@@ -106,9 +102,7 @@ class JointModule(LightningModule):
         headline = {name: scores[name] for name in HEADLINE if name in scores}
         self.log_dict({f"dev/{name}": value for name, value in scores.items()})
         self.log("dev/score", fmean(headline.values()) if headline else 0.0)
-        self.print(
-            f"epoch {self.current_epoch}:", *(f"{name} {100 * v:.1f} " for name, v in headline.items())
-        )
+        self.print(f"epoch {self.current_epoch}:", *(f"{name} {100 * v:.1f} " for name, v in headline.items()))
         for logger in self.loggers:
             if isinstance(logger, WandbLogger):
                 logger.log_table("dev/examples", columns=COLUMNS, data=self.examples)
@@ -117,9 +111,7 @@ class JointModule(LightningModule):
     def configure_optimizers(self) -> Any:
         recipe, steps = self.recipe, self.trainer.estimated_stepping_batches
         if not 0 <= steps < float("inf"):
-            raise JointError(
-                "the learning rate needs an end: set --trainer.max_epochs or --trainer.max_steps"
-            )
+            raise JointError("the learning rate needs an end: set --trainer.max_epochs or --trainer.max_steps")
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in self.network.named_parameters():
             if parameter.requires_grad:
@@ -128,7 +120,7 @@ class JointModule(LightningModule):
         optimizer = torch.optim.AdamW(
             [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
             betas=(0.9, 0.98),
-            fused=self.trainer.precision in ("32-true", "bf16-mixed"),  # fp16 cannot clip fused gradients
+            fused=self.trainer.precision == "32-true",  # mixed precision cannot clip fused gradients
         )
         rising = max(recipe.warmup * steps, 1)
         schedule = torch.optim.lr_scheduler.LambdaLR(

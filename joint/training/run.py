@@ -10,6 +10,7 @@ from pytorch_lightning.callbacks import ModelCheckpoint
 from pytorch_lightning.loggers import WandbLogger
 
 from joint.errors import JointError
+from joint.tracking import wandb_settings
 
 CONFIG, BEST, LAST, EXPORTED = "config.yaml", "best.ckpt", "last.ckpt", "model.ckpt"
 _INHERITED = "JOINT_RUN_FOLDER"  # DDP starts the other processes with the same command line
@@ -20,9 +21,7 @@ def choose_folder(asked: str | None, is_resumed: bool) -> Path:
         return Path(os.environ[_INHERITED])
     folder = Path(asked or f"runs/{datetime.now():%Y-%m-%d_%H-%M-%S}")
     if not is_resumed and (folder / LAST).exists():
-        raise JointError(
-            f"{folder} holds a run already; continue it with --resume {folder}, or choose another"
-        )
+        raise JointError(f"{folder} holds a run already; continue it with --resume {folder}, or choose another")
     os.environ[_INHERITED] = str(folder)
     return folder
 
@@ -30,29 +29,15 @@ def choose_folder(asked: str | None, is_resumed: bool) -> Path:
 def checkpoint_callbacks(folder: Path) -> list[ModelCheckpoint]:
     shared: dict[str, Any] = {"dirpath": folder, "enable_version_counter": False}
     return [
-        ModelCheckpoint(
-            filename=Path(BEST).stem, monitor="dev/score", mode="max", save_weights_only=True, **shared
-        ),
+        ModelCheckpoint(filename=Path(BEST).stem, monitor="dev/score", mode="max", save_weights_only=True, **shared),
         ModelCheckpoint(filename=Path(LAST).stem, **shared),
     ]
 
 
 def wandb_logger(folder: Path) -> WandbLogger:
-    """Online if the user has logged in, else offline. A resumed run keeps its id."""
-    import wandb
-
+    """A resumed run keeps its id."""
     folder.mkdir(parents=True, exist_ok=True)
     id_file = folder / "wandb-id.txt"
     if not id_file.exists():
         id_file.write_text(uuid.uuid4().hex[:12])
-    settings = wandb.Settings()
-    mode = os.environ.get("WANDB_MODE") or ("online" if _has_account(settings.base_url) else "offline")
-    project = os.environ.get("WANDB_PROJECT", "joint")
-    return WandbLogger(folder.name, folder, id=id_file.read_text(), project=project, mode=mode)
-
-
-def _has_account(base_url: str) -> bool:
-    from requests.utils import get_netrc_auth
-
-    in_environment = os.environ.get("WANDB_API_KEY") or os.environ.get("WANDB_IDENTITY_TOKEN_FILE")
-    return bool(in_environment or get_netrc_auth(os.environ.get("WANDB_BASE_URL", base_url)))
+    return WandbLogger(folder.name, folder, id=id_file.read_text(), **wandb_settings())

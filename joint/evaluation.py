@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from joint.analysis.cases import Case, Run
+from joint.analysis.protocols import answer_key
 from joint.document import Document, Layer
 from joint.kb.store import NIL, KnowledgeBase
 from joint.metrics.scorecard import Scorecard
@@ -20,16 +22,34 @@ def score_document(
     gold_mentions: bool = False,
 ) -> Document:
     """Score the network on the gold's spans and, unless `gold_mentions`, end to end. Return its prediction."""
-    reading = read_document(network, kb, gold.spans_only())
-    predicted = decode(reading)
-    scorecard.add_links(predicted, gold, kb.resolve, prefix="gold_mention_")
+    reading = read_document(network, kb, gold.unlabelled())
+    predicted, key = decode(reading), answer_key(gold, kb.resolve)
+    scorecard.add_links(predicted, key, prefix="gold_mention_")
     if Layer.LINKS in gold.layers:
         _score_candidates(scorecard, reading, [kb.row(mention.entity) for mention in gold.mentions])
     if not gold_mentions:
         predicted = decode(read_document(network, kb, gold.unannotated()))
-    scorecard.add_structure(predicted, gold)
-    scorecard.add_links(predicted, gold, kb.resolve)
+    scorecard.add_structure(predicted, key)
+    scorecard.add_links(predicted, key)
     return predicted
+
+
+def study_case(network: Network, kb: KnowledgeBase, gold: Document, gold_chains: bool, nil_votes: bool) -> Case:
+    """Every strategy's links. Gold chains are over the gold's spans, so they leave nothing to find."""
+
+    def run(reading: Reading) -> Run:
+        alone = reading.independent()
+        run = Run.of_links(alone, alone, "exact", nil_votes)
+        run.outputs["joint"] = reading.joint()
+        return run
+
+    reading = read_document(network, kb, gold.unlabelled(), keep_chains=gold_chains)
+    on_gold = run(reading)
+    end_to_end = on_gold if gold_chains else run(read_document(network, kb, gold.unannotated()))
+    rows = _by_owner(reading.resolution.together.candidates) if reading.resolution else {}
+    ids = {chain: set(kb.column("id", list(pool))) for chain, pool in rows.items()}
+    pools = {mention.span: ids.get(mention.chain or 0, set()) for mention in on_gold.chains.mentions}
+    return Case(answer_key(gold, kb.resolve), on_gold, end_to_end, pools)
 
 
 def _score_candidates(scorecard: Scorecard, reading: Reading, rows: list[int]) -> None:

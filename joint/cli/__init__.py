@@ -1,0 +1,30 @@
+"""The `joint` command. Each subcommand imports the heavy libraries only when it runs."""
+
+import argparse
+import os
+import sys
+
+from joint.cli import analyze, evaluate, kb, predict, refine, train
+from joint.errors import JointError
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = argparse.ArgumentParser("joint", description="Find mentions, chain them and link them to a KB.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (predict, evaluate, analyze, refine, kb, train):
+        command.register(commands)
+    try:
+        if arguments[:1] == ["train"]:  # LightningCLI parses its own arguments
+            train.run(arguments[1:])
+        else:
+            options = parser.parse_args(arguments)
+            options.run(options)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (JointError, OSError) as error:
+        print(f"joint: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,30 @@
+from argparse import Namespace
+
+from joint.analysis.refinement import refine
+from joint.analysis.votes import VOTES
+from joint.cli.options import Commands, add_checkpoint, add_device, add_nil_votes, output
+from joint.cli.sources import add_chains, read_chains, read_predictions
+from joint.errors import JointError
+from joint.formats import elevant, jsonl
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("refine", help="improve another linker's output with chains")
+    parser.add_argument("predictions", metavar="PREDICTIONS", help="JSON Lines, ELEVANT's or ours")
+    add_checkpoint(parser)
+    add_device(parser)
+    add_chains(parser, "model, or a file with chains over the same texts")
+    parser.add_argument("--strategy", choices=VOTES, default="vote", help="(default: vote)")
+    add_nil_votes(parser)
+    parser.add_argument("-o", "--output", help="(default: standard output)")
+    parser.set_defaults(run=run)
+
+
+def run(options: Namespace) -> None:
+    if options.chains == "gold":
+        raise JointError("refine has no gold; give --chains the gold's file")
+    documents = read_predictions(options.predictions)
+    with output(options.output) as stream:
+        for links, chains in zip(documents, read_chains(options, documents), strict=True):
+            refined = refine(links, chains, options.strategy, options.matching, options.nil_votes)
+            stream.write((elevant.dumps if elevant.is_elevant(links) else jsonl.dumps)(refined))

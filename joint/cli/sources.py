@@ -1,0 +1,54 @@
+"""Reading the gold, another linker's output and the chains to go with it."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from joint import formats
+from joint.analysis.alignment import MATCHINGS
+from joint.analysis.pairing import pair_up
+from joint.analysis.protocols import Resolver
+from joint.cli.options import load_linker
+from joint.document import Document, Layer
+from joint.errors import JointError
+from joint.formats import elevant
+
+
+def add_chains(parser: ArgumentParser, choices: str) -> None:
+    parser.add_argument("--chains", default="model", help=f"{choices} (default: model)")
+    parser.add_argument(
+        "--matching",
+        choices=MATCHINGS,
+        default="head",
+        help="of a linker's spans to the chains' (default: head)",
+    )
+
+
+def read_predictions(path: str) -> list[Document]:
+    if formats.format_of(path) == "conllu":
+        return list(formats.read(path))
+    return list(elevant.read_either(path, elevant.PREDICTIONS))
+
+
+def read_chains(options: Namespace, documents: list[Document]) -> list[Document]:
+    """The chains that `--chains` asks for. With `gold`, they are the documents' own."""
+    from tqdm import tqdm
+
+    if options.chains == "gold":
+        return documents
+    if options.chains == "model":
+        linker = load_linker(Namespace(**vars(options) | {"kb": None}), links_matter=False)
+        shown = tqdm(documents, "Finding chains", unit=" documents", disable=None)
+        return [linker(replace(document.unannotated(), extra={})) for document in shown]
+    chains = pair_up(documents, read_predictions(options.chains), options.chains)
+    if not any(Layer.CHAINS in document.layers for document in chains):
+        raise JointError(f"{options.chains}: holds no chains")
+    return chains
+
+
+def resolver(options: Namespace) -> Resolver:
+    """With a KB, links are scored InKB and through its redirects; without one, ids are compared as they are."""
+    if options.kb is None:
+        return str
+    from joint.kb.store import KnowledgeBase
+
+    return KnowledgeBase(options.kb).resolve
