@@ -8,4 +8,4 @@ data:
     - $JOINT_DATA/kb/wikipedia-core.jsonl.gz
     - $JOINT_DATA/kb/wikipedia-tail.jsonl.gz
 trainer:
-  max_epochs: 12
+  max_epochs: 9

@@ -34,8 +34,15 @@ def score_document(
     return predicted
 
 
-def study_case(network: Network, kb: KnowledgeBase, gold: Document, gold_chains: bool, nil_votes: bool) -> Case:
-    """Every strategy's links. Gold chains are over the gold's spans, so they leave nothing to find."""
+def study_case(
+    network: Network,
+    kb: KnowledgeBase,
+    gold: Document,
+    gold_chains: bool = False,
+    nil_votes: bool = False,
+    end_to_end: bool = True,
+) -> Case:
+    """Every strategy's links. Gold chains are over the gold's spans, so they leave no mention to find."""
 
     def run(reading: Reading) -> Run:
         alone = reading.independent()
@@ -45,11 +52,11 @@ def study_case(network: Network, kb: KnowledgeBase, gold: Document, gold_chains:
 
     reading = read_document(network, kb, gold.unlabelled(), keep_chains=gold_chains)
     on_gold = run(reading)
-    end_to_end = on_gold if gold_chains else run(read_document(network, kb, gold.unannotated()))
+    from_text = run(read_document(network, kb, gold.unannotated())) if end_to_end and not gold_chains else on_gold
     rows = _by_owner(reading.resolution.together.candidates) if reading.resolution else {}
     ids = {chain: set(kb.column("id", list(pool))) for chain, pool in rows.items()}
     pools = {mention.span: ids.get(mention.chain or 0, set()) for mention in on_gold.chains.mentions}
-    return Case(answer_key(gold, kb.resolve), on_gold, end_to_end, pools)
+    return Case(answer_key(gold, kb.resolve), on_gold, from_text, pools)
 
 
 def _score_candidates(scorecard: Scorecard, reading: Reading, rows: list[int]) -> None:

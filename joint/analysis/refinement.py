@@ -30,6 +30,7 @@ def refine(
     mentions = vote(chained, strategy, nil_votes).mentions
     taken = _Coverage([mention.span for mention in mentions if mention.entity])
     known = {mention.span for mention in mentions}
+    credit = {"recognized_by": "joint", "linked_by": "joint"}
     for mention in chains.mentions:
         span = without_possessive(mention)
         if (
@@ -39,18 +40,8 @@ def refine(
             and not taken.touches(head_of(mention))
         ):
             winner = winners[mention.chain]
-            mentions.append(
-                Mention(
-                    *span,
-                    "",
-                    mention.type,
-                    winner.id,
-                    winner.entity,
-                    winner.score,
-                    mention.kind,
-                    mention.head,
-                )
-            )
+            link = {"entity": winner.entity, "score": winner.score, "extra": dict(credit)}
+            mentions.append(replace(mention, end=span[1], text="", **link))  # type: ignore[arg-type]
     mentions.sort(key=lambda mention: (mention.start, -mention.end))
     return replace(links, mentions=mentions, chains=list(winners.values()), layers=links.layers | {Layer.CHAINS})
 

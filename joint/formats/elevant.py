@@ -73,7 +73,6 @@ def dumps(document: Document) -> str:
     mentions = [
         {"span": mention.span, "id": mention.entity or mention.extra[_AS_READ] or "<NIL>"}
         | ({} if mention.score is None else {"score": mention.score})
-        | {"recognized_by": "joint", "linked_by": "joint"}
         | {key: value for key, value in mention.extra.items() if key != _AS_READ}
         for mention in document.mentions
         if mention.entity or _AS_READ in mention.extra

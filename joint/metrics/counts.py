@@ -28,3 +28,8 @@ class MatchF1(PrecisionRecall):
 
     def update(self, found: int, false: int, missed: int) -> None:
         self.add(found, found + false, found, found + missed)
+
+    def compute(self) -> dict[str, Tensor]:
+        found, predicted, _, gold = self.counts.clone()
+        errors = {"false_positives": predicted - found, "false_negatives": gold - found}
+        return super().compute() | {"true_positives": found, **errors}

@@ -15,6 +15,7 @@ from joint.model.ops import group_max, group_sum, mlp, pair_key, split_key
 from joint.model.wording import Wording
 
 _OFFSETS = 7
+_FIRST_ODDS = -5.0  # most mentions are NIL
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Candidates:
     owner: Tensor  # [pairs]
     row: Tensor  # [pairs]
     evidence: Tensor  # [pairs, features] how the pair was found
+    odds: Tensor  # [pairs] log-odds against NIL so far, which the scorer corrects
 
     @property
     def keys(self) -> Tensor:
@@ -38,7 +40,7 @@ class Candidates:
         return self.evidence[:, ALIAS_FEATURES] > 0
 
     def where(self, mask: Tensor) -> "Candidates":
-        return Candidates(self.owner[mask], self.row[mask], self.evidence[mask])
+        return Candidates(*(values[mask] for values in vars(self).values()))
 
 
 class QueryEncoder(nn.Module):
@@ -81,4 +83,5 @@ def join_candidates(retrieved: Tensor, matches: AliasMatches, view: KBView) -> C
     rows = torch.cat([matches.row, retrieved.flatten()])
     visible = view.is_visible(rows)
     keys, pair = pair_key(torch.cat([matches.mention, mention]), rows)[visible].unique(return_inverse=True)
-    return Candidates(*split_key(keys), group_max(evidence[visible], pair, len(keys)))
+    odds = evidence.new_full([len(keys)], _FIRST_ODDS)
+    return Candidates(*split_key(keys), group_max(evidence[visible], pair, len(keys)), odds)

@@ -53,7 +53,8 @@ def pool(links: Links, chain: Tensor, members: Tensor, antecedents: Antecedents 
     named, entity = own.row.unique(return_inverse=True)
     anywhere = group_max(links.scores.detach().exp(), entity, len(named))[find(row, named)]
     evidence = torch.cat([evidence, torch.stack([anywhere, sizes[owner].log() / 2], 1)], 1)
-    return Candidates(owner, row, evidence).where(group_rank(priority, owner) < size)
+    odds = ((priority + 1e-4) / (1.02 - priority).clamp(min=0.02)).log()
+    return Candidates(owner, row, evidence, odds).where(group_rank(priority, owner) < size)
 
 
 def _borrow(owner: Tensor, row: Tensor, best: Tensor, chain: Tensor, antecedents: Antecedents) -> tuple[Tensor, Tensor]:

@@ -57,8 +57,7 @@ class EntityScorer(nn.Module):
         features = 2 * torch.cat([candidates.evidence, torch.cat(comparisons)], 1)
         hidden = F.gelu(self.pair(features) + self.owner(seen)[owner])
         hidden = hidden + self.rivals(group_max(hidden, owner, count))[owner]  # fit is relative
-        # NIL starts as the likeliest answer, as it is for most mentions.
-        logits = torch.cat([3 * self.entity(hidden)[:, 0], 5 + self.nil(seen)[:, 0]])
+        logits = torch.cat([candidates.odds + self.entity(hidden)[:, 0], self.nil(seen)[:, 0].float()])
         group = torch.cat([owner, torch.arange(count, device=owner.device)])
         return Links(candidates, *group_log_softmax(logits, group, count).split([len(owner), count]))
 

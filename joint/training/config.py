@@ -7,7 +7,8 @@ class TrainingConfig:
 
     Args:
         encoder_lr: Peak learning rate of the encoder.
-        head_lr: Peak learning rate of the heads.
+        head_lr: Peak learning rate of the mention and coreference heads.
+        linker_lr: Peak learning rate of the linking heads, which are small and see few examples.
         warmup: Share of the steps over which the rates rise; they then fall linearly to zero.
         weight_decay: AdamW's weight decay, on matrices only.
         link_weight: Weight of the three linking losses against those of mentions and chains.
@@ -20,11 +21,12 @@ class TrainingConfig:
 
     encoder_lr: float = 2e-4
     head_lr: float = 1e-3
+    linker_lr: float = 3e-3
     warmup: float = 0.06
     weight_decay: float = 0.05
     link_weight: float = 1.0
     word_dropout: float = 0.08
-    chain_noise: float = 1.0
+    chain_noise: float = 0.5
     kb_dropout: float = 0.1
     raw_text: float = 0.3
     strategy: str = "joint"

@@ -28,6 +28,7 @@ from joint.training.examples import COLUMNS, example_rows
 from joint.training.losses import compute_losses
 
 HEADLINE = ("mention_f1", "conll_f1", "gold_mention_link_f1", "link_f1")
+_LINKER = ("query_encoder", "mention_scorer", "fusion", "chain_scorer")
 _EXAMPLE_DOCUMENTS = 4
 _WORDS_PER_UNIT = 250  # a fixed divisor of the loss, so that a word weighs the same in every document
 
@@ -115,7 +116,8 @@ class JointModule(LightningModule):
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in self.network.named_parameters():
             if parameter.requires_grad:
-                rate = recipe.encoder_lr if name.startswith("encoder.transformer") else recipe.head_lr
+                rate = recipe.linker_lr if name.startswith(_LINKER) else recipe.head_lr
+                rate = recipe.encoder_lr if name.startswith("encoder.transformer") else rate
                 groups.setdefault((rate, recipe.weight_decay * (parameter.dim() > 1)), []).append(parameter)
         optimizer = torch.optim.AdamW(
             [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],

@@ -1,0 +1,66 @@
+"""F1ᵉ of one checkpoint with pooling and fusion switched at prediction time, and on gold chains."""
+
+import argparse
+import sys
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from joint import Document, JointError, Linker
+from joint.analysis.bootstrap import Bootstrap
+from joint.analysis.study import Cell, Table
+from joint.evaluation import study_case
+from joint.formats.corpora import read_gold
+from joint.report.tables import to_markdown
+
+VARIANTS: dict[str, dict[str, Any]] = {
+    "as trained": {},
+    "neither": {"pooling": False, "fusion": "none"},
+    "pooling only": {"pooling": True, "fusion": "none"},
+    "fusion only": {"pooling": False},
+    **{f"{fusion} fusion": {"fusion": fusion} for fusion in ("mean", "sum", "max")},
+    "gold chains": {},
+}
+
+
+def count(linker: Linker, gold: list[Document], variant: str) -> np.ndarray:
+    """[documents, 2, 3] counts, on all mentions and on names."""
+    network = linker._network
+    trained, network.config = network.config, replace(network.config, **VARIANTS[variant])
+    counts = []
+    for document in tqdm(gold, variant, disable=None):
+        case = study_case(network, linker._kb, document, gold_chains=variant == "gold chains", end_to_end=False)
+        case.prepare(seen=None, nil_votes=False)
+        counts.append([case.counts("e", "joint", subsets) for subsets in ([], ["name"])])
+    network.config = trained
+    return np.array(counts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gold", nargs="+")
+    parser.add_argument("--kb", required=True)
+    parser.add_argument("--checkpoint")
+    parser.add_argument("--device", default="cpu")
+    options = parser.parse_args()
+
+    gold, linker = list(read_gold(options.gold)), Linker.load(options.checkpoint, options.kb, options.device)
+    counts, bootstrap = {variant: count(linker, gold, variant) for variant in VARIANTS}, Bootstrap(len(gold))
+    rows: list[list[Cell]] = [
+        [
+            variant,
+            *(bootstrap.estimate(found[:, subset], "f1") for subset in (0, 1)),
+            *bootstrap.compare(found[:, 0], counts["as trained"][:, 0]),
+        ]
+        for variant, found in counts.items()
+    ]
+    print(to_markdown(Table("Ablation", ["variant", "F1ᵉ", "on names", "against as trained", "p"], rows)))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except JointError as error:
+        sys.exit(str(error))

@@ -1,0 +1,76 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from joint.paths import RELEASED_CHECKPOINT, SAMPLE
+
+DEV = SAMPLE / "dev.jsonl"
+
+
+def test_standard_input_to_a_pipe_gives_json_lines():
+    text = "😀 Hello.\r\nMarie Curie was born in Warsaw."
+    done = subprocess.run([sys.executable, "-m", "joint", "predict", "-"], input=text.encode(), capture_output=True)
+    record = json.loads(done.stdout)
+    assert record["text"] == text
+    assert {text[m["start"] : m["end"]]: m["entity"] for m in record["mentions"]}["Warsaw"] == "Warsaw"
+
+
+def test_help_does_not_import_torch():
+    subprocess.run([sys.executable, "-c", "import sys, joint.cli; assert 'torch' not in sys.modules"], check=True)
+
+
+def test_link_to_a_kb_of_ones_own(joint, write_lines, tmp_path):
+    entities = [
+        {"id": "007", "name": "Zephyr Turbine Works", "description": "A company that makes wind turbines."},
+        {"id": "008", "name": "Harbour Bakery", "description": "A bakery."},
+    ]
+    assert joint("kb", "build", write_lines("kb.jsonl", entities), "-o", tmp_path / "kb")[0] == 0
+    record = {"id": 1, "text": "Zephyr Turbine Works left Paris.", "mine": [1]}
+    record["mentions"] = [{"start": 0, "end": 20}, {"start": 26, "end": 31}]
+    linked = json.loads(joint("predict", write_lines("in.jsonl", [record]), "--kb", tmp_path / "kb")[1])
+    assert (linked["id"], linked["mine"], [m["entity"] for m in linked["mentions"]]) == (1, [1], ["007", None])
+
+
+def test_the_terminal_shows_text_as_text(joint, tmp_path):
+    (tmp_path / "a.txt").write_text("\x1b[2J [bold] Marie Curie was born in Warsaw.")
+    shown = joint("predict", tmp_path / "a.txt", "--to", "terminal")[1]
+    assert "[bold]" in shown and "[Warsaw]" in shown and "\x1b[2J" not in shown
+
+
+def test_scoring_a_file_equals_scoring_the_model(joint, tmp_path):
+    joint("predict", DEV, "--mentions", "find", "-o", tmp_path / "out.jsonl")
+    from_file = json.loads(joint("evaluate", DEV, "--predictions", tmp_path / "out.jsonl", "--json")[1])
+    from_model = json.loads(joint("evaluate", DEV, "--json")[1])
+    assert from_file == {name: from_model[name] for name in from_file}
+    assert min(from_file[name] for name in ("mention_f1", "conll_f1", "link_f1")) > 0.6
+
+
+def test_a_broken_line_leaves_the_old_output(joint, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "Paris"}\n{"text": ')
+    (tmp_path / "out.jsonl").write_text("old")
+    status, _, message = joint("predict", tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl")
+    assert status == 1 and "in.jsonl:2: not valid JSON" in message
+    assert (tmp_path / "out.jsonl").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["predict", "gone.txt"], "gone.txt: no such file"),
+        (["predict", DEV, "--checkpoint", "cut.ckpt"], "cut.ckpt: not a readable checkpoint"),
+        (["predict", DEV, "--kb", DEV], "joint kb build"),
+        (["predict", DEV, "--device", "toaster"], "cannot use the device"),
+        (["train", "--config", "typo.yaml"], "windw"),
+        (["train", "--model.fusion", "median"], "fusion"),
+        (["train", "--data.train", DEV], "needs all of"),
+        (["train", "--resume", "."], "not a run's folder"),
+    ],
+)
+def test_a_mistake_gets_one_message(joint, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "cut.ckpt").write_bytes(RELEASED_CHECKPOINT.read_bytes()[:100_000])
+    (tmp_path / "typo.yaml").write_text("model:\n  windw: 128\n")
+    status, output, messages = joint(*arguments)
+    assert (status, output) == (1, "") and message in messages and messages.count("joint: ") == 1
