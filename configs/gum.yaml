@@ -8,4 +8,5 @@ data:
     - $JOINT_DATA/kb/wikipedia-core.jsonl.gz
     - $JOINT_DATA/kb/wikipedia-tail.jsonl.gz
 trainer:
-  max_epochs: 9
+  max_epochs: 8
+  check_val_every_n_epoch: 2

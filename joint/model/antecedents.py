@@ -1,4 +1,7 @@
-"""The coreference head: each mention scores the earlier ones, coarsely and then finely."""
+"""The coreference head: each mention scores the earlier ones, coarsely and then finely.
+
+It sees what each mention links to alone, so that links help chains as chains help links.
+"""
 
 from dataclasses import dataclass
 
@@ -9,11 +12,12 @@ from torch.nn import functional as F
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
 from joint.model.ops import IMPOSSIBLE, bucket
+from joint.model.scorer import Links
 from joint.model.wording import Wording
 
 _BLOCK = 512
 _COARSE_SIZE = 96
-_PAIR_FEATURES = 13
+_PAIR_FEATURES = 15
 _LOCAL = 4  # the nearest mentions always reach the fine scorer
 
 
@@ -34,17 +38,18 @@ class AntecedentScorer(nn.Module):
         self.keep = keep
         self.dropout = nn.Dropout(dropout)
         self.coarse = nn.Linear(size, 2 * _COARSE_SIZE)
-        self.coarse_wording = nn.Parameter(torch.tensor([2.0, 2.0, 3.0]))
+        self.coarse_overlap = nn.Parameter(torch.tensor([2.0, 2.0, 3.0, 2.0, 0.0]))
         self.coarse_distance = nn.Parameter(-0.3 * torch.arange(16.0))
         self.roles = nn.Linear(size + classes, 4 * size)
         self.pair = nn.Linear(size + _PAIR_FEATURES + 2 * 16, size)
         self.fine = nn.Sequential(nn.GELU(), nn.Linear(size, size // 2), nn.GELU(), nn.Linear(size // 2, 1))
 
-    def forward(self, mentions: Mentions, wording: Wording, inputs: Inputs) -> Antecedents:
+    def forward(self, mentions: Mentions, wording: Wording, alone: Links, inputs: Inputs) -> Antecedents:
         vectors = self.dropout(mentions.vectors)
         queries, keys = self.coarse(vectors).chunk(2, 1)
         said = torch.stack([wording.phrase, wording.name, wording.head], 1)  # [mentions, 3, NAME_SIZE]
         anaphor, antecedent, left, right = self.roles(torch.cat([vectors, mentions.classes()], 1)).chunk(4, 1)
+        entity, belief = alone.favourites()
         order = torch.arange(len(mentions), device=vectors.device)
         keep = min(self.keep, len(mentions))
 
@@ -53,13 +58,15 @@ class AntecedentScorer(nn.Module):
             seen = max(int(rows[-1]) + 1, keep)
             distance = rows[:, None] - order[:seen]  # [rows, seen]
             overlap = torch.einsum("rwd,swd->rsw", said[rows], said[:seen]).float()
+            both_linked, agree = belief[rows, None] * belief[:seen], entity[rows, None] == entity[:seen]
+            overlap = torch.cat([overlap, torch.stack([both_linked * agree, both_linked * ~agree], 2)], 2)
             coarse = (queries[rows] @ keys[:seen].T).float() / _COARSE_SIZE**0.5
-            coarse = coarse + (overlap * self.coarse_wording).sum(2) + self.coarse_distance[bucket(distance)]
+            coarse = coarse + (overlap * self.coarse_overlap).sum(2) + self.coarse_distance[bucket(distance)]
             coarse = coarse.masked_fill(distance <= 0, IMPOSSIBLE)
             index = (coarse + 100 * (distance <= _LOCAL)).topk(keep).indices  # [rows, keep]
             coarse = coarse.gather(1, index)
 
-            overlap = overlap.gather(1, index[..., None].expand(-1, -1, 3))
+            overlap = overlap.gather(1, index[..., None].expand(-1, -1, overlap.shape[2]))
             features = _pair_features(rows[:, None], index, overlap, mentions, inputs)
             pair = self.pair(torch.cat([left[rows, None] * right[index], features], 2))
             fine = self.fine(pair + anaphor[rows, None] + antecedent[index])[..., 0].float()
@@ -71,7 +78,7 @@ def _pair_features(later: Tensor, earlier: Tensor, overlap: Tensor, mentions: Me
     first, last = mentions.spans.T
     sentence, speaker = inputs.sentence[first], inputs.speaker[first]
     types = mentions.types.detach().softmax(1)
-    same_words = overlap > 0.99
+    same_words = overlap[..., :3] > 0.99
     # Among the earlier mentions with the same head word, the latest is the likeliest.
     is_latest = earlier == (earlier * (same_words[..., 2] & (earlier < later))).amax(1, keepdim=True)
     facts = [

@@ -88,17 +88,17 @@ class Network(nn.Module):
         """Chain and link at least one mention. `chain` stands in for the predicted chains."""
         config = self.config
         wording = Wording.of(mentions, inputs, self.space)
-        antecedents = self.antecedent_scorer(mentions, wording, inputs)
-        near_misses = antecedents if chain is None and config.pooling else None
-        if chain is None:
-            chain = decode_chains(antecedents, temperature)
-
         queries = self.query_encoder(words, mentions, wording, inputs)
         retrieved = view.kb.index.search(queries, config.retrieved)
         candidates = join_candidates(retrieved, match_aliases(mentions, inputs, view), view)
         said, document_tokens = pair_key(wording.mention, wording.token).unique(), inputs.tokens.unique()
         each = Owners(mentions.vectors, mentions.classes(), queries, said)
         alone = self.mention_scorer(each, candidates, document_tokens, view)
+
+        antecedents = self.antecedent_scorer(mentions, wording, alone, inputs)
+        near_misses = antecedents if chain is None and config.pooling else None
+        if chain is None:
+            chain = decode_chains(antecedents, temperature)
 
         surest, everyone = surest_mentions(alone, chain), torch.ones_like(chain, dtype=torch.bool)
         pooled = pool(alone, chain, everyone if config.pooling else surest, near_misses, config.pool_size)

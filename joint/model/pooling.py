@@ -15,7 +15,7 @@ _BORROWED = 3
 
 def surest_mentions(links: Links, chain: Tensor) -> Tensor:
     """A mask of the mention in each chain that is surest of an entity."""
-    return group_rank(group_max(links.scores.detach().exp(), links.candidates.owner, len(chain)), chain) == 0
+    return group_rank(links.favourites()[1], chain) == 0
 
 
 def pool(links: Links, chain: Tensor, members: Tensor, antecedents: Antecedents | None, size: int) -> Candidates:

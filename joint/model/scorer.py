@@ -16,7 +16,7 @@ from joint.model.ops import find, group_log_softmax, group_max, group_sum, mlp, 
 
 _HIDDEN = 96
 _VIEW = 24  # how much of an owner's vector the scorer sees; more would memorise the training entities
-_COMPARISONS = 11
+_COMPARISONS = 12
 _BLOCK = 65_536
 
 
@@ -34,6 +34,13 @@ class Links:
     scores: Tensor  # [pairs] log-probabilities
     nil: Tensor  # [owners] log-probabilities
 
+    def favourites(self) -> tuple[Tensor, Tensor]:
+        """[owners] the row of each one's likeliest entity, and its probability; -1 and 0 with no candidate."""
+        owner, probabilities = self.candidates.owner, self.scores.detach().exp()
+        best = group_max(probabilities, owner, len(self.nil))
+        rows = torch.where(probabilities == best[owner], self.candidates.row, -1)
+        return group_max(rows, owner, len(self.nil), empty=-1), best
+
 
 class EntityScorer(nn.Module):
     def __init__(self, size: int, classes: int, evidence: int, dropout: float) -> None:
@@ -41,7 +48,7 @@ class EntityScorer(nn.Module):
         self.view = nn.Sequential(nn.Dropout(dropout), nn.Linear(size, _VIEW), nn.Tanh(), nn.Dropout(dropout))
         self.expected = nn.Linear(_VIEW + classes, DESCRIPTION_SIZE)
         self.owner = nn.Linear(_VIEW + classes, _HIDDEN)
-        self.pair = nn.Linear(evidence + FACTS + _COMPARISONS + 1, _HIDDEN)
+        self.pair = nn.Linear(evidence + FACTS + _COMPARISONS, _HIDDEN)
         self.rivals = nn.Linear(_HIDDEN, _HIDDEN, bias=False)
         self.entity = mlp(_HIDDEN, _HIDDEN, 1, 0)
         self.nil = mlp(_VIEW + classes, _HIDDEN, 1, 0)
@@ -65,7 +72,7 @@ class EntityScorer(nn.Module):
 def _compare(
     owners: Owners, expected: Tensor, owner: Tensor, rows: Tensor, document_tokens: Tensor, view: KBView
 ) -> Tensor:
-    """[pairs, FACTS + _COMPARISONS + 1]"""
+    """[pairs, FACTS + _COMPARISONS]"""
     distinct, entity = rows.unique(return_inverse=True)
     entities = view.entities(distinct)
     vectors, weights = entities.vectors[entity], entities.weights[entity]

@@ -21,11 +21,11 @@ from joint.training.data import JointData
 from joint.training.module import JointModule
 
 _TRAINER_DEFAULTS = {
-    "max_epochs": 12,
     "gradient_clip_val": 1.0,
     "num_sanity_val_steps": 0,
     "log_every_n_steps": 10,
 }
+_EPOCHS, _SAMPLE_EPOCHS = 12, 4
 _NOISE = (
     ".*does not have many workers",
     "Checkpoint directory .* exists",
@@ -61,6 +61,8 @@ class TrainCLI(LightningCLI):
         if chosen.enable_checkpointing is not False:
             own = chosen.callbacks if isinstance(chosen.callbacks, list) else [chosen.callbacks]
             settings["callbacks"] = [*filter(None, own), *run.checkpoint_callbacks(self.folder)]
+        if chosen.max_epochs is None and chosen.max_steps == -1:
+            settings["max_epochs"] = _SAMPLE_EPOCHS if self.datamodule.is_sample else _EPOCHS
         if chosen.logger in (None, True):
             settings["logger"] = run.wandb_logger(self.folder)
         if chosen.precision is None and _has_bf16(chosen.accelerator):

@@ -40,7 +40,8 @@ class JointData(LightningDataModule):
             batch_size: Documents in one step.
         """
         super().__init__()
-        if train is None and dev is None:
+        self.is_sample = train is None and dev is None
+        if self.is_sample:
             train, dev, kb = str(SAMPLE / "train.jsonl"), str(SAMPLE / "dev.jsonl"), kb or str(SAMPLE_KB)
         if not (train and dev and kb):
             raise JointError("training on your own data needs all of --data.train, --data.dev and --data.kb")

@@ -30,7 +30,7 @@ def checkpoint_callbacks(folder: Path) -> list[ModelCheckpoint]:
     shared: dict[str, Any] = {"dirpath": folder, "enable_version_counter": False}
     return [
         ModelCheckpoint(filename=Path(BEST).stem, monitor="dev/score", mode="max", save_weights_only=True, **shared),
-        ModelCheckpoint(filename=Path(LAST).stem, **shared),
+        ModelCheckpoint(filename=Path(LAST).stem, save_on_train_epoch_end=True, **shared),
     ]
 
 
