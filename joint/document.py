@@ -1,11 +1,13 @@
 """The one data model, for gold and predicted annotations alike."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from joint import viewer
 from joint.errors import JointError
+from joint.pronouns import resolve_pronouns
 
 Span = tuple[int, int]
 """Offsets in code points, end exclusive."""
@@ -18,14 +20,33 @@ class Layer(StrEnum):
 
     MENTIONS = "mentions"
     NAMES_ONLY = "names-only"  # descriptions and pronouns are left unmarked
+    PARTIAL = "partial"  # only some mentions are marked, as with Wikipedia's links
     SINGLETONS = "singletons"  # mentions in no chain are marked too
     CHAINS = "chains"
     LINKS = "links"  # so `entity=None` means NIL, not "nobody looked"
     TYPES = "types"
+    STRUCTURE = "structure"  # components and metonymy
+
+
+@dataclass(kw_only=True)
+class Named:
+    """What the KB says of a link's entity."""
+
+    name: str | None = None
+    url: str | None = None
+    wikidata: str | None = None
 
 
 @dataclass
-class Mention:
+class Candidate(Named):
+    entity: str
+    score: float
+    found_by: list[int] = field(default_factory=list, repr=False)
+    """The mentions that brought it to their chain, as indices into the document's."""
+
+
+@dataclass
+class Mention(Named):
     start: int
     end: int
     text: str = ""
@@ -37,6 +58,10 @@ class Mention:
     kind: str | None = None
     """`name`, `nominal` or `pronoun`, by the head word."""
     head: Span | None = None
+    intended: str | None = None
+    """In metonymy, the type that is meant; `type` is the literal one."""
+    alone: Candidate | None = field(default=None, repr=False)
+    """What the model links it to without its chain; None for NIL."""
     extra: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -45,20 +70,22 @@ class Mention:
 
 
 @dataclass
-class Candidate:
-    entity: str
-    score: float
-    name: str | None = None
-
-
-@dataclass
-class Chain:
+class Chain(Named):
     id: int
     entity: str | None = None
     score: float | None = None
-    name: str | None = None
+    description: str | None = field(default=None, repr=False)
+    found_by: list[int] = field(default_factory=list, repr=False)
     candidates: list[Candidate] = field(default_factory=list)
     """The runners-up, best first."""
+
+    def options(self) -> list["Chain | Candidate"]:
+        return [self, *self.candidates]
+
+
+def link_of(linked: Mention | Chain | Candidate) -> dict[str, Any]:
+    """The fields that make up a link, to hand on to another of the three."""
+    return {name: getattr(linked, name) for name in ("entity", "score", "name", "url", "wikidata")}
 
 
 @dataclass
@@ -74,11 +101,13 @@ class Document:
     """One for each sentence."""
     extra: dict[str, Any] = field(default_factory=dict, repr=False)
     """The user's own fields. They pass through, and the model never reads them."""
+    components: list[Mention] = field(default_factory=list, repr=False)
+    """Typed parts of mentions, such as a first name. They are never chained or linked."""
 
     def __post_init__(self) -> None:
         if self.mentions:
             self.layers = frozenset({*self.layers, Layer.MENTIONS})
-        for mention in self.mentions:
+        for mention in (*self.mentions, *self.components):
             self._check_span("mention", mention.span)
             found = self.text[mention.start : mention.end]
             if mention.text and mention.text != found:
@@ -110,14 +139,21 @@ class Document:
             groups[("alone", id(mention)) if mention.chain is None else mention.chain].append(mention)
         return list(groups.values())
 
+    def resolved_text(self) -> str:
+        """The text with each third-person pronoun replaced by its chain's name: "her book" by "Curie's book"."""
+        return resolve_pronouns(self)
+
+    def _repr_html_(self) -> str:
+        return viewer.frame(asdict(replace(self, extra={}, words=None)))
+
     def unannotated(self) -> "Document":
         """The text and its segmentation."""
-        return replace(self, mentions=[], chains=[], layers=frozenset())
+        return replace(self, mentions=[], chains=[], components=[], layers=frozenset())
 
     def unlabelled(self) -> "Document":
         """The text, its segmentation and the spans and chains of its mentions."""
         mentions = [Mention(mention.start, mention.end, chain=mention.chain) for mention in self.mentions]
-        return replace(self, mentions=mentions, chains=[], layers=self.layers & {Layer.MENTIONS})
+        return replace(self, mentions=mentions, chains=[], components=[], layers=self.layers & {Layer.MENTIONS})
 
     def unsegmented(self) -> "Document":
         """The document without its words, sentences and speakers, as raw text comes."""

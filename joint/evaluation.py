@@ -22,15 +22,18 @@ def score_document(
     gold_mentions: bool = False,
 ) -> Document:
     """Score the network on the gold's spans and, unless `gold_mentions`, end to end. Return its prediction."""
-    reading = read_document(network, kb, gold.unlabelled())
-    predicted, key = decode(reading), answer_key(gold, kb.resolve)
-    scorecard.add_links(predicted, key, prefix="gold_mention_")
-    if Layer.LINKS in gold.layers:
+    key, has_links = answer_key(gold, kb.resolve), Layer.LINKS in gold.layers and network.labels.has_links
+    if has_links or gold_mentions:
+        reading = read_document(network, kb, gold.unlabelled())
+        predicted = decode(reading)
+    if has_links:
+        scorecard.add_links(predicted, key, prefix="gold_mention_")
         _score_candidates(scorecard, reading, [kb.row(mention.entity) for mention in gold.mentions])
     if not gold_mentions:
         predicted = decode(read_document(network, kb, gold.unannotated()))
     scorecard.add_structure(predicted, key)
-    scorecard.add_links(predicted, key)
+    if has_links:
+        scorecard.add_links(predicted, key)
     return predicted
 
 

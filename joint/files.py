@@ -1,41 +1,63 @@
 """Reading lines with their place, and writing files whole or not at all."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 import sys
 import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from joint.errors import JointError
 
 STDIN = "-"
+_COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 def display_name(path: str | Path) -> str:
     return "standard input" if str(path) == STDIN else str(path)
 
 
+def extension(path: str | Path) -> str:
+    """In lower case, and looking through compression: `.csv` for `People.CSV.gz`."""
+    name = Path(str(path).lower())
+    return (name.with_suffix("") if name.suffix in _COMPRESSIONS else name).suffix
+
+
+@contextmanager
+def open_bytes(path: str | Path) -> Iterator[BinaryIO]:
+    """Open a file, compressed or not, or `-` for standard input."""
+    opener = _COMPRESSIONS.get(Path(path).suffix.lower(), open)
+    try:
+        with sys.stdin.buffer if str(path) == STDIN else opener(path, "rb") as stream:
+            yield stream
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        reason = getattr(error, "strerror", None) or f"damaged or cut off ({error})"
+        raise JointError(f"{display_name(path)}: {reason}") from None
+
+
 @contextmanager
 def open_text(path: str | Path) -> Iterator[TextIO]:
-    """Open UTF-8 text (`.gz` too, `-` for standard input) with its line ends untouched."""
-    try:
-        opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
-        raw = sys.stdin.buffer if str(path) == STDIN else opener(path, "rb")
-        stream = io.TextIOWrapper(raw, encoding="utf-8-sig", newline="")
-    except OSError as error:
-        raise JointError(f"{path}: {error.strerror}") from None
-    with stream:
+    """Open UTF-8 text with its line ends untouched."""
+    with open_bytes(path) as raw, io.TextIOWrapper(raw, encoding="utf-8-sig", newline="") as stream:
         try:
             yield stream
         except UnicodeDecodeError:
             raise JointError(f"{display_name(path)}: not UTF-8 text; save it as UTF-8") from None
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise JointError(f"{path}: damaged gzip file ({error})") from None
+
+
+def first_lines(path: str | Path, count: int) -> list[str]:
+    """The starts of the first lines that are not blank, to tell formats that share an extension."""
+    lines: list[str] = []
+    with open_text(path) as stream:
+        while len(lines) < count and (line := stream.readline(1_000_000)):
+            lines += [line.strip()] * bool(line.strip())
+    return lines
 
 
 def read_lines(path: str | Path) -> Iterator[tuple[str, str]]:
@@ -47,19 +69,28 @@ def read_lines(path: str | Path) -> Iterator[tuple[str, str]]:
 
 
 def read_json_lines(path: str | Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield the place and the object of each line that is not blank."""
-    for place, line in read_lines(path):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except json.JSONDecodeError as error:
-            raise JointError(
-                f"{place}: not valid JSON ({error.msg}: column {error.colno}); expected one object a line"
-            ) from None
-        if not isinstance(record, dict):
-            raise JointError(f"{place}: expected one JSON object a line, found a {type(record).__name__}")
-        yield place, record
+    """Yield the place and the object of each line. A `.json` file may instead be one object, or one array."""
+    if extension(path) == ".json" and not all(line[0] + line[-1] == "{}" for line in first_lines(path, 1)):
+        with open_text(path) as stream:
+            whole = parse_json(stream.read(), str(path))
+        for number, record in enumerate(whole if isinstance(whole, list) else [whole], 1):
+            yield _object(record, f"{path}: item {number}")
+    else:
+        yield from (_object(parse_json(line, place), place) for place, line in read_lines(path) if line.strip())
+
+
+def parse_json(text: str, place: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        where, hint = (f"{place}:{error.lineno}", "") if "\n" in text else (place, "; expected one object a line")
+        raise JointError(f"{where}: not valid JSON ({error.msg}: column {error.colno}){hint}") from None
+
+
+def _object(record: Any, place: str) -> tuple[str, dict[str, Any]]:
+    if not isinstance(record, dict):
+        raise JointError(f"{place}: expected a JSON object, found a {type(record).__name__}")
+    return place, record
 
 
 @contextmanager

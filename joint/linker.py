@@ -12,7 +12,7 @@ from joint.analysis.refinement import refine
 from joint.document import Document, Layer, Mention, Span
 from joint.errors import JointError
 from joint.kb.build import build
-from joint.kb.entities import read_entities
+from joint.kb.sources import read_entities
 from joint.kb.store import KnowledgeBase
 from joint.model.checkpoint import load_network
 from joint.model.decoding import Reading, read_document
@@ -34,11 +34,20 @@ class Linker:
         checkpoint: str | Path | None = None,
         kb: str | Path | None = None,
         device: str | torch.device = "cpu",
+        *,
+        threshold: float | None = None,
     ) -> "Linker":
-        """Load a checkpoint (by default the released model) and a built KB (by default the sample)."""
+        """Load a checkpoint (by default the released model) and a built KB (by default the sample).
+
+        An entity is linked if its probability is at least `threshold` (by default the checkpoint's).
+        """
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise JointError(f"the threshold is a probability, from 0 to 1, not {threshold}")
         checkpoint = checkpoint or RELEASED_CHECKPOINT
         device = _usable(device)
         network = load_network(checkpoint)
+        if threshold is not None:
+            network.config = replace(network.config, link_threshold=threshold)
         scratch = None
         if kb is None:
             scratch = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)

@@ -21,7 +21,5 @@ def decoder(strategy: str, nil_votes: bool = False) -> Callable[["Reading"], Doc
 
 
 def _decode(reading: "Reading", strategy: str, nil_votes: bool) -> Document:
-    if strategy == "joint":
-        return reading.joint()
-    alone = reading.independent()
-    return alone if strategy == "independent" else vote(alone, strategy, nil_votes)
+    document = reading.joint() if strategy == "joint" else reading.independent()
+    return reading.explained(vote(document, strategy, nil_votes) if strategy in VOTES else document)

@@ -64,7 +64,7 @@ def test_a_broken_line_leaves_the_old_output(joint, tmp_path):
         (["predict", DEV, "--device", "toaster"], "cannot use the device"),
         (["train", "--config", "typo.yaml"], "windw"),
         (["train", "--model.fusion", "median"], "fusion"),
-        (["train", "--data.train", DEV], "needs all of"),
+        (["train", "--data.train", DEV], "needs both"),
         (["train", "--resume", "."], "not a run's folder"),
     ],
 )

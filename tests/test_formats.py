@@ -105,7 +105,7 @@ def test_nil_differs_from_not_annotated():
     ("line", "message"),
     [
         ('{"text": "cut', "not valid JSON"),
-        ('["text"]', "expected one JSON object"),
+        ('["text"]', "expected a JSON object"),
         ('{"body": "a"}', "a document needs `text`; found body"),
         ('{"text": 5}', "`text` of a document must be a string"),
         ('{"text": "a", "mentions": [{"start": 0, "end": 2}]}', "mention .0, 2. is empty or outside"),

@@ -8,7 +8,8 @@ from joint import JointError, Linker
 from joint.kb import index
 from joint.kb.aliases import normalize
 from joint.kb.build import build
-from joint.kb.entities import Entity, read_entities
+from joint.kb.entities import Entity
+from joint.kb.sources import read_entities
 from joint.kb.space import quantize
 from joint.kb.store import KnowledgeBase
 
@@ -30,7 +31,7 @@ def test_ids_resolve_through_redirects(kb):
 
 
 def test_aliases_have_priors(kb):
-    name, entries = kb.aliases.lookup([normalize(n) for n in ("MERCURY", "nobody", "emile  zola", "Zola")], 5)
+    name, entries = kb.lookup([normalize(n) for n in ("MERCURY", "nobody", "emile  zola", "Zola")], 5)
     assert (name.tolist(), entries["row"].tolist()) == ([0, 0, 2, 3], [0, 1, 2, 2])
     assert entries["prior"][:2] == pytest.approx([0.6, 0.3])
 
@@ -66,7 +67,7 @@ def test_a_bad_entity_names_its_line(write_lines, record, message):
         list(read_entities([write_lines("kb.jsonl", [{"id": "a", "name": "A"}, record])]))
 
 
-@pytest.mark.parametrize("name", ["entities.arrow", "vectors.npy", "index.faiss"])
+@pytest.mark.parametrize("name", ["entities.arrow", "vectors.bin", "index.faiss"])
 def test_a_cut_off_kb_is_refused(kb, name):
     path = kb.folder / kb.manifest.data / name
     whole = path.read_bytes()
@@ -88,7 +89,7 @@ def test_a_large_kb_gets_an_approximate_index_that_finds_its_vectors(tmp_path, m
     index.write_index(vectors.numpy(), tmp_path / "index")
     opened = index.VectorIndex(tmp_path / "index", vectors.numpy())
     assert opened._index.nlist > opened._index.nprobe
-    assert np.array_equal(opened.search(vectors[:200], 1)[:, 0], range(200))
+    assert np.array_equal(opened.search(vectors[:200], 1)[1][:, 0], range(200))
 
 
 def test_quantizing_twice_changes_nothing():

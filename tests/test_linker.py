@@ -43,6 +43,11 @@ def test_a_chain_shares_its_link(linker):
     assert (found["Warsaw"], found["her notebooks"]) == ("Warsaw", None)
 
 
+def test_the_threshold_decides_between_a_link_and_nil():
+    (curie, *_) = Linker.load(threshold=1)(CURIE).chains
+    assert (curie.entity, curie.candidates[0].entity) == (None, "Marie_Curie")
+
+
 def test_alone_a_pronoun_has_no_link(linker):
     found = links(linker(CURIE, strategy="independent"))
     assert (found["Marie Curie"], found["She"]) == ("Marie_Curie", None)

@@ -79,3 +79,15 @@ def test_seeds_repeat_and_runs_resume(tiny, tmp_path):
     resumed = train(["--resume", str(tmp_path / "a"), "--trainer.max_epochs", "2"])
     assert resumed.trainer.fit_loop.epoch_loop.batch_progress.current.completed == 3
     assert read(tmp_path / "a" / "last.ckpt")["global_step"] == 6
+
+
+def test_fine_tuning_keeps_what_the_model_knew_and_learns_new_types(tmp_path, write_lines, linker):
+    record = {"text": "Marie Curie flew the Kestrel.", "mentions": [{"start": 17, "end": 28, "type": "drone"}]}
+    names = {"text": "Paris fell.", "mentions": [{"start": 0, "end": 5, "entity": "Paris"}]}
+    mine = str(write_lines("mine.jsonl", [record, names | {"layers": ["mentions", "names-only", "links"]}]))
+    data = ["--data.train", mine, "--data.dev", mine, "--data.kb", str(SAMPLE_KB), "--trainer.logger", "false"]
+    train(["--config", "configs/finetune.yaml", *data, "--trainer.max_epochs", "1", "--run_dir", str(tmp_path / "run")])
+    tuned = Linker.load(tmp_path / "run" / "model.ckpt")
+    assert tuned._network.labels.types == [*linker._network.labels.types, "drone"]
+    assert not torch.equal(tuned._network.proposer.width, linker._network.proposer.width)
+    assert [m.entity for m in tuned("Marie Curie said that she won.").mentions] == ["Marie_Curie", "Marie_Curie"]

@@ -27,7 +27,7 @@ class Run:
 
     def chained(self, spans: Collection[Span], matching: str | None = None) -> set[Span]:
         """The spans that stand for a mention in a chain of two or more."""
-        sizes = Counter(mention.chain for mention in self.chains.mentions if mention.chain is not None)
+        sizes = Counter[int | None](mention.chain for mention in self.chains.mentions if mention.chain is not None)
         aligned = align(spans, self.chains.mentions, matching or self.matching)
         return {span for span, mention in aligned.items() if sizes[mention.chain] > 1}
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from joint.document import Candidate, Chain, Document, Mention
+from joint.document import Candidate, Chain, Document, Mention, link_of
 
 Weight = Callable[[Mention, int, int], float]
 """Of a mention, its position in the chain (from 1) and the chain's size."""
@@ -37,7 +37,6 @@ def vote(document: Document, strategy: str, nil_votes: bool = False) -> Document
 
     An entity's score is the best that any mention of the chain gave it.
     """
-    names = {link.entity: link.name for chain in document.chains for link in (chain, *chain.candidates)}
     chains = {chain.id: chain for chain in document.chains}
     voted: dict[int, Mention] = {}
     for cluster in document.clusters():
@@ -45,14 +44,14 @@ def vote(document: Document, strategy: str, nil_votes: bool = False) -> Document
         if len(cluster) == 1 or not weights:
             continue
         leading = leaders(weights)
-        scores = {m.entity: m.score for m in sorted(cluster, key=lambda m: m.score or 0)}
+        surest = {m.entity: m for m in sorted(cluster, key=lambda m: m.score or 0)}
         for mention in cluster:
             entity = mention.entity if mention.entity in leading else leading[0]
-            voted[id(mention)] = replace(mention, entity=entity, score=scores[entity])
+            voted[id(mention)] = replace(mention, **link_of(surest[entity]))
         winner, chain = leading[0], cluster[0].chain
         assert chain is not None
         beaten = [e for e in sorted(weights, key=lambda e: -weights[e]) if e is not None and e != winner]
-        runners_up = [Candidate(entity, scores[entity] or 0, names.get(entity)) for entity in beaten]
-        chains[chain] = Chain(chain, winner, scores[winner], names.get(winner), runners_up)
+        runners_up = [Candidate(**link_of(replace(surest[e], score=surest[e].score or 0))) for e in beaten]
+        chains[chain] = Chain(chain, **link_of(surest[winner]), candidates=runners_up)
     mentions = [voted.get(id(mention), mention) for mention in document.mentions]
     return replace(document, mentions=mentions, chains=list(chains.values()))

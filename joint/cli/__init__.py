@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from joint.cli import analyze, evaluate, kb, predict, refine, train
+from joint.cli import agree, analyze, convert, evaluate, kb, predict, project, refine, ser, serve, train
 from joint.errors import JointError
 
 
@@ -12,7 +12,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser("joint", description="Find mentions, chain them and link them to a KB.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (predict, evaluate, analyze, refine, kb, train):
+    for command in (predict, evaluate, analyze, refine, kb, convert, serve, train, ser, project, agree):
         command.register(commands)
     try:
         if arguments[:1] == ["train"]:  # LightningCLI parses its own arguments

@@ -1,8 +1,8 @@
 """Options that several commands share."""
 
 import sys
-from argparse import ArgumentParser, Namespace, _SubParsersAction
-from collections.abc import Iterator
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
@@ -23,10 +23,22 @@ def add_model(parser: ArgumentParser) -> None:
     add_checkpoint(parser)
     parser.add_argument("--kb", help="a KB from `joint kb build` (default: the 300-entity sample)")
     add_device(parser)
+    parser.add_argument("--threshold", type=float, help="the least probability of a link (default: the checkpoint's)")
 
 
 def add_device(parser: ArgumentParser) -> None:
     parser.add_argument("--device", default="cpu", help="such as cuda (default: cpu)")
+
+
+def add_columns(parser: ArgumentParser, fields: Sequence[str]) -> None:
+    def pair(value: str) -> tuple[str, str]:
+        field, _, column = value.partition("=")
+        if field.strip().lower() not in fields or not column:
+            raise ArgumentTypeError(f"expected FIELD=COLUMN, with a FIELD among {', '.join(fields)}")
+        return field.strip().lower(), column
+
+    help = f"your column for a field ({', '.join(fields)}); may be repeated"
+    parser.add_argument("--column", action="append", default=[], type=pair, metavar="FIELD=COLUMN", help=help)
 
 
 def add_nil_votes(parser: ArgumentParser) -> None:
@@ -41,7 +53,7 @@ def add_strategy(parser: ArgumentParser) -> None:
 def load_linker(options: Namespace, links_matter: bool = True) -> "Linker":
     from joint.linker import Linker
 
-    linker = Linker.load(options.checkpoint, options.kb, options.device)
+    linker = Linker.load(options.checkpoint, options.kb, options.device, threshold=options.threshold)
     if options.kb is None and links_matter:
         print("Linking to the small sample KB; choose another with --kb.", file=sys.stderr)
     return linker

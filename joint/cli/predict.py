@@ -1,28 +1,23 @@
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
 
 from joint import formats
+from joint.cli.documents import add_documents, input_files, output_format, read_file, write_documents
 from joint.cli.options import Commands, add_model, add_strategy, load_linker, output
 from joint.document import Document
-from joint.errors import JointError
-from joint.files import STDIN
-from joint.formats import jsonl
+from joint.formats.writing import WRITABLE
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("predict", help="link texts")
-    parser.add_argument("files", nargs="+", metavar="FILE", help="text, JSON Lines or CoNLL-U; - is standard input")
+    add_documents(parser, (*WRITABLE, "terminal"), default="terminal in one, else jsonl")
     add_model(parser)
     add_strategy(parser)
-    parser.add_argument("--from", dest="format", choices=formats.READERS, help="(default: by extension, else text)")
-    parser.add_argument("--to", choices=("jsonl", "terminal"), help="(default: terminal in one, else jsonl)")
     parser.add_argument(
         "--mentions",
         choices=("given", "find"),
-        help="keep the input's mentions, or find them anew (default: given for JSON Lines, else find)",
+        help="keep the input's mentions, or find them anew (default: given for JSON, else find)",
     )
-    parser.add_argument("-o", "--output", help="(default: standard output)")
     parser.set_defaults(run=run)
 
 
@@ -32,23 +27,20 @@ def run(options: Namespace) -> None:
 
     from joint.report.terminal import show_document
 
-    for file in options.files:
-        if file != STDIN and not Path(file).exists():
-            raise JointError(f"{file}: no such file")
-    linked = load_linker(options).pipe(_read(options), strategy=options.strategy, nil_votes=options.nil_votes)
+    files, format = input_files(options), output_format(options)
+    linked = load_linker(options).pipe(_read(files, options), strategy=options.strategy, nil_votes=options.nil_votes)
     with output(options.output) as stream:
-        shown = options.to == "terminal" or (options.to is None and stream.isatty())
-        for document in tqdm(linked, "Linking", unit=" documents", delay=2, disable=stream.isatty() or None):
-            if shown:
+        counted = tqdm(linked, "Linking", unit=" documents", delay=2, disable=stream.isatty() or None)
+        if format == "terminal" or (options.to is None and stream.isatty()):
+            for document in counted:
                 show_document(document, Console(file=stream))
-            else:
-                stream.write(jsonl.dumps(document))
-                stream.flush()
+        else:
+            write_documents(counted, format, stream)
 
 
-def _read(options: Namespace) -> Iterator[Document]:
-    for file in options.files:
-        format = options.format or formats.format_of(file)
-        keep = options.mentions == "given" or (options.mentions is None and format == "jsonl")
-        for document in formats.read(file, format):
+def _read(files: list[str], options: Namespace) -> Iterator[Document]:
+    for file in files:
+        is_json = (options.format or formats.format_of(file)) == "jsonl"
+        keep = options.mentions == "given" or (options.mentions is None and is_json)
+        for document in read_file(file, options):
             yield document if keep else document.unannotated()

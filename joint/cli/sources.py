@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from joint import formats
 from joint.analysis.alignment import MATCHINGS
 from joint.analysis.pairing import pair_up
 from joint.analysis.protocols import Resolver
@@ -11,6 +10,7 @@ from joint.cli.options import load_linker
 from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.formats import elevant
+from joint.formats.corpora import read_annotated
 
 
 def add_chains(parser: ArgumentParser, choices: str) -> None:
@@ -24,9 +24,7 @@ def add_chains(parser: ArgumentParser, choices: str) -> None:
 
 
 def read_predictions(path: str) -> list[Document]:
-    if formats.format_of(path) == "conllu":
-        return list(formats.read(path))
-    return list(elevant.read_either(path, elevant.PREDICTIONS))
+    return list(read_annotated(path, elevant.PREDICTIONS))
 
 
 def read_chains(options: Namespace, documents: list[Document]) -> list[Document]:
@@ -36,7 +34,7 @@ def read_chains(options: Namespace, documents: list[Document]) -> list[Document]
     if options.chains == "gold":
         return documents
     if options.chains == "model":
-        linker = load_linker(Namespace(**vars(options) | {"kb": None}), links_matter=False)
+        linker = load_linker(Namespace(**vars(options) | {"kb": None, "threshold": None}), links_matter=False)
         shown = tqdm(documents, "Finding chains", unit=" documents", disable=None)
         return [linker(replace(document.unannotated(), extra={})) for document in shown]
     chains = pair_up(documents, read_predictions(options.chains), options.chains)

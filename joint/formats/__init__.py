@@ -1,23 +1,55 @@
 """One module a file format. Each reads Documents, and some write them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from pathlib import Path
 
 from joint.document import Document
-from joint.formats import conllu, jsonl, text
+from joint.errors import JointError
+from joint.files import extension, first_lines
+from joint.formats import aida, hipe, text
 
-READERS: dict[str, Callable[[str | Path], Iterator[Document]]] = {
-    "text": text.read,
-    "jsonl": jsonl.read,
-    "conllu": conllu.read,
+READABLE = ("text", "jsonl", "conllu", "conll2012", "aida", "nif", "inline", "hipe", "ctm", "nlp", "csv", "parquet")
+_EXTENSIONS = {
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
+    **dict.fromkeys([".csv", ".tsv", ".xlsx", ".xls", ".ods"], "csv"),
+    **dict.fromkeys([".ttl", ".nif"], "nif"),
+    **dict.fromkeys([".html", ".htm"], "html"),
+    **dict.fromkeys([".ne", ".inline"], "inline"),
+    ".ctm": "ctm",
+    ".nlp": "nlp",
+    ".conllu": "conllu",
+    ".parquet": "parquet",
 }
-_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".conllu": "conllu"}
 
 
-def format_of(path: str | Path, default: str = "text") -> str:
-    return _SUFFIXES.get(Path(str(path).lower().removesuffix(".gz")).suffix, default)
+def format_by_name(path: str | Path) -> str:
+    suffix = extension(path)
+    return "conll2012" if suffix.endswith("conll") else _EXTENSIONS.get(suffix, "text")  # as in `.v4_gold_conll`
 
 
-def read(path: str | Path, format: str | None = None) -> Iterator[Document]:
+def format_of(path: str | Path) -> str:
+    """The format of a file to read."""
+    for line in first_lines(path, 3) if extension(path) == ".tsv" else ():
+        if line.startswith(aida.DOCSTART):
+            return "aida"
+        if hipe.is_header(line):
+            return "hipe"
+    format = format_by_name(path)
+    return format if format in READABLE else "text"
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files at any depth, less hidden ones."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return sorted(path for path in files if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+
+
+def read(path: str | Path, format: str | None = None, columns: Mapping[str, str] | None = None) -> Iterator[Document]:
     """Stream the documents of a file. Its extension gives the format, unless `format` does."""
-    return READERS[format or format_of(path)](path)
+    format = format or format_of(path)
+    if format in ("csv", "parquet"):
+        return text.read_table(path, format, columns or {})
+    if columns:
+        raise JointError(f"{path}: --column is for CSV, TSV and Parquet files")
+    return import_module(f"joint.formats.{format}").read(path)  # on demand, since some need slow imports

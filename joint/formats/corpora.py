@@ -1,6 +1,7 @@
-"""Annotated corpora, named by a file, a folder or `gum:SPLIT`."""
+"""Annotated corpora, named by a file, a folder or `gum:SPLIT`. `PATH#SPLIT` takes one split of AIDA or DWIE."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,14 +9,15 @@ from joint import formats
 from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.files import STDIN
-from joint.formats import conllu, elevant, gum
+from joint.formats import elevant, gum
+from joint.structure.validation import warn_of_faults
 
 
 def expand(source: str) -> Path:
     path = os.path.expandvars(source)
-    if "$JOINT_DATA" in path:
-        raise JointError(f"{source}: JOINT_DATA is not set. Set it, or name other files (such as --data.kb KB)")
     if not (found := Path(path).expanduser()).exists():
+        if unset := re.search(r"\$\{?([A-Z_]+)", path):
+            raise JointError(f"{source}: {unset[1]} is not set. Set it, or name other files")
         raise JointError(f"{path}: no such file or folder")
     return found
 
@@ -26,19 +28,38 @@ def corpus_files(source: str) -> list[Path]:
     path = Path(source) if source == STDIN else expand(source)
     if not path.is_dir():
         return [path]
-    if files := sorted(file for file in path.rglob("*") if formats.format_of(file) != "text"):
+    if files := [file for file in formats.files_in(path) if formats.format_of(file) not in ("text", "csv")]:
         return files
-    raise JointError(f"{source}: holds no .jsonl or .conllu file")
+    raise JointError(f"{source}: holds no annotated file, such as .jsonl or .conllu")
+
+
+def read_annotated(path: str | Path, elevant_layer: str) -> Iterator[Document]:
+    """Reading a corpus with structure warns of what its taxonomy forbids, and goes on."""
+    is_json = formats.format_of(path) in ("jsonl", "text")
+    return warn_of_faults(elevant.read_either(path, elevant_layer) if is_json else formats.read(path), str(path))
 
 
 def read_gold(sources: Iterable[str]) -> Iterator[Document]:
     for source in sources:
-        for path in corpus_files(source):
-            is_conllu, number = formats.format_of(path) == "conllu", 0
-            documents = conllu.read(path) if is_conllu else elevant.read_either(path, elevant.LABELS)
-            for number, document in enumerate(documents, 1):
-                if Layer.MENTIONS not in document.layers:
-                    raise JointError(f"{path}: document {document.id or number} has no annotated mentions")
+        place, mark, split = source.rpartition("#")
+        if not mark or Path(source).exists():
+            yield from _read_all(source)
+            continue
+        is_found = False
+        for document in _read_all(place):
+            if split in (document.extra.get("split"), *(document.extra.get("tags") or ())):
+                is_found = True
                 yield document
-            if not number:
-                raise JointError(f"{path}: holds no documents")
+        if not is_found:
+            raise JointError(f"{place}: no document is in a split called {split!r}")
+
+
+def _read_all(source: str) -> Iterator[Document]:
+    for path in corpus_files(source):
+        number = 0
+        for number, document in enumerate(read_annotated(path, elevant.LABELS), 1):
+            if Layer.MENTIONS not in document.layers:
+                raise JointError(f"{path}: document {document.id or number} has no annotated mentions")
+            yield document
+        if not number:
+            raise JointError(f"{path}: holds no documents")

@@ -1,19 +1,21 @@
 """The native format: JSON Lines, one document a line. See docs/formats.md."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention
 from joint.errors import JointError, located
 from joint.files import read_json_lines
+from joint.formats import dwie
 from joint.formats.fields import Fields
 
-_DOCUMENT = ("id", "text", "mentions", "chains", "layers", "words", "sentences", "speakers")
-_MENTION = ("start", "end", "text", "type", "chain", "entity", "score", "kind", "head")
-_CHAIN = ("id", "entity", "score", "name", "candidates")
+_NAMED = ("name", "url", "wikidata")
+FIELDS = ("id", "text", "mentions", "chains", "components", "layers", "words", "sentences", "speakers")
+_MENTION = ("start", "end", "text", "type", "chain", "entity", "score", "kind", "head", "intended", *_NAMED, "alone")
+_CHAIN = ("id", "entity", "score", *_NAMED, "description", "found_by", "candidates")
+_ALWAYS_WRITTEN = frozenset({"id", "type", "chain", "entity", "score", "candidates"})
 
 
 def read(path: str | Path) -> Iterator[Document]:
@@ -24,7 +26,9 @@ def read(path: str | Path) -> Iterator[Document]:
 
 
 def from_record(record: dict[str, Any]) -> Document:
-    fields = Fields(record, "a document", _DOCUMENT)
+    if dwie.has_layout(record):
+        return dwie.from_record(record)
+    fields = Fields(record, "a document", FIELDS)
     mentions = [Fields(item, "a mention", _MENTION) for item in fields.optional("mentions", list) or ()]
     chains = [_chain(Fields(item, "a chain", _CHAIN)) for item in fields.optional("chains", list) or ()]
     chain_entities = {chain.id: chain.entity for chain in chains}
@@ -41,6 +45,10 @@ def from_record(record: dict[str, Any]) -> Document:
         sentences=fields.spans("sentences"),
         speakers=speakers,
         extra=fields.extra,
+        components=[
+            _mention(Fields(item, "a component", ("start", "end", "text", "type")), {})
+            for item in fields.optional("components", list) or ()
+        ],
     )
 
 
@@ -58,8 +66,15 @@ def _mention(fields: Fields, chain_entities: dict[int, str | None]) -> Mention:
         score=fields.optional("score", float, int),
         kind=kind,
         head=fields.span("head"),
+        intended=fields.optional("intended", str),
+        alone=_candidate(fields.values["alone"]) if fields.optional("alone", dict) else None,
         extra=fields.extra,
+        **_named(fields),
     )
+
+
+def _named(fields: Fields) -> dict[str, Any]:
+    return {name: fields.optional(name, str) for name in _NAMED}
 
 
 def _entity(fields: Fields) -> str | None:
@@ -68,17 +83,21 @@ def _entity(fields: Fields) -> str | None:
 
 
 def _chain(fields: Fields) -> Chain:
-    candidates = [Fields(item, "a candidate", _CHAIN) for item in fields.optional("candidates", list) or ()]
     return Chain(
         id=fields.required("id", int),
         entity=_entity(fields),
         score=fields.optional("score", float, int),
-        name=fields.optional("name", str),
-        candidates=[
-            Candidate(c.required("entity", str), c.required("score", float, int), c.optional("name", str))
-            for c in candidates
-        ],
+        description=fields.optional("description", str),
+        found_by=fields.optional("found_by", list) or [],
+        candidates=list(map(_candidate, fields.optional("candidates", list) or ())),
+        **_named(fields),
     )
+
+
+def _candidate(record: Any) -> Candidate:
+    fields = Fields(record, "a candidate", _CHAIN)
+    entity, score = fields.required("entity", str), fields.required("score", float, int)
+    return Candidate(entity, score, fields.optional("found_by", list) or [], **_named(fields))
 
 
 def _layers(fields: Fields, mentions: list[Fields], chains: list[Chain]) -> frozenset[Layer]:
@@ -94,34 +113,49 @@ def _layers(fields: Fields, mentions: list[Fields], chains: list[Chain]) -> froz
         Layer.CHAINS: any(mention.optional("chain", int) is not None for mention in mentions),
         Layer.LINKS: any("entity" in mention for mention in mentions) or any(c.entity for c in chains),
         Layer.TYPES: any(mention.optional("type", str) for mention in mentions),
+        Layer.STRUCTURE: "components" in fields or any("intended" in mention for mention in mentions),
     }
     # With no mention at all, the document says that there is nothing to chain or link either.
-    present = (layer for layer, seen in shown.items() if seen or not mentions)
+    present = (layer for layer, seen in shown.items() if seen or (not mentions and layer != Layer.STRUCTURE))
     return frozenset({Layer.MENTIONS, Layer.SINGLETONS, *present})
 
 
 def to_record(document: Document) -> dict[str, Any]:
-    segmentation = {name: getattr(document, name) for name in ("words", "sentences", "speakers")}
+    optional = {name: getattr(document, name) for name in ("words", "sentences", "speakers")}
+    components = [{name: getattr(c, name) for name in _MENTION[:4]} | c.extra for c in document.components]
     return {
         "id": document.id,
         "text": document.text,
         **document.extra,
-        "mentions": [
-            {name: getattr(mention, name) for name in _MENTION} | mention.extra for mention in document.mentions
-        ],
-        "chains": [asdict(chain) for chain in document.chains],
+        "mentions": [_written(mention) | mention.extra for mention in document.mentions],
+        "chains": [_written(chain) for chain in document.chains],
+        **({"components": components} if components else {}),
         "layers": sorted(map(str, document.layers)),
-        **{name: value for name, value in segmentation.items() if value is not None},
+        **{name: value for name, value in optional.items() if value is not None},
     }
+
+
+def _written(item: Mention | Chain | Candidate) -> dict[str, Any]:
+    values = {name: vars(item).get(name) for name in (_MENTION if isinstance(item, Mention) else _CHAIN)}
+    if isinstance(item, Chain):
+        values["candidates"] = list(map(_written, item.candidates))
+    elif isinstance(item, Mention) and item.alone:
+        values["alone"] = _written(item.alone)
+    always = _ALWAYS_WRITTEN & vars(item).keys()
+    return {name: value for name, value in values.items() if name in always or value not in (None, [])}
+
+
+def write(documents: Iterable[Document]) -> Iterator[str]:
+    return map(dumps, documents)
 
 
 def dumps(document: Document) -> str:
     return json_line(to_record(document))
 
 
-def json_line(record: dict[str, Any]) -> str:
+def json_line(record: object) -> str:
     """Readable JSON, with escapes only for lone surrogates and what some readers take for a line end."""
-    line = json.dumps(record, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()
+    line = json.dumps(record, ensure_ascii=False, default=str).encode("utf-8", "backslashreplace").decode()
     for separator in "\x85\u2028\u2029":
         line = line.replace(separator, f"\\u{ord(separator):04x}")
     return line + "\n"

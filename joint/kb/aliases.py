@@ -1,9 +1,11 @@
 """The alias table: from a normalised name to the entities that go by it, with their priors."""
 
 import re
+import sys
 import unicodedata
 from array import array
 from collections import defaultdict
+from dataclasses import dataclass
 from enum import IntFlag
 
 import numpy as np
@@ -42,10 +44,11 @@ def base_name(name: str) -> str:
     return _QUALIFIER.sub("", name) or name
 
 
-class AliasTableBuilder:
+class AliasCollector:
+    """Gathers every name of every entity, compactly."""
+
     def __init__(self) -> None:
-        self.keys, self.rows, self.sources = array("Q"), array("i"), array("i")
-        self.counts, self.strengths = array("f"), array("f")
+        self.keys, self.rows, self.sources, self.counts = array("Q"), array("i"), array("i"), array("f")
 
     def add(self, row: int, entity: Entity) -> None:
         base = base_name(entity.name)
@@ -63,37 +66,38 @@ class AliasTableBuilder:
             if key := normalize(name):
                 sources[key] |= source.value
                 counts[key] += count
-        fame = np.log1p(entity.popularity + len(entity.aliases))
         for key, found in sources.items():
             self.keys.append(hash_key(key))
             self.rows.append(row)
             self.sources.append(found)
             self.counts.append(counts[key])
-            stated = 100 * (found & 1) + 2 * bool(found & 6)  # a name, then a base name or an alias
-            self.strengths.append(stated + 2 * np.log1p(counts[key]) + fame)
 
-    def finish(self) -> tuple[np.ndarray, np.ndarray]:
-        """The sorted keys and their entries. The likeliest entities come first under each key."""
-        order = np.lexsort((-np.asarray(self.strengths), np.asarray(self.keys)))
-        keys = np.asarray(self.keys)[order]
-        entries = np.empty(len(keys), COLUMNS)
-        entries["row"] = np.asarray(self.rows)[order]
-        entries["source"] = np.asarray(self.sources)[order]
-        entries["count"] = np.asarray(self.counts)[order]
+    def unranked(self) -> tuple[np.ndarray, np.ndarray]:
+        """Keys and their entries, as yet without order or priors."""
+        entries = np.zeros(len(self.keys), COLUMNS)
+        entries["row"], entries["source"], entries["count"] = self.rows, self.sources, self.counts
+        return np.asarray(self.keys), entries
+
+
+@dataclass
+class AliasTable:
+    keys: np.ndarray  # sorted
+    entries: np.ndarray  # the likeliest entities come first under each key
+
+    @classmethod
+    def ranked(cls, keys: np.ndarray, entries: np.ndarray, fame: np.ndarray) -> "AliasTable":
+        source = entries["source"]
+        stated = 100 * (source & Source.NAME.value) + 2 * (source & (Source.BASE_NAME | Source.ALIAS).value > 0)
+        order = np.lexsort((-(stated + 2 * np.log1p(entries["count"]) + fame), keys))
+        keys, entries = keys[order], entries[order]
         _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
         entries["prior"] = entries["count"] / (np.bincount(group, entries["count"])[group] + 1)
         entries["rivals"] = sizes[group] - 1
-        return keys, entries
+        return cls(keys, entries)
 
-
-class AliasTable:
-    def __init__(self, keys: np.ndarray, entries: np.ndarray) -> None:
-        self.keys, self.entries = keys, entries
-
-    def lookup(self, names: list[str], limit: int) -> tuple[np.ndarray, np.ndarray]:
-        """The best `limit` entries for each normalised name: the name's index, and the entry."""
-        keys = np.array([hash_key(name) for name in names], dtype=np.uint64)
+    def lookup(self, keys: np.ndarray, limit: int = sys.maxsize) -> tuple[np.ndarray, np.ndarray]:
+        """The best `limit` entries under each key: the key's index, and the entry."""
         first = np.searchsorted(self.keys, keys, "left")
-        sizes = np.minimum(np.searchsorted(self.keys, keys, "right") - first, limit)
-        name = np.repeat(np.arange(len(names)), sizes)
-        return name, self.entries[first[name] + np.arange(len(name)) - (sizes.cumsum() - sizes)[name]]
+        sizes = (np.searchsorted(self.keys, keys, "right") - first).clip(max=limit)
+        key = np.repeat(np.arange(len(keys)), sizes)
+        return key, self.entries[first[key] + np.arange(len(key)) - (sizes.cumsum() - sizes)[key]]

@@ -1,17 +1,15 @@
-"""Entities, their JSON Lines source format, and the Arrow table that a built KB keeps them in."""
+"""Entities, the records that they are read from, and the Arrow table that a built KB keeps them in."""
 
-import math
-from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from joint.errors import JointError, located
-from joint.files import read_json_lines
+from joint.errors import JointError
 from joint.formats.fields import Fields
 
+_LARGEST_COUNT = 1e30  # sums of counts are kept in 32 bits
 SCHEMA = pa.schema(
     {
         "id": pa.string(),
@@ -40,51 +38,50 @@ class Entity:
     url: str | None = None
 
 
-def read_entities(paths: Iterable[str | Path]) -> Iterator[Entity]:
-    seen: set[str] = set()
-    for path in paths:
-        for place, record in read_json_lines(path):
-            with located(place):
-                entity = _from_record(record)
-                if entity.id in seen:
-                    raise JointError(f"the id {entity.id!r} is used twice")
-            seen.add(entity.id)
-            yield entity
-
-
-def _from_record(record: dict[str, Any]) -> Entity:
+def from_record(record: dict[str, Any]) -> Entity:
+    """From a JSON object or a table's row, where everything may be text."""
     fields = Fields(record, "an entity", SCHEMA.names)
-    aliases = fields.optional("aliases", dict, list) or {}
-    if isinstance(aliases, list):
-        aliases = dict.fromkeys(fields.strings("aliases"), 0)
+    aliases = _names(fields, "aliases")
     entity = Entity(
-        id=str(fields.required("id", str, int)).strip(),
-        name=fields.required("name", str).strip(),
-        description=fields.optional("description", str) or "",
-        popularity=fields.optional("popularity", float, int) or 0,
+        id=_text(fields.required("id", str, int)),
+        name=" ".join(str(fields.required("name", str, int)).split()),
+        description=_text(fields.optional("description", str)),
+        popularity=_count(fields.values.get("popularity")),
         aliases=list(aliases),
-        alias_counts=list(aliases.values()),
-        redirects=fields.strings("redirects"),
-        wikidata=fields.optional("wikidata", str),
-        url=fields.optional("url", str),
+        alias_counts=list(map(_count, aliases.values())),
+        redirects=list(_names(fields, "redirects")),
+        wikidata=_text(fields.optional("wikidata", str)) or None,
+        url=_text(fields.optional("url", str)) or None,
     )
     if not entity.id or not entity.name:
         raise JointError("an entity's `id` and `name` cannot be empty")
-    for count in (entity.popularity, *entity.alias_counts):
-        if type(count) not in (int, float) or not 0 <= count < math.inf:
-            raise JointError(f"popularity and alias counts must be numbers of 0 or more, not {count!r}")
+    texts = entity.id, entity.name, entity.description, entity.wikidata or "", entity.url or ""
     try:
-        "".join((entity.id, entity.name, entity.description, *entity.aliases, *entity.redirects)).encode()
+        "".join((*texts, *entity.aliases, *entity.redirects)).encode()
     except UnicodeEncodeError:
         raise JointError("the entity holds half of a surrogate pair, which is not text") from None
     return entity
 
 
+def _text(value: str | int | None) -> str:
+    return "" if value is None else str(value).strip()
+
+
+def _names(fields: Fields, name: str) -> dict[str, Any]:
+    """Names with their counts, from a mapping, a list, or text with `|` between them."""
+    names = fields.optional(name, list, dict, str) or {}
+    if not isinstance(names, dict):
+        names = dict.fromkeys(names.split("|") if isinstance(names, str) else fields.strings(name), 0)
+    # Parquet gives a mapping every row's keys, with null for those of the other rows.
+    return {key.strip(): count for key, count in names.items() if key.strip() and count is not None}
+
+
+def _count(value: Any) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
+        if 0 <= (number := float(_text(value) or 0)) <= _LARGEST_COUNT:
+            return number
+    raise JointError(f"popularity and alias counts must be numbers of 0 or more, such as 1200 or 0.5, not {value!r}")
+
+
 def to_batch(entities: list[Entity]) -> pa.RecordBatch:
     return pa.RecordBatch.from_pylist([vars(entity) for entity in entities], schema=SCHEMA)
-
-
-def read_table(path: Path) -> Iterator[Entity]:
-    with pa.memory_map(str(path)) as source:
-        for batch in pa.ipc.open_stream(source):
-            yield from (Entity(**row) for row in batch.to_pylist())

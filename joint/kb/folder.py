@@ -1,7 +1,7 @@
 """A built KB on disk.
 
-`kb.json` names the subfolder that holds the data. A build fills a new subfolder and then replaces
-`kb.json`, so an interrupted one leaves the old KB whole.
+`kb.json` names the subfolders that hold the data. A build or an update fills a new subfolder and then
+replaces `kb.json`, so an interrupted one leaves the old KB whole.
 """
 
 import json
@@ -26,10 +26,11 @@ _DATA = re.compile(r"data-[0-9a-f]{12}")
 
 @dataclass
 class Manifest:
-    format_version: int
-    data: str
     space: str
     """The fingerprint of the TokenSpace that the vectors are in."""
+    data: str
+    patch: str | None = None
+    """What has been added, updated and removed since the build."""
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -39,9 +40,9 @@ def read_manifest(folder: Path) -> Manifest:
         raise JointError(f"{folder}: not a built knowledge base; make one with `joint kb build SOURCE -o KB`")
     try:
         record = json.loads((folder / MANIFEST).read_bytes())
-        if record["format_version"] <= FORMAT_VERSION and _DATA.fullmatch(record["data"]):
-            return Manifest(record["format_version"], record["data"], record["space"])
         is_newer = record["format_version"] > FORMAT_VERSION
+        if not is_newer and _DATA.fullmatch(record["data"]) and _DATA.fullmatch(record["patch"] or record["data"]):
+            return Manifest(record["space"], record["data"], record["patch"])
     except (ValueError, KeyError, TypeError):
         is_newer = False
     problem = "was built by a newer joint; upgrade to open it" if is_newer else f"has a damaged {MANIFEST}"
@@ -49,8 +50,8 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 @contextmanager
-def new_data(folder: Path, space: str) -> Iterator[Path]:
-    """Give an empty subfolder, which becomes the KB's data if the block succeeds."""
+def new_data(folder: Path) -> Iterator[Path]:
+    """Lock the KB against other writers and give an empty subfolder, which stays if the block publishes it."""
     is_new = not folder.exists()
     if not is_new and not (folder / MANIFEST).is_file() and not _holds_only_leftovers(folder):
         raise JointError(f"{folder}: exists and is not a knowledge base; choose another place")
@@ -60,15 +61,22 @@ def new_data(folder: Path, space: str) -> Iterator[Path]:
         data.mkdir()
         try:
             yield data
-        except BaseException:
-            shutil.rmtree(folder if is_new and not (folder / MANIFEST).exists() else data)
-            raise
-        with replacing(folder / MANIFEST) as scratch:
-            scratch.write_text(json.dumps(asdict(Manifest(FORMAT_VERSION, data.name, space)), indent=2) + "\n")
-        for old in folder.iterdir():
-            if old != data and _DATA.fullmatch(old.name):
-                shutil.rmtree(old, ignore_errors=True)
+        finally:
+            if not (folder / MANIFEST).exists():
+                shutil.rmtree(folder if is_new else data)
+            elif data.name.encode() not in (folder / MANIFEST).read_bytes():
+                shutil.rmtree(data)
+
+
+def publish(folder: Path, manifest: Manifest) -> None:
+    with replacing(folder / MANIFEST) as scratch:
+        scratch.write_text(json.dumps({"format_version": FORMAT_VERSION, **asdict(manifest)}, indent=2) + "\n")
+    for old in folder.iterdir():
+        if _DATA.fullmatch(old.name) and old.name not in (manifest.data, manifest.patch):
+            shutil.rmtree(old, ignore_errors=True)
 
 
 def _holds_only_leftovers(folder: Path) -> bool:
-    return folder.is_dir() and all(p.name == _LOCK or _DATA.fullmatch(p.name) for p in folder.iterdir())
+    return folder.is_dir() and all(
+        p.name == _LOCK or p.name.startswith(f".{MANIFEST}") or _DATA.fullmatch(p.name) for p in folder.iterdir()
+    )

@@ -16,6 +16,7 @@ _BLOCK = 65_536
 def write_index(vectors: np.ndarray, path: Path) -> None:
     """Exact search for a small KB; inverted lists of 8-bit vectors for a large one."""
     count, size = vectors.shape
+    index: faiss.Index
     if count <= EXACT_UP_TO:
         index = faiss.IndexFlatIP(size)
     else:
@@ -23,7 +24,7 @@ def write_index(vectors: np.ndarray, path: Path) -> None:
         index = faiss.index_factory(size, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
         sample = np.random.default_rng(0).choice(count, min(count, 64 * lists), replace=False)
         index.train(vectors[np.sort(sample)].astype(np.float32))
-        index.nprobe = _PROBES
+        faiss.extract_index_ivf(index).nprobe = _PROBES
     for start in range(0, count, _BLOCK):
         index.add(vectors[start : start + _BLOCK].astype(np.float32))
     faiss.write_index(index, str(path))
@@ -35,16 +36,23 @@ class VectorIndex:
         self._vectors = vectors
         self._on_gpu: dict[torch.device, faiss.Index | Tensor] = {}
 
-    def search(self, queries: Tensor, count: int) -> Tensor:
-        """[queries, count] entity rows, -1 where there are too few. It runs on the queries' device."""
+    @property
+    def kind(self) -> str:
+        return "exact" if isinstance(self._index, faiss.IndexFlat) else "approximate"
+
+    def search(self, queries: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        """[queries, count] scores and rows, -1 where there are too few. It runs on the queries' device."""
         queries, count = queries.detach().float(), min(count, len(self._vectors))
         if not len(queries) or not count:
-            return torch.empty(len(queries), count, dtype=torch.long, device=queries.device)
+            nothing = queries.new_empty(len(queries), count)
+            return nothing, nothing.long()
         index = self._gpu_index(queries.device) if queries.is_cuda else self._index
         if isinstance(index, Tensor):
             with torch.autocast("cuda", enabled=False):
-                return torch.cat([(block.half() @ index.T).topk(count).indices for block in queries.split(256)])
-        return torch.from_numpy(index.search(queries.cpu().numpy(), count)[1]).to(queries.device)
+                blocks = [(block.half() @ index.T).topk(count) for block in queries.split(256)]
+            return torch.cat([best.values for best in blocks]).float(), torch.cat([best.indices for best in blocks])
+        scores, rows = index.search(queries.cpu().numpy(), count)
+        return torch.from_numpy(scores).to(queries.device), torch.from_numpy(rows).to(queries.device)
 
     def _gpu_index(self, device: torch.device) -> "faiss.Index | Tensor":
         if device not in self._on_gpu:

@@ -8,6 +8,7 @@ fits every checkpoint that started from the same encoder. Only the query side is
 import hashlib
 import json
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -29,10 +30,22 @@ def quantize(embeddings: Tensor) -> tuple[Tensor, Tensor]:
 
 class TokenSpace:
     def __init__(self, tokenizer: Tokenizer, embeddings: Tensor) -> None:
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a name is text
         self.tokenizer = tokenizer
         self._codes, self._scales = quantize(embeddings.detach().cpu())
         self.padding = len(embeddings)
         """One past the vocabulary: a token of weight zero."""
+
+    def save(self, folder: Path) -> None:
+        """A KB keeps its space, so that it can be searched and changed with no checkpoint."""
+        (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), encoding="utf-8")
+        np.savez(folder / "embeddings.npz", codes=self._codes.numpy(), scales=self._scales.numpy())
+
+    @classmethod
+    def load(cls, folder: Path) -> "TokenSpace":
+        with np.load(folder / "embeddings.npz", allow_pickle=False) as stored:
+            embeddings = torch.from_numpy(stored["codes"] * stored["scales"].astype(np.float32))
+        return cls(Tokenizer.from_file(str(folder / "tokenizer.json")), embeddings)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -9,6 +9,9 @@ from joint.document import Document, Layer, Mention
 from joint.metrics.candidates import CandidateRecall
 from joint.metrics.coreference import LEA, MUC, BCubed, CEAFe
 from joint.metrics.counts import MatchF1
+from joint.metrics.slot_errors import SlotErrorRate
+from joint.structure.levels import LEVELS, levels
+from joint.structure.slots import slots_of
 
 _CLUSTER_METRICS = {"muc": MUC, "b_cubed": BCubed, "ceaf_e": CEAFe, "lea": LEA}
 _MATCHES = ("mention", "typed_mention", "link", "named_link", "gold_mention_link", "gold_mention_named_link")
@@ -22,6 +25,8 @@ class Scorecard(nn.Module):
         self.metrics = nn.ModuleDict(
             {name: MatchF1() for name in _MATCHES}
             | {name + tail: cls() for tail in ("", _NO_SINGLETONS) for name, cls in _CLUSTER_METRICS.items()}
+            | {name: MatchF1() for name in LEVELS}
+            | {"slot": SlotErrorRate()}
             | {f"candidates_{source}": CandidateRecall() for source in CANDIDATE_SOURCES}
         )
 
@@ -37,6 +42,10 @@ class Scorecard(nn.Module):
         if Layer.TYPES in gold.layers & predicted.layers:
             typed, right = ({(m.span, m.type) for m in mentions} for mentions in (ours, gold.mentions))
             self.update("typed_mention", len(typed & right), len(typed - right), len(right - typed))
+        if Layer.STRUCTURE in gold.layers & predicted.layers:
+            self.update("slot", slots_of(predicted), slots_of(gold))
+            for name, found, wanted in zip(LEVELS, levels(predicted), levels(gold), strict=True):
+                self.update(name, len(found & wanted), len(found - wanted), len(wanted - found))
         if Layer.CHAINS in gold.layers & predicted.layers:
             scope = {m.span for m in ours}
             sides = (
@@ -61,7 +70,7 @@ class Scorecard(nn.Module):
 
     def compute(self) -> dict[str, float]:
         """`<metric>_<precision|recall|f1>`, as fractions, for the metrics that had something to score."""
-        scores = {}
+        scores: dict[str, float] = {}
         for name, metric in self.metrics.items():
             with metric.sync_context(should_sync=True):  # type: ignore[operator]
                 is_used = bool(metric.counts.any())  # type: ignore[operator]
@@ -84,6 +93,8 @@ def _in_scope(predicted: Document, gold: Document) -> list[Mention]:
     if Layer.CHAINS in gold.layers and Layer.SINGLETONS not in gold.layers:
         clusters = [cluster for cluster in clusters if len(cluster) > 1]
     mentions = [mention for cluster in clusters for mention in cluster]
-    if Layer.NAMES_ONLY in gold.layers:
+    if Layer.PARTIAL in gold.layers:
+        return [m for m in mentions if m.span in marked]
+    if Layer.NAMES_ONLY in gold.layers - predicted.layers:
         mentions = [m for m in mentions if m.kind in ("name", None) or m.span in marked]
     return mentions

@@ -12,6 +12,7 @@ from joint.files import replacing
 from joint.kb.space import quantize
 from joint.model.config import ModelConfig
 from joint.model.encoder import Encoder
+from joint.model.labels import Labels
 from joint.model.network import Network
 
 FORMAT_VERSION = 1
@@ -24,7 +25,7 @@ def describe(network: Network) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "config": asdict(network.config),
-        "types": network.types,
+        "labels": asdict(network.labels),
         "encoder": network.encoder.description(),
     }
 
@@ -47,7 +48,8 @@ def read(path: str | Path) -> dict[str, Any]:
 def build_network(description: dict[str, Any], **changes: Any) -> Network:
     """The network that a checkpoint describes, with fresh weights."""
     config = replace(ModelConfig(**description["config"]), **changes)
-    return Network(config, Encoder.from_description(description["encoder"], config.window), description["types"])
+    encoder = Encoder.from_description(description["encoder"], config.window)
+    return Network(config, encoder, Labels(**description["labels"]))
 
 
 def full_precision(state: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -19,6 +19,7 @@ class ModelConfig:
         pooling: Pool the candidates of a chain's mentions. If off, a chain has those of its surest mention.
         fusion: How a chain's mention vectors become one. With `none` it has that of its surest mention.
         link_threshold: The best entity is linked if its probability is at least this; else the link is NIL.
+        taxonomy: `quaero`, `hipe` or a TOML file. With one, the span head also finds components and metonymy.
     """
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -31,3 +32,4 @@ class ModelConfig:
     pooling: bool = True
     fusion: Fusion = "attention"
     link_threshold: float = 0.35
+    taxonomy: str | None = None

@@ -1,22 +1,23 @@
 """From the network's tensors to an annotated Document."""
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import torch
 from torch import Tensor
 
-from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, link_of
 from joint.kb.store import KnowledgeBase
 from joint.model.inputs import Inputs, prepare
 from joint.model.kb_view import KBView
-from joint.model.mentions import span_key
+from joint.model.mentions import span_key, well_nested
 from joint.model.network import Network, Resolution
 from joint.model.ops import find, group_rank
 from joint.model.scorer import Links
 
 _RUNNERS_UP = 4
 _WORTH_SHOWING = 0.001
-_PREDICTED = frozenset({Layer.MENTIONS, Layer.SINGLETONS, Layer.CHAINS, Layer.LINKS})
 
 
 @dataclass
@@ -29,23 +30,21 @@ class Reading:
     inputs: Inputs
     resolution: Resolution | None  # None if there is no mention
     given: list[int] | None  # where each of the source's mentions is in the resolution, if they were kept
+    components: list[tuple[int, int, str]] = field(default_factory=list)  # first word, last word, type
+    _rows: dict[str, int] = field(default_factory=dict)  # of the entities decoded so far
 
     def joint(self) -> Document:
         """Every mention has its chain's link."""
         chains = self._decide(self.resolution.together) if self.resolution else []
-        mentions = [mention for _, mention in self._mentions()]
-        for mention in mentions:
-            assert mention.chain is not None
-            mention.entity, mention.score = chains[mention.chain].entity, chains[mention.chain].score
-        return self._document(mentions, chains)
+        return self._document([replace(m, **link_of(chains[m.chain or 0])) for _, m in self._mentions], chains)
 
     def independent(self) -> Document:
         """Every mention has its own link. A chain shows that of its surest linked mention."""
-        links = self._decide(self.resolution.alone) if self.resolution else []
+        links = self._alone
         mentions, members = [], dict[int, list[Chain]]()
-        for index, mention in self._mentions():
+        for index, mention in self._mentions:
             assert mention.chain is not None
-            mentions.append(replace(mention, entity=links[index].entity, score=links[index].score))
+            mentions.append(replace(mention, **link_of(links[index])))
             members.setdefault(mention.chain, []).append(links[index])
         chains = [
             replace(max(own, key=lambda link: (link.entity is not None, link.score or 0)), id=id)
@@ -53,21 +52,52 @@ class Reading:
         ]
         return self._document(mentions, chains)
 
-    def _document(self, mentions: list[Mention], chains: list[Chain]) -> Document:
-        layers = _PREDICTED | ({Layer.TYPES} if self.network.types else set())
-        return replace(self.source, mentions=mentions, chains=chains, layers=layers)
+    def explained(self, document: Document) -> Document:
+        """Add to a strategy's output what each mention says alone, and where each chain's entities came from."""
+        if self.resolution is None:
+            return document
+        links = [link for chain in document.chains for link in chain.options()]
+        rows = {link.entity: self._rows[link.entity] for link in links if link.entity}
+        own = self.resolution.alone.candidates
+        own = own.where(torch.isin(own.row, own.row.new_tensor(list(rows.values()))))
+        retrieved, finders = defaultdict(list), defaultdict(list)
+        for owner, row in zip(own.owner.tolist(), own.row.tolist(), strict=True):
+            retrieved[owner].append(row)
+        for number, ((at, _), mention) in enumerate(zip(self._mentions, document.mentions, strict=True)):
+            mention.alone = Candidate(**link_of(self._alone[at])) if self._alone[at].entity else None
+            for row in retrieved[at]:
+                finders[mention.chain, row].append(number)
+        for chain in document.chains:
+            for link in chain.options():
+                link.found_by = finders[chain.id, rows.get(link.entity or "")]
+            if chain.entity:
+                chain.description = self.kb.column("description", [rows[chain.entity]])[0] or None
+        return document
 
+    @cached_property
+    def _alone(self) -> list[Chain]:
+        return self._decide(self.resolution.alone) if self.resolution else []
+
+    def _document(self, mentions: list[Mention], chains: list[Chain]) -> Document:
+        offsets, layers = self.inputs.offsets, self.network.labels.layers()
+        parts = [Mention(offsets[first][0], offsets[last][1], type=type) for first, last, type in self.components]
+        return replace(self.source, mentions=mentions, chains=chains, components=parts, layers=layers)
+
+    @cached_property
     def _mentions(self) -> list[tuple[int, Mention]]:
         """Each mention, as yet unlinked, with its place in the resolution."""
         if self.resolution is None:
             return []
-        found, offsets, names = self.resolution.mentions, self.inputs.offsets, self.network.types
+        found, offsets, names = self.resolution.mentions, self.inputs.offsets, self.network.labels.types
         types = [names[index] for index in found.types.argmax(1).tolist()] if names else [None] * len(found)
         columns = found.spans, self.resolution.chain, found.kinds.argmax(1), found.heads
         mentions = [
             Mention(offsets[first][0], offsets[last][1], "", type, chain, kind=KINDS[kind], head=offsets[head])
             for type, (first, last), chain, kind, head in zip(types, *(c.tolist() for c in columns), strict=True)
         ]
+        if self.network.structure:
+            for mention, pair in zip(mentions, self.network.structure.decode_types(found), strict=True):
+                mention.type, mention.intended = pair
         if self.given is None:
             return list(enumerate(mentions))
         return [
@@ -79,18 +109,24 @@ class Reading:
         ]
 
     def _decide(self, links: Links) -> list[Chain]:
+        if not self.network.labels.has_links:
+            return [Chain(id) for id in range(len(links.nil))]
         probabilities, owner = links.scores.exp(), links.candidates.owner
         shown = (group_rank(probabilities, owner) <= _RUNNERS_UP) & (probabilities >= _WORTH_SHOWING)
         order = shown.nonzero()[:, 0][probabilities[shown].argsort(descending=True, stable=True)]
         rows = links.candidates.row[order].tolist()
         decisions = [Chain(id, score=round(nil, 4)) for id, nil in enumerate(links.nil.exp().tolist())]
-        ids, names = self.kb.column("id", rows), self.kb.column("name", rows)
-        for at, id, name, score in zip(owner[order].tolist(), ids, names, probabilities[order].tolist(), strict=True):
-            decision = decisions[at]
-            if decision.entity is None and score >= self.network.config.link_threshold:
-                decision.entity, decision.name, decision.score = id, name, round(score, 4)
-            elif len(decision.candidates) < _RUNNERS_UP:
-                decision.candidates.append(Candidate(id, round(score, 4), name))
+        distinct = list(set(rows))
+        columns = (self.kb.column(name, distinct) for name in ("id", "name", "url", "wikidata"))
+        entities = dict(zip(distinct, zip(*columns, strict=True), strict=True))
+        for at, row, score in zip(owner[order].tolist(), rows, probabilities[order].tolist(), strict=True):
+            id, name, url, wikidata = entities[row]
+            self._rows[id] = row
+            candidate = Candidate(id, round(score, 4), name=name, url=url, wikidata=wikidata)
+            if decisions[at].entity is None and score >= self.network.config.link_threshold:
+                decisions[at] = Chain(at, **link_of(candidate))
+            elif len(decisions[at].candidates) < _RUNNERS_UP:
+                decisions[at].candidates.append(candidate)
         return decisions
 
 
@@ -104,12 +140,16 @@ def read_document(network: Network, kb: KnowledgeBase, document: Document, keep_
     words = network.encode(inputs)
     chain = None
     if Layer.MENTIONS in document.layers:
-        mentions = network.given_mentions(words, inputs)
+        mentions = network.read_spans(words, inputs.spans)[0]
         reading.given = find(span_key(inputs.spans), span_key(mentions.spans)).tolist()
         if keep_chains:
             chain = _own_chains(document, reading.given, mentions.heads)
     else:
-        mentions = network.find_mentions(words, inputs)
+        proposals = network.propose(words, inputs)
+        mentions = proposals[well_nested(proposals.spans, proposals.scores)]
+    if len(mentions) and network.structure:
+        proposals = proposals if reading.given is None else network.propose(words, inputs)
+        reading.components = network.structure.decode_components(proposals, mentions)
     if len(mentions):
         reading.resolution = network.resolve(words, mentions, inputs, KBView(kb, network.space), chain)
     return reading

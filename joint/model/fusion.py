@@ -20,7 +20,7 @@ class ChainFusion(nn.Module):
         parts = mentions.vectors, mentions.classes, mentions.queries
         values = torch.cat(parts, 1)[members]
         if how == "attention":
-            cues = torch.cat([mentions.vectors, 4 * mentions.classes, 8 * sureness[:, None]], 1)[members]
+            cues = torch.cat([8 * sureness[:, None], mentions.vectors, 4 * mentions.classes], 1)[members]
             weights = group_log_softmax(self.attention(cues)[:, 0], group, chains).exp()
             fused = group_sum(weights[:, None] * values, group, chains)
         elif how == "max":

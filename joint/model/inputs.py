@@ -26,6 +26,7 @@ class Inputs:
     sentence: Tensor  # [words]
     speaker: Tensor  # [words], 0 if unknown
     spans: Tensor  # [mentions, 2] first and last word of each of the document's own mentions
+    components: Tensor  # [components, 2] and of their components
 
     def __len__(self) -> int:
         return len(self.words)
@@ -38,7 +39,7 @@ def prepare(document: Document, tokenizer: Tokenizer, device: torch.device) -> I
     text = _SURROGATE.sub("\ufffd", document.text)
     offsets = document.words or find_words(text)
     if document.mentions:
-        offsets = split_words_at(offsets, [mention.span for mention in document.mentions], text)
+        offsets = split_words_at(offsets, [m.span for m in (*document.mentions, *document.components)], text)
     words = [text[start:end] for start, end in offsets]
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
 
@@ -53,7 +54,10 @@ def prepare(document: Document, tokenizer: Tokenizer, device: torch.device) -> I
         return torch.tensor(values, dtype=torch.long, device=device)
 
     sentence, speaker = _sentences(document, offsets)
-    spans = [(bisect_left(starts, m.start), bisect_right(ends, m.end) - 1) for m in document.mentions]
+    spans, components = (
+        tensor([(bisect_left(starts, m.start), bisect_right(ends, m.end) - 1) for m in marked]).view(-1, 2)
+        for marked in (document.mentions, document.components)
+    )
     return Inputs(
         offsets=offsets,
         words=words,
@@ -62,7 +66,8 @@ def prepare(document: Document, tokenizer: Tokenizer, device: torch.device) -> I
         shape=tensor([_shape(word) for word in words]),
         sentence=tensor(sentence),
         speaker=tensor(speaker),
-        spans=tensor(spans).view(-1, 2),
+        spans=spans,
+        components=components,
     )
 
 

@@ -7,10 +7,9 @@ import torch
 from torch import Tensor
 
 from joint.kb.aliases import Source
+from joint.kb.segment import FEATURES
 from joint.kb.space import NAME_SIZE, NAME_TOKENS, TokenSpace
 from joint.kb.store import KnowledgeBase
-
-FACTS = 5
 
 
 @dataclass
@@ -32,7 +31,7 @@ class KBView:
 
     def entities(self, rows: Tensor) -> Entities:
         at = rows.cpu().numpy()
-        vectors, tokens, facts = (torch.from_numpy(a[at]) for a in (self.kb.vectors, self.kb.tokens, self.kb.facts))
+        vectors, tokens, facts = (torch.from_numpy(self.kb.feature(name, at)) for name in FEATURES)
         if not self.descriptions:
             vectors[:, NAME_SIZE:], tokens[:, NAME_TOKENS:] = 0, self.space.padding
         facts[:, 0] *= self.counts
@@ -41,7 +40,7 @@ class KBView:
         return Entities(*(part.to(rows.device) for part in parts))
 
     def lookup(self, names: list[str], limit: int) -> tuple[np.ndarray, np.ndarray]:
-        name, entries = self.kb.aliases.lookup(names, limit)
+        name, entries = self.kb.lookup(names, limit)
         if not (self.counts and self.aliases):
             entries["count"] = entries["prior"] = 0
         if not self.aliases:

@@ -55,8 +55,9 @@ def in_text_order(spans: Tensor) -> Tensor:
 class SpanProposer(nn.Module):
     """Scores every span by the product of a start vector and an end vector, which costs almost nothing."""
 
-    def __init__(self, word_size: int, size: int, dropout: float) -> None:
+    def __init__(self, word_size: int, size: int, dropout: float, overrun: int) -> None:
         super().__init__()
+        self.overrun = overrun  # how many sentence ends a span may cross
         self.start = mlp(word_size, size, _BOUNDARY_SIZE + 1, dropout)
         self.end = mlp(word_size, size, _BOUNDARY_SIZE + 1, dropout)
         self.width = nn.Parameter(-2 - 0.3 * torch.arange(16.0))  # most spans are no mentions
@@ -65,7 +66,7 @@ class SpanProposer(nn.Module):
         """All spans within a sentence [spans, 2], and their logits."""
         starts, ends = self.start(words).float(), self.end(words).float()
         start_vectors, end_vectors = _rotate(starts[:, 1:]), _rotate(ends[:, 1:])
-        sentence_end = torch.searchsorted(inputs.sentence, inputs.sentence, right=True)
+        sentence_end = torch.searchsorted(inputs.sentence, inputs.sentence + self.overrun, right=True)
         spans, products = [], []
         for low in range(0, len(words), _BLOCK):  # only a band of the word-by-word matrix is needed
             limits = sentence_end[low : low + _BLOCK]

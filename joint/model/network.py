@@ -16,10 +16,12 @@ from joint.model.encoder import Encoder
 from joint.model.fusion import ChainFusion
 from joint.model.inputs import Inputs
 from joint.model.kb_view import KBView
-from joint.model.mentions import MentionEncoder, Mentions, SpanProposer, in_text_order, well_nested
+from joint.model.labels import Labels
+from joint.model.mentions import MentionEncoder, Mentions, SpanProposer, in_text_order
 from joint.model.ops import pair_key
 from joint.model.pooling import POOL_FEATURES, pool, surest_mentions
 from joint.model.scorer import EntityScorer, Links, Owners
+from joint.model.structure import StructureHead
 from joint.model.wording import Wording
 
 _PROPOSAL_FLOOR = -4.0
@@ -36,14 +38,16 @@ class Resolution:
 
 
 class Network(nn.Module):
-    def __init__(self, config: ModelConfig, encoder: Encoder, types: list[str]) -> None:
+    def __init__(self, config: ModelConfig, encoder: Encoder, labels: Labels) -> None:
         super().__init__()
-        self.config, self.types = config, types
+        self.config, self.labels, types = config, labels, labels.types
         size, dropout, classes = config.size, config.dropout, len(KINDS) + len(types)
         self.encoder = encoder
         self.word_norm = nn.Sequential(nn.LayerNorm(encoder.size), nn.Dropout(dropout))
-        self.proposer = SpanProposer(encoder.size, size, dropout)
+        # Structured entities come from OCR and speech, whose sentence ends are unreliable.
+        self.proposer = SpanProposer(encoder.size, size, dropout, overrun=int(labels.taxonomy is not None))
         self.mention_encoder = MentionEncoder(encoder.size, size, len(types), dropout)
+        self.structure = StructureHead(size, labels, dropout) if labels.taxonomy else None
         self.antecedent_scorer = AntecedentScorer(size, classes, config.antecedents, dropout)
         self.query_encoder = QueryEncoder(encoder.size, size, dropout)
         self.mention_scorer = EntityScorer(size, classes, ALIAS_FEATURES + 1, dropout)
@@ -67,14 +71,22 @@ class Network(nn.Module):
         best = scores.topk(min(len(scores), len(inputs)))
         return spans[best.indices[best.values > _PROPOSAL_FLOOR]]
 
-    def find_mentions(self, words: Tensor, inputs: Inputs) -> Mentions:
-        spans, scores = self.proposer(words, inputs)
-        mentions, _ = self.mention_encoder(words, in_text_order(self.shortlist(spans, scores, inputs)))
-        mentions.scores = (mentions.scores + scores_of(mentions.spans, spans, scores)) / 2
-        return mentions[well_nested(mentions.spans, mentions.scores)]
+    def read_spans(self, words: Tensor, spans: Tensor) -> tuple[Mentions, Tensor]:
+        """The spans as mentions, and the log-probability that each of their words is the head."""
+        mentions, attention = self.mention_encoder(words, in_text_order(spans))
+        if self.structure:
+            mentions.types = mentions.types + self.structure.family_logits(mentions.vectors)
+        return mentions, attention
 
-    def given_mentions(self, words: Tensor, inputs: Inputs) -> Mentions:
-        return self.mention_encoder(words, in_text_order(inputs.spans))[0]
+    def propose(self, words: Tensor, inputs: Inputs) -> Mentions:
+        """The spans that may be mentions or components."""
+        spans, scores = self.proposer(words, inputs)
+        proposals, _ = self.read_spans(words, self.shortlist(spans, scores, inputs))
+        proposed = scores_of(proposals.spans, spans, scores)
+        if self.structure:  # the proposer is just as sure of a component, so it may only speak against a span
+            proposed = proposed.minimum(proposals.scores)
+        proposals.scores = (proposals.scores + proposed) / 2
+        return proposals
 
     def resolve(
         self,
@@ -89,13 +101,15 @@ class Network(nn.Module):
         config = self.config
         wording = Wording.of(mentions, inputs, self.space)
         queries = self.query_encoder(words, mentions, wording, inputs)
-        retrieved = view.kb.index.search(queries, config.retrieved)
+        retrieved = view.kb.nearest(queries, config.retrieved)
         candidates = join_candidates(retrieved, match_aliases(mentions, inputs, view), view)
         said, document_tokens = pair_key(wording.mention, wording.token).unique(), inputs.tokens.unique()
         each = Owners(mentions.vectors, mentions.classes(), queries, said)
         alone = self.mention_scorer(each, candidates, document_tokens, view)
 
         antecedents = self.antecedent_scorer(mentions, wording, alone, inputs)
+        if chain is None and not self.labels.has_chains:
+            chain = torch.arange(len(mentions), device=words.device)
         near_misses = antecedents if chain is None and config.pooling else None
         if chain is None:
             chain = decode_chains(antecedents, temperature)

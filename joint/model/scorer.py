@@ -9,9 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from joint.kb.segment import FACTS
 from joint.kb.space import DESCRIPTION_SIZE, NAME_SIZE, NAME_TOKENS
 from joint.model.candidates import Candidates
-from joint.model.kb_view import FACTS, KBView
+from joint.model.kb_view import KBView
 from joint.model.ops import find, group_log_softmax, group_max, group_sum, mlp, pair_key, split_key
 
 _HIDDEN = 96

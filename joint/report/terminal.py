@@ -1,13 +1,14 @@
 """A linked Document, and scores, for a terminal."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import regex
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
-from joint.document import Document, Mention
+from joint.document import Document, Layer, Mention
 
 _COLOURS = ("cyan", "green", "yellow", "magenta", "blue", "red")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -22,24 +23,26 @@ def _plain(text: str, style: str = "") -> Text:
 
 def show_document(document: Document, console: Console) -> None:
     """The text with its chains and linked mentions in brackets, then a row for each chain."""
-    clusters = [c for c in document.clusters() if len(c) > 1 or c[0].entity]
+    clusters = [c for c in document.clusters() if len(c) > 1 or c[0].entity or Layer.STRUCTURE in document.layers]
     if document.id not in (None, "-"):
         console.rule(_plain(str(document.id)))
     console.print(_bracketed(document.text, clusters))
     if not clusters:
         return
+
+    def unlinked(mention: Mention) -> str:
+        return "NIL" if Layer.LINKS in document.layers else " → ".join(filter(None, (mention.type, mention.intended)))
+
     chains = {chain.id: chain for chain in document.chains}
-    table = Table("", "Mentions", "Entity", "p", "Runners-up", box=None, header_style="dim")
-    for column in table.columns:
-        column.overflow = "fold"
+    table = _table("", "Mentions", "Entity", "p", "Runners-up")
     for number, cluster in enumerate(clusters):
         chain = chains[cluster[0].chain or 0]
         texts = list(dict.fromkeys(" ".join(mention.text.split()) for mention in cluster))
         table.add_row(
             Text(str(number + 1), _colour(number)),
             _plain(", ".join(texts[:_MENTIONS_SHOWN]) + ", …" * (len(texts) > _MENTIONS_SHOWN), _colour(number)),
-            _plain(" / ".join(dict.fromkeys(mention.entity or "NIL" for mention in cluster)), "bold"),
-            f"{chain.score:.2f}",
+            _plain(" / ".join(dict.fromkeys(mention.entity or unlinked(mention) for mention in cluster)), "bold"),
+            "" if chain.score is None else f"{chain.score:.2f}",
             _plain(", ".join(f"{c.entity} {c.score:.2f}" for c in chain.candidates[:2] if c.score >= 0.01), "dim"),
         )
     console.print("", table, "", sep="\n")
@@ -51,7 +54,7 @@ def _colour(number: int) -> str:
 
 def _bracketed(text: str, clusters: list[list[Mention]]) -> Text:
     marked = [(mention, number) for number, cluster in enumerate(clusters) for mention in cluster]
-    opening, closing = defaultdict(list), defaultdict(list)
+    opening, closing = defaultdict(list), defaultdict[int, list[int]](list)
     for mention, number in sorted(marked, key=lambda pair: (pair[0].start, -pair[0].end)):
         opening[mention.start].append(number)
         closing[mention.end].insert(0, number)
@@ -68,6 +71,17 @@ def _bracketed(text: str, clusters: list[list[Mention]]) -> Text:
     return result
 
 
+def show_rows(columns: Sequence[str], rows: Iterable[Sequence[str]], console: Console) -> None:
+    table = _table(*columns)
+    for row in rows:
+        table.add_row(*map(_plain, row))
+    console.print(table)
+
+
+def _table(*columns: str) -> Table:
+    return Table(*(Column(column, overflow="fold") for column in columns), box=None, header_style="dim")
+
+
 def show_scores(scores: dict[str, float], console: Console) -> None:
     table = Table("", "P", "R", "F1", "Mean size", box=None)
     for column in table.columns[1:]:
@@ -78,3 +92,5 @@ def show_scores(scores: dict[str, float], console: Console) -> None:
         size = scores.get(f"{name}_mean_size")
         table.add_row(name, *percentages, "" if size is None else f"{size:.1f}")
     console.print(table)
+    if "slot_error_rate" in scores:
+        console.print(f"Slot error rate: {100 * scores['slot_error_rate']:.1f}")

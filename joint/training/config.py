@@ -6,6 +6,7 @@ class TrainingConfig:
     """How the network learns.
 
     Args:
+        start_from: A checkpoint to fine-tune, or `released`. It brings its encoder and its model settings.
         encoder_lr: Peak learning rate of the encoder.
         head_lr: Peak learning rate of the mention and coreference heads.
         linker_lr: Peak learning rate of the linking heads, which are small and see few examples.
@@ -19,6 +20,7 @@ class TrainingConfig:
         strategy: How validation gets from mentions to links; see `joint predict --help`.
     """
 
+    start_from: str | None = None
     encoder_lr: float = 2e-4
     head_lr: float = 1e-3
     linker_lr: float = 3e-3

@@ -1,6 +1,7 @@
 """A corpus in Arrow."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow as pa
@@ -8,19 +9,21 @@ from datasets import Dataset
 
 from joint.document import Document
 from joint.formats import jsonl
-from joint.formats.corpora import read_gold
+from joint.model.labels import Labels
 
-_SCHEMA = pa.schema({"record": pa.large_string(), "types": pa.list_(pa.string())})
+_SCHEMA = pa.schema({"record": pa.large_string()})
 
 
 class Corpus:
-    """A sequence of Documents in a memory-mapped table."""
+    """A sequence of Documents in a memory-mapped table, and the labels that they use."""
 
-    def __init__(self, sources: list[str], path: Path) -> None:
+    def __init__(self, documents: Iterable[Document], path: Path) -> None:
+        self.labels = Labels()
         with pa.ipc.new_stream(str(path), _SCHEMA) as table:
-            for document in read_gold(sources):
-                types = list({mention.type for mention in document.mentions if mention.type})
-                table.write_batch(pa.record_batch([[jsonl.dumps(document)], [types]], schema=_SCHEMA))
+            for document in documents:
+                self.labels |= Labels.of(document)
+                table.write_batch(pa.record_batch([[jsonl.dumps(document)]], schema=_SCHEMA))
+        self.labels.types.sort()
         self.table = Dataset.from_file(str(path))
 
     def __len__(self) -> int:
@@ -28,6 +31,3 @@ class Corpus:
 
     def __getitem__(self, index: int) -> Document:
         return jsonl.from_record(json.loads(self.table[index]["record"]))
-
-    def types(self) -> list[str]:
-        return sorted({type for types in self.table["types"] for type in types})

@@ -11,10 +11,12 @@ from joint.kb.store import NIL
 from joint.model.antecedents import Antecedents
 from joint.model.inputs import Inputs
 from joint.model.kb_view import KBView
-from joint.model.mentions import Mentions, in_text_order, span_key, span_words, well_nested
+from joint.model.labels import coverage_of
+from joint.model.mentions import Mentions, span_key, span_words, well_nested
 from joint.model.network import Network, Resolution
 from joint.model.ops import IMPOSSIBLE, find, pair_key
 from joint.model.scorer import Links
+from joint.model.structure import StructureHead
 from joint.training.config import TrainingConfig
 
 _NONE = -1
@@ -33,12 +35,13 @@ class Targets:
     @classmethod
     def of(cls, spans: Tensor, document: Document, inputs: Inputs, types: list[str], view: KBView) -> "Targets":
         chain = {id(m): number for number, cluster in enumerate(document.clusters()) for m in cluster}
+        usual_kind = "name" if Layer.NAMES_ONLY in document.layers else None
         labels = [
             (
                 chain[id(m)],
                 view.kb.row(m.entity),
                 types.index(m.type) if m.type in types else _NONE,
-                KINDS.index(m.kind) if m.kind else _NONE,
+                KINDS.index(kind) if (kind := m.kind or usual_kind) else _NONE,
                 inputs.word_at(m.head[0]) if m.head else _NONE,
             )
             for m in document.mentions
@@ -55,28 +58,42 @@ def compute_losses(
     network: Network, document: Document, inputs: Inputs, view: KBView, config: TrainingConfig
 ) -> dict[str, Tensor]:
     words = network.encode(inputs, config.word_dropout if network.training else 0)
-    spans, scores = network.proposer(words, inputs)
-    shortlist = in_text_order(torch.cat([network.shortlist(spans, scores, inputs), inputs.spans]))
-    mentions, attention = network.mention_encoder(words, shortlist)
-    targets = Targets.of(shortlist, document, inputs, network.types, view)
-    is_gold = targets.chain != _NONE
-    losses = {
-        "span": _binary(scores, torch.isin(span_key(spans), span_key(inputs.spans))),
-        "mention": _binary(mentions.scores, is_gold),
-        "label": _label_loss(mentions, attention, targets),
-    }
-    # The later heads also see the false mentions that they will meet when predicting.
-    chosen = is_gold | well_nested(shortlist, mentions.scores.detach())
-    if chosen.any():
+    if coverage_of(document) == network.labels.coverage:
+        mentions, targets, losses = _find_mentions(network, words, document, inputs, view)
+    else:  # what this corpus leaves unmarked may well be a mention, so it teaches only the later heads
+        mentions, losses = network.read_spans(words, inputs.spans)[0], {}
+        targets = Targets.of(mentions.spans, document, inputs, network.labels.types, view)
+    if len(mentions) and document.layers & {Layer.CHAINS, Layer.LINKS}:
         noise = config.chain_noise if network.training else 0
-        resolution = network.resolve(words, mentions[chosen], inputs, view, temperature=noise)
-        targets = targets[chosen]
+        resolution = network.resolve(words, mentions, inputs, view, temperature=noise)
         if Layer.CHAINS in document.layers:
-            losses["coreference"] = _coreference_loss(resolution.antecedents, targets.chain)
+            losses["coreference"] = _coreference_loss(resolution.antecedents, targets.chain).sum()
+        elif Layer.LINKS in document.layers:  # mentions of one entity corefer; of the rest we know nothing
+            losses["coreference"] = _coreference_loss(resolution.antecedents, targets.row)[targets.row != NIL].sum()
         if Layer.LINKS in document.layers:
             link_losses = _link_losses(network, resolution, targets, view)
             losses |= {name: config.link_weight * loss for name, loss in link_losses.items()}
     return losses
+
+
+def _find_mentions(
+    network: Network, words: Tensor, document: Document, inputs: Inputs, view: KBView
+) -> tuple[Mentions, Targets, dict[str, Tensor]]:
+    spans, scores = network.proposer(words, inputs)
+    marked = torch.cat([inputs.spans, inputs.components]) if network.structure else inputs.spans
+    mentions, attention = network.read_spans(words, torch.cat([network.shortlist(spans, scores, inputs), marked]))
+    targets = Targets.of(mentions.spans, document, inputs, network.labels.types, view)
+    is_gold = targets.chain != _NONE
+    losses = {
+        "span": _binary(scores, torch.isin(span_key(spans), span_key(marked))),
+        "mention": _binary(mentions.scores, is_gold),
+        "label": _label_loss(mentions, attention, targets),
+    }
+    if network.structure and Layer.STRUCTURE in document.layers:
+        losses["structure"] = _structure_loss(network.structure, mentions, document, inputs)
+    # The later heads also see the false mentions that they will meet when predicting.
+    chosen = is_gold | well_nested(mentions.spans, mentions.scores.detach())
+    return mentions[chosen], targets[chosen], losses
 
 
 def _binary(logits: Tensor, truth: Tensor) -> Tensor:
@@ -92,14 +109,31 @@ def _label_loss(mentions: Mentions, head_attention: Tensor, targets: Targets) ->
     return loss / 2
 
 
+def _structure_loss(head: StructureHead, mentions: Mentions, document: Document, inputs: Inputs) -> Tensor:
+    """Each span's component type, and each mention's intended type. Class 0 is "none" in both."""
+
+    def classes(spans: Tensor, labels: list[str | None], names: list[str], elsewhere: int) -> Tensor:
+        wanted = torch.full_like(mentions.heads, elsewhere)
+        numbers = [names.index(label) + 1 if label in names else 0 for label in labels]
+        wanted[find(span_key(spans), span_key(mentions.spans))] = wanted.new_tensor(numbers)
+        return wanted
+
+    components = classes(inputs.components, [c.type for c in document.components], head.labels.components, 0)
+    intended = classes(inputs.spans, [m.intended for m in document.mentions], head.labels.types, _NONE)
+    loss = F.cross_entropy(head.component(mentions.vectors).float(), components, reduction="sum")
+    return loss + F.cross_entropy(
+        head.intended(mentions.vectors).float(), intended, ignore_index=_NONE, reduction="sum"
+    )
+
+
 def _coreference_loss(antecedents: Antecedents, chain: Tensor) -> Tensor:
-    """The marginal likelihood of all right antecedents. The coarse scores must find them unaided, too."""
+    """[mentions] The marginal likelihood of all right antecedents. The coarse scores must find them unaided, too."""
     right = (chain[antecedents.index] == chain[:, None]) & (chain[:, None] != _NONE)
     right &= antecedents.scores > IMPOSSIBLE
     right = torch.cat([~right.any(1, keepdim=True), right], 1)
 
     def loss(scores: Tensor) -> Tensor:
-        return -F.pad(scores, (1, 0)).log_softmax(1).masked_fill(~right, IMPOSSIBLE).logsumexp(1).sum()
+        return -F.pad(scores, (1, 0)).log_softmax(1).masked_fill(~right, IMPOSSIBLE).logsumexp(1)
 
     return loss(antecedents.scores) + 0.3 * loss(antecedents.coarse)
 

@@ -1,7 +1,7 @@
 """The LightningModule: one network, one loss."""
 
 import random
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from statistics import fmean
 from typing import Any
 
@@ -20,14 +20,17 @@ from joint.model.config import ModelConfig
 from joint.model.encoder import Encoder
 from joint.model.inputs import prepare
 from joint.model.kb_view import KBView
+from joint.model.labels import Labels
 from joint.model.network import Network
 from joint.strategies import decoder
+from joint.structure.taxonomy import load_taxonomy
 from joint.training.config import TrainingConfig
 from joint.training.data import Batch
 from joint.training.examples import COLUMNS, example_rows
+from joint.training.finetuning import continue_from
 from joint.training.losses import compute_losses
 
-HEADLINE = ("mention_f1", "conll_f1", "gold_mention_link_f1", "link_f1")
+HEADLINE = ("mention_f1", "conll_f1", "gold_mention_link_f1", "link_f1", "fine_f1", "component_f1")
 _LINKER = ("query_encoder", "mention_scorer", "fusion", "chain_scorer")
 _EXAMPLE_DOCUMENTS = 4
 _WORDS_PER_UNIT = 250  # a fixed divisor of the loss, so that a word weighs the same in every document
@@ -52,9 +55,17 @@ class JointModule(LightningModule):
     def setup(self, stage: str) -> None:
         data = self.trainer.datamodule  # type: ignore[attr-defined]
         if not hasattr(self, "network"):
-            encoder = Encoder.pretrained(self.model_config.encoder, self.model_config.window)
-            self.network = Network(self.model_config, encoder, data.train.types())
+            self.network = self._new_network(data.train.labels)
+            self.hparams["model"] = asdict(self.network.config)
         self.kb = data.open_kb(self.network.space)
+
+    def _new_network(self, labels: Labels) -> Network:
+        config = self.model_config
+        if config.taxonomy:
+            labels = replace(labels, taxonomy=asdict(load_taxonomy(config.taxonomy)))
+        if self.recipe.start_from:
+            return continue_from(self.recipe.start_from, config, labels)
+        return Network(config, Encoder.pretrained(config.encoder, config.window), labels)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["joint"] = checkpoints.describe(self.network)

@@ -1,5 +1,3 @@
-"""CoNLL-U, with mentions, chains and links in CorefUD's `Entity=` notation."""
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +8,7 @@ from urllib.parse import unquote
 from joint.document import Document, Layer, Mention, Span
 from joint.errors import JointError, located
 from joint.files import read_lines
+from joint.formats.conllu.notation import unescape_spaces
 
 _DEFAULT_FIELDS = ["eid", "etype", "head", "other"]
 _BRACKET = re.compile(r"\((?P<opening>[^()]+)(?P<closed>\))?|(?P<closing>[^()]+)\)")
@@ -20,7 +19,7 @@ _KINDS = {"PROPN": "name", "PRON": "pronoun", "_": None}
 def read(path: str | Path) -> Iterator[Document]:
     builder = _Builder(str(path), fields=None)
     for place, line in read_lines(path):
-        line = line.strip()
+        line = line.strip(" \t")
         if line.startswith("#"):
             key, _, value = (part.strip() for part in line[1:].partition("="))
             if key.lower() in ("newdoc", "newdoc id"):
@@ -58,9 +57,10 @@ class _Builder:
 
     def __init__(self, id: str, fields: list[str] | None) -> None:
         self.id, self.fields = id, fields
+        self.layers: set[Layer] | None = None
         self.parts: list[str] = []
         self.length = 0
-        self.gap = ""
+        self.gap = self.ending = ""
         self.words: list[_Word] = []
         self.sentences: list[Span] = []
         self.speakers: list[str | None] = []
@@ -75,8 +75,10 @@ class _Builder:
             self.fields = ["eid", *value.lower().split("-")[1:]]
         elif key == "speaker":
             self.speaker = value
-        elif key in ("newpar", "newpar id") and self.words:
+        elif key in ("newpar", "newpar id") and self.words and self.gap in ("", " "):
             self.gap = "\n\n"
+        elif key == "joint.layers":
+            self.layers = {layer for layer in Layer if layer in value.split()}
 
     def add_row(self, columns: list[str], place: str) -> None:
         if len(columns) != 10:
@@ -86,6 +88,10 @@ class _Builder:
             raise JointError(f"expected a word number and a word, found {columns[0]!r} and {columns[1]!r}")
         misc = {key.lower(): value for key, _, value in (item.partition("=") for item in columns[9].split("|"))}
         gap = "" if misc.get("spaceafter", "").lower() == "no" else " "
+        gap = unescape_spaces(misc.get("spacesafter", gap))
+        if not self.words:
+            self.gap = unescape_spaces(misc.get("spacesbefore", self.gap))
+        self.ending = gap if "spacesafter" in misc else ""
         if word_id[2] == "-":
             self.multiword = int(word_id[3]), gap
             return
@@ -151,10 +157,10 @@ class _Builder:
         if any(mention.type for mention in mentions):
             layers.add(Layer.TYPES)
         return Document(
-            "".join(self.parts),
+            "".join(self.parts) + self.ending,
             id=self.id,
             mentions=mentions,
-            layers=frozenset(layers),
+            layers=frozenset(layers if self.layers is None else self.layers),
             words=[word.span for word in self.words],
             sentences=self.sentences,
             speakers=self.speakers if any(self.speakers) else None,
@@ -164,12 +170,15 @@ class _Builder:
         inside = range(bracket.first, bracket.last + 1)
         roots = [self.words[i] for i in inside if self.words[i].parent not in inside]
         head = next((word for word in roots if word.tag != "PUNCT"), self.words[bracket.last])
+        has_head = any(self.words[i].parent is not None for i in inside) or len(inside) == 1
+        if (stated := bracket.attributes.get("head", "")).isdecimal() and 1 <= int(stated) <= len(inside):
+            head, has_head = self.words[inside[int(stated) - 1]], True
         return Mention(
             start=self.words[bracket.first].span[0],
             end=self.words[bracket.last].span[1],
-            type=bracket.attributes.get("etype") or None,
+            type=unquote(bracket.attributes.get("etype", "")) or None,
             chain=chain,
             entity=unquote(bracket.attributes.get("identity", "")) or None,
             kind=_KINDS.get(head.tag, "nominal"),
-            head=head.span if any(self.words[i].parent is not None for i in inside) or len(inside) == 1 else None,
+            head=head.span if has_head else None,
         )

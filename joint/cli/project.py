@@ -1,0 +1,43 @@
+import sys
+from argparse import Namespace
+
+from joint import formats
+from joint.cli.annotations import annotated_format
+from joint.cli.options import Commands, output
+from joint.document import Layer
+from joint.errors import JointError
+from joint.formats import jsonl
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("project", help="carry a reference onto the output of a speech recogniser")
+    parser.add_argument("reference", metavar="REF", help="the annotated manual transcript")
+    parser.add_argument("recognised", metavar="ASR", help="a .ctm or .nlp file, or any other transcript")
+    help = "seconds by which a boundary may be off (default: the median length of the recognised words)"
+    parser.add_argument("--tolerance", type=float, help=help)
+    parser.add_argument("-o", "--output", help="the fuzzy reference, as JSON Lines (default: standard output)")
+    parser.set_defaults(run=run)
+
+
+def run(options: Namespace) -> None:
+    from joint.structure.projection import project, word_errors
+    from joint.structure.slots import LOST
+
+    if options.tolerance is not None and not options.tolerance >= 0:
+        raise JointError("--tolerance cannot be below 0")
+    references, recognised = (
+        list(formats.read(p, annotated_format(p))) for p in (options.reference, options.recognised)
+    )
+    by_id = {str(document.id): document for document in recognised}
+    if len(references) != len(recognised):
+        raise JointError(f"{options.reference} has {len(references)} documents, {options.recognised} {len(recognised)}")
+    if by_id.keys() == {str(document.id) for document in references} and len(by_id) == len(recognised):
+        references.sort(key=lambda document: list(by_id).index(str(document.id)))
+    with output(options.output) as stream:
+        for reference, heard in zip(references, recognised, strict=True):
+            if Layer.MENTIONS not in reference.layers:
+                raise JointError(f"{options.reference}: document {reference.id} has no annotated mentions")
+            projected, (errors, words) = project(reference, heard, options.tolerance), word_errors(reference, heard)
+            stream.write(jsonl.dumps(projected))
+            lost = len(projected.extra[LOST])
+            print(f"{heard.id}: WER {errors / max(words, 1):.1%}; slots with no words left: {lost}", file=sys.stderr)

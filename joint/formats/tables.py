@@ -1,0 +1,120 @@
+"""The rows of CSV, TSV and Parquet files, as spreadsheets and data frames save them."""
+
+import csv
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from joint.errors import JointError
+from joint.files import display_name, extension, open_bytes, open_text
+
+Rows = Iterator[tuple[str, dict[str, Any]]]
+"""Each row's place, and its values by column."""
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN = 50
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
+
+
+def fold(column: str) -> str:
+    return " ".join(column.lower().replace("_", " ").split())
+
+
+def renamed(row: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    """The row under our field names. `columns` gives the user's column for a field."""
+    if not columns:
+        return row
+    values = {fold(key): value for key, value in row.items()}
+    taken = {fold(name) for pair in columns.items() for name in pair}
+    mapped = {field: values.get(fold(column)) for field, column in columns.items()}
+    return {key: value for key, value in row.items() if fold(key) not in taken} | mapped
+
+
+def read_csv(path: str | Path, needed: Collection[str]) -> Rows:
+    """The header is the first row that has the `needed` columns, whatever separates them."""
+    name = display_name(path)
+    if extension(path) in _WORKBOOKS:
+        raise JointError(f"{name}: save the sheet as CSV (UTF-8) first")
+    csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+    with open_text(path) as stream:
+        top = list(islice(stream, _HEADER_WITHIN))
+        skipped, separator = _find_header(top, needed, "\t" if extension(path) == ".tsv" else ",", name)
+        records = _records(chain(top[skipped:], stream), separator, name, skipped)
+        place, cells = next(records)
+        header = [cell.strip() for cell in cells]
+        folded = [fold(column) for column in header if column]
+        if twice := [column for column in folded if folded.count(column) > 1]:
+            raise JointError(f"{place}: two columns are called {twice[0]!r}")
+        columns = [column or f"column {number}" for number, column in enumerate(header, 1)]
+        for place, cells in records:
+            if any(map(str.strip, cells[len(header) :])):
+                raise JointError(
+                    f"{place}: {len(cells)} cells for {len(header)} columns; "
+                    f"put a cell that holds {separator!r} in double quotes"
+                )
+            is_header_again = [cell.strip() for cell in cells] == header  # as in joined exports
+            if any(map(str.strip, cells)) and not is_header_again:
+                padded = zip(header, columns, chain(cells, [""] * len(header)), strict=False)
+                yield place, {column: cell for titled, column, cell in padded if titled or cell}
+
+
+def _find_header(lines: list[str], needed: Collection[str], usual: str, name: str) -> tuple[int, str]:
+    """The number of lines above the header, and its separator."""
+    wanted = {fold(column) for column in needed}
+    options = [
+        (number, separator, [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])])
+        for number, line in enumerate(lines)
+        for separator in usual + _SEPARATORS
+    ]
+    # The best shows the most needed columns; a title such as "Text" alone loses to a wider row.
+    number, separator, cells = max(
+        options, key=lambda o: (len(wanted & {*map(fold, o[2])}), len(o[2]) > 1, -o[0], len(o[2])), default=(0, "", [])
+    )
+    _check_columns(cells, needed, f"{name}:{number + 1}")
+    return number, separator
+
+
+def _check_columns(found: list[str], needed: Collection[str], place: str) -> None:
+    if missing := [column for column in needed if fold(column) not in map(fold, found)]:
+        shown = ", ".join(f"{column!r:.40}" for column in found if column) or "none"
+        raise JointError(f"{place}: no column {missing[0]!r} (found {shown}); name yours with --column FIELD=COLUMN")
+
+
+def _records(lines: Iterable[str], separator: str, name: str, skipped: int) -> Iterator[tuple[str, list[str]]]:
+    taken: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    reader = csv.reader(remembered(), delimiter=separator, strict=True, skipinitialspace=True)
+    while True:
+        place = f"{name}:{skipped + reader.line_num + 1}"
+        taken.clear()
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            if separator != "\t" or len(taken) > 1:
+                raise JointError(f"{place}: a double quote opens a cell and does not close it") from None
+            cells = taken[0].rstrip("\r\n").split("\t")  # many TSV files quote nothing: "Weird Al" Yankovic
+        yield place, cells
+
+
+def read_parquet(path: str | Path, needed: Collection[str]) -> Rows:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetFile
+
+    with open_bytes(path) as stream:
+        try:
+            table = ParquetFile(stream)
+            _check_columns(table.schema_arrow.names, needed, str(path))
+            batches = table.iter_batches(1000)
+            rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
+            for number, row in enumerate(rows, 1):
+                yield f"{path}: row {number}", {key: None if value != value else value for key, value in row.items()}
+        except pa.ArrowException as error:
+            raise JointError(f"{path}: not a readable Parquet file ({error})") from None

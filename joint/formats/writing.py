@@ -1,0 +1,63 @@
+"""Writing Documents in any format, and noticing what the format leaves out."""
+
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+from typing import TextIO
+
+from joint.document import Document, Layer
+from joint.errors import JointError
+from joint.formats.grid import one_line
+from joint.structure.nesting import depths
+from joint.structure.validation import TAXONOMY
+
+_CONTENTS: dict[str, Callable[[Document], object]] = {
+    "chains": lambda d: any(len(cluster) > 1 for cluster in d.clusters()),
+    "links": lambda d: any(m.entity for m in d.mentions),
+    "types": lambda d: any(m.type for m in d.mentions),
+    "components": lambda d: d.components,
+    "metonymy": lambda d: any(m.intended for m in d.mentions),
+    "mentions nested three deep": lambda d: max(depths([m.span for m in d.mentions]), default=0) > 1,
+    "nested components": lambda d: any(depths([c.span for c in d.components])),
+    "scores": lambda d: any(m.score is not None for m in d.mentions),
+    "runners-up": lambda d: any(chain.candidates for chain in d.chains),
+    "entity names": lambda d: any(m.name for m in d.mentions),
+    "URLs": lambda d: any(m.url or m.wikidata for m in d.mentions),
+    "kinds of mention": lambda d: any(m.kind for m in d.mentions),
+    "head words": lambda d: any(m.head for m in d.mentions),
+    "word and sentence breaks": lambda d: d.words or d.sentences,
+    "speakers": lambda d: d.speakers,
+    "spacing": lambda d: not d.words or one_line(d.text) != d.text or d.text.count(" ") + 1 != len(d.words),
+    "that only some mentions are marked": lambda d: d.layers & {Layer.NAMES_ONLY, Layer.PARTIAL},
+    "your own fields": lambda d: d.extra.keys() - {TAXONOMY} or any(m.extra for m in d.mentions),
+}
+_DEEP, _SOME = "mentions nested three deep", "that only some mentions are marked"
+_STRUCTURE = {"types", "components", "metonymy", _SOME}
+_IN_COLUMNS = {_DEEP, "chains", "word and sentence breaks", "speakers"}
+_HOLDS = {
+    "jsonl": set(_CONTENTS),
+    "conllu": {*_IN_COLUMNS, "links", "types", "head words", "spacing", _SOME},
+    "conll2012": _IN_COLUMNS,
+    "nif": {"links", "types", "scores", "URLs", "spacing", _DEEP, _SOME},
+    "inline": {*_STRUCTURE, _DEEP, "nested components", "word and sentence breaks"},
+    "hipe": {*_STRUCTURE, "links", "word and sentence breaks"},
+    "html": set(_CONTENTS),
+}
+WRITABLE = tuple(_HOLDS)
+
+
+def write(documents: Iterable[Document], format: str, stream: TextIO) -> list[str]:
+    """Write each document as it comes. Return what they had that the format cannot hold."""
+    lost: set[str] = set()
+
+    def watched() -> Iterator[Document]:
+        for document in documents:
+            lost.update(name for name in _CONTENTS.keys() - _HOLDS[format] - lost if _CONTENTS[name](document))
+            yield document
+
+    for part in import_module(f"joint.formats.{format}").write(watched()):
+        try:
+            stream.write(part)
+        except UnicodeEncodeError:
+            raise JointError(f"a text holds half of a surrogate pair, which {format} cannot hold") from None
+        stream.flush()
+    return [name for name in _CONTENTS if name in lost]

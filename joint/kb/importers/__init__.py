@@ -1,0 +1,1 @@
+"""Entity records from the large public sources."""

@@ -1,0 +1,41 @@
+"""Looking into a KB by hand."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import torch
+
+from joint.kb.aliases import normalize
+from joint.kb.entities import Entity
+from joint.kb.folder import FORMAT_VERSION
+from joint.kb.space import NAME_TOKENS
+from joint.kb.store import NIL, KnowledgeBase
+
+
+def search(kb: KnowledgeBase, query: str, limit: int) -> list[Entity]:
+    """The entity with that id, then those with that name or alias, then the nearest by name and description."""
+    tokens = kb.space.tokenize([query.encode(errors="replace").decode()], NAME_TOKENS)
+    nearest = kb.nearest(torch.from_numpy(kb.space.embed(tokens, tokens)), limit)[0].tolist()
+    named = kb.lookup([normalize(query)], limit)[1]["row"].tolist()
+    rows = [row for row in dict.fromkeys([kb.row(query), *named, *nearest]) if row != NIL]
+    return [kb.entity(row) for row in rows[:limit]]
+
+
+def summarize(kb: KnowledgeBase) -> dict[str, int | str]:
+    table = pa.concat_tables(segment.table.data.table for segment in (kb.base, kb.patch) if segment)
+    has = {
+        "a_description": pc.binary_length(table["description"]),
+        "aliases": pc.list_value_length(table["aliases"]),
+        "a_popularity": table["popularity"],
+        "a_url": pc.is_valid(table["url"]),
+        "a_wikidata_id": pc.is_valid(table["wikidata"]),
+    }
+    return {
+        "entities": len(kb),
+        **{f"with_{name}": int(np.count_nonzero(np.delete(values, list(kb.removed)))) for name, values in has.items()},
+        "added_or_updated_since_the_build": len(kb.patch or ()),
+        "index": kb.base.index.kind,
+        "encoder_fingerprint": kb.manifest.space,
+        "format_version": FORMAT_VERSION,
+        "bytes": sum(path.stat().st_size for path in kb.folder.glob("*/*")),
+    }

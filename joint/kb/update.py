@@ -1,0 +1,53 @@
+"""Changing a built KB. Only its patch is rewritten, so the cost follows the changes, not the KB's size."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from joint.errors import JointError
+from joint.kb.aliases import AliasCollector
+from joint.kb.entities import Entity
+from joint.kb.folder import new_data, publish, read_manifest
+from joint.kb.segment import read_feature, write_aliases, write_entities
+from joint.kb.store import KnowledgeBase
+
+
+def update(folder: Path, added: Iterable[Entity] = (), removed: Collection[str] = ()) -> tuple[int, int]:
+    """Add entities, in place of any with their ids, and remove others. Return the KB's size before and after."""
+    read_manifest(folder)
+    with new_data(folder) as data:
+        kb = KnowledgeBase(folder)
+        for id in removed:
+            if (own := kb.resolve(id)) != id:
+                raise JointError(f"{folder}: has no entity {id!r}" + (f"; that redirects to {own!r}" if own else ""))
+        new = {entity.id: entity for entity in added}
+        outdated = {*new, *removed}
+        hidden = kb.removed | {row for id in outdated if kb.resolve(id) == id and (row := kb.row(id)) < len(kb.base)}
+        entities = [*(entity for entity in kb.patch or () if entity.id not in outdated), *new.values()]
+        size = len(kb.base) - len(hidden) + len(entities)
+        if not size:
+            raise JointError(f"{folder}: a knowledge base needs at least one entity")
+        _write_patch(kb, entities, sorted(hidden), data)
+        publish(folder, replace(kb.manifest, patch=data.name))
+    return len(kb), size
+
+
+def _write_patch(kb: KnowledgeBase, entities: list[Entity], hidden: list[int], data: Path) -> None:
+    """Each name that a change touches gets all its entries again, so priors are those of a fresh build."""
+    keys, entries = write_entities(entities, kb.space, data)
+    facts = read_feature(data, "facts")[entries["row"]]
+    entries["row"] += len(kb.base)
+
+    former = AliasCollector()
+    for row in hidden:
+        former.add(row, kb.entity(row))
+    touched = np.union1d(keys, former.unranked()[0])
+    key, others = kb.base.aliases.lookup(touched)
+    stays = ~np.isin(others["row"], hidden)
+    kept = touched[key[stays]], others[stays], kb.feature("facts", others["row"][stays])
+    keys, entries, facts = (np.concatenate(parts) for parts in zip(kept, (keys, entries, facts), strict=True))
+    write_aliases(keys, entries, facts, data)
+    np.save(data / "patched_keys.npy", touched)
+    np.save(data / "removed.npy", np.array(hidden, dtype=np.int64))

@@ -1,0 +1,1 @@
+"""Extended named entities (Rosset et al., 2011): taxonomies, slot errors, speech and agreement."""

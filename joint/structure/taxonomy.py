@@ -1,0 +1,42 @@
+"""A taxonomy: the types, and the components that each may hold."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from joint.errors import JointError
+from joint.files import open_text
+
+BUNDLED = ("quaero", "hipe")
+
+
+@dataclass
+class Taxonomy:
+    name: str
+    types: list[str]
+    components: dict[str, list[str]]
+    needs_components: bool = False
+
+    def is_component(self, tag: str) -> bool:
+        return any(tag in tags for tags in self.components.values())
+
+    def allows(self, type: str, component: str) -> bool:
+        return any(
+            component in tags and (under == "*" or f"{type}.".startswith(f"{under}."))
+            for under, tags in self.components.items()
+        )
+
+
+def family_of(type: str) -> str:
+    return type.partition(".")[0]
+
+
+@cache
+def load_taxonomy(name: str) -> Taxonomy:
+    """A bundled one, or a TOML file in their layout."""
+    with open_text(Path(__file__).with_name(f"{name}.toml") if name in BUNDLED else name) as stream:
+        try:
+            return Taxonomy(**tomllib.loads(stream.read()))
+        except (tomllib.TOMLDecodeError, TypeError) as error:
+            raise JointError(f"{name}: not a taxonomy ({error})") from None
