@@ -13,6 +13,7 @@ Span = tuple[int, int]
 """Offsets in code points, end exclusive."""
 
 KINDS = ("name", "nominal", "pronoun")
+_DEEPEST = 20  # memory grows with the summed length of the mentions
 
 
 class Layer(StrEnum):
@@ -107,6 +108,8 @@ class Document:
     def __post_init__(self) -> None:
         if self.mentions:
             self.layers = frozenset({*self.layers, Layer.MENTIONS})
+        if sum(m.end - m.start for m in self.mentions if m.end <= len(self.text)) > _DEEPEST * (len(self.text) + 100):
+            raise JointError(f"the mentions cover the text more than {_DEEPEST} times over")
         for mention in (*self.mentions, *self.components):
             self._check_span("mention", mention.span)
             found = self.text[mention.start : mention.end]

@@ -29,12 +29,15 @@ def extension(path: str | Path) -> str:
     return (name.with_suffix("") if name.suffix in _COMPRESSIONS else name).suffix
 
 
+def opener_of(path: str | Path) -> Any:
+    return _COMPRESSIONS.get(Path(path).suffix.lower(), open)
+
+
 @contextmanager
 def open_bytes(path: str | Path) -> Iterator[BinaryIO]:
     """Open a file, compressed or not, or `-` for standard input."""
-    opener = _COMPRESSIONS.get(Path(path).suffix.lower(), open)
     try:
-        with sys.stdin.buffer if str(path) == STDIN else opener(path, "rb") as stream:
+        with sys.stdin.buffer if str(path) == STDIN else opener_of(path)(path, "rb") as stream:
             yield stream
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         reason = getattr(error, "strerror", None) or f"damaged or cut off ({error})"

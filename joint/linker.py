@@ -8,7 +8,7 @@ from typing import overload
 
 import torch
 
-from joint.analysis.refinement import refine
+from joint.analysis.refinement import named_links, refine
 from joint.document import Document, Layer, Mention, Span
 from joint.errors import JointError
 from joint.kb.build import build
@@ -108,7 +108,8 @@ class Linker:
         self, links: Document, *, strategy: str = "vote", matching: str = "head", nil_votes: bool = False
     ) -> Document:
         """Improve another linker's links: vote within our chains, and extend them to pronouns and descriptions."""
-        return refine(links, self(links.unannotated()), strategy, matching, nil_votes)
+        reading = read_document(self._network, self._kb, links.unannotated(), hints=named_links(links))
+        return refine(links, reading.joint(), strategy, matching, nil_votes)
 
     def _read(self, document: Document) -> Reading:
         return read_document(self._network, self._kb, document)

@@ -33,6 +33,7 @@ def annotated(marked, name=None):
             "[Ann Lee, who likes [her] job,] said [I] hurt [herself]; [she] did.",
             "Ann Lee, who likes her job, said I hurt herself; Ann Lee did.",
         ),
+        ("[Ann] sold [her] book, so I let [her] go.", "Ann sold Ann's book, so I let Ann go."),
         ("[A dog] barked. [It] left.", "A dog barked. The dog left."),
         ("[He] said [he] would.", "He said he would."),
     ],

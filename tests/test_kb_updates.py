@@ -18,7 +18,7 @@ WORDS = ["Amber", "Birch", "Cedar", "Delta", "Ember"]
 def random_entity(id, draw):
     name, alias = " ".join(draw.sample(WORDS, 2)), draw.choice(WORDS)
     about = " ".join(draw.choices(["river", "town", "song", "ship", "firm", "old", "new"], k=5))
-    return Entity(id, name, about, draw.randrange(500), [alias], [draw.randrange(9)], [f"old-{id}"])
+    return Entity(id, name, about, draw.randrange(1, 500), [alias], [draw.randrange(9)], [f"old-{id}"])
 
 
 def seen_by_the_model(kb, queries):
@@ -73,4 +73,4 @@ def test_the_commands(joint, tmp_path):
     assert "Zephyr" in joint("kb", "search", kb, "turbines", "--limit", 1)[1]
     assert "Removed 1" in joint("kb", "remove", kb, "3 x")[2]
     info = json.loads(joint("kb", "info", kb, "--json")[1])
-    assert (info["entities"], info["with_a_description"], info["with_a_url"]) == (2, 1, 1)
+    assert (info["entities"], info["with_a_description"], info["with_a_url"]) == (2, 2, 1)

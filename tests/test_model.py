@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joint import Document, Mention, formats
+from joint.document import Layer
 from joint.model.antecedents import Antecedents, decode_chains
 from joint.model.checkpoint import load_network
 from joint.model.decoding import read_document
@@ -98,3 +99,8 @@ def test_windows_cover_every_token(network, text):
     inputs = prepare(Document(text), network.encoder.tokenizer, network.device)
     sizes = network.encoder._window_sizes(inputs)
     assert sum(sizes) == len(inputs.tokens) and 0 < min(sizes) <= max(sizes) <= network.encoder.room
+
+
+def test_a_narrower_corpus_does_not_teach_where_mentions_are(network, linker):
+    names = Document("Warsaw fell.", mentions=[Mention(0, 6, entity="Warsaw")], layers={Layer.NAMES_ONLY, Layer.LINKS})
+    assert set(losses_on(names, network, linker)) == {"label", "coreference", "mention_link", "chain_link", "retrieval"}

@@ -6,7 +6,7 @@ import pytest
 
 from joint.metrics.slot_errors import SlotErrorRate
 from joint.structure import pairing
-from joint.structure.pairing import Costs, pair_slots
+from joint.structure.pairing import Costs, overlapping, pair_slots
 from joint.structure.slots import Slot
 
 
@@ -42,7 +42,7 @@ def test_the_pairing_costs_what_brute_force_finds(costs, monkeypatch):
     draw = random.Random(0)
     for _ in range(400):
         references, hypotheses = nested_slots(draw), nested_slots(draw)
-        pairs = pair_slots(references, hypotheses, costs)
+        pairs = pair_slots(overlapping(references, hypotheses), costs)
         assert sum(costs.of(pair.outcome) for pair in pairs) == pytest.approx(
             brute_force(references, hypotheses, costs)
         )

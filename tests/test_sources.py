@@ -74,7 +74,7 @@ def test_a_tsv_need_not_quote(tmp_path):
         ('id,name\n1,"A\nB"\n\n1,C\n', "a.csv:5: the id '1' is used twice"),
         ("id,name\n1,Adler, Zoë\n", "a.csv:2: 3 cells for 2 columns"),
         ('id,name\n1,"A\n2,B\n', "a.csv:2: a double quote opens"),
-        ("id;name;popularity\n1;A;1,500\n", "a.csv:2: popularity .* not '1,500'"),
+        ("id;name;popularity\n1;A;1,500\n", "a.csv:2: '1,500' may have thousands"),
         ("id,name,Name\n1,A,B\n", "a.csv:1: two columns are called 'name'"),
         ("", "a.csv:1: no column 'id'"),
     ],
@@ -138,10 +138,15 @@ def test_the_head_of_wikidatas_dump(data):
 
 def test_articles_in_the_hubs_layout(tmp_path):
     rows = [
-        {"id": "1", "url": "https://wiki.example/Tin_can", "title": "Tin can", "text": "A tin can holds food. Or not."},
+        {
+            "id": "1",
+            "url": "https://wiki.example/wiki/Tin_can",
+            "title": "Tin can",
+            "text": "A tin can holds food. Or not.",
+        },
         {"id": "2", "url": "https://wiki.example/Can", "title": "Can", "text": "Can may refer to:\n\nTin can"},
     ]
     pq.write_table(pa.Table.from_pylist(rows), tmp_path / "train-00000-of-00001.parquet")
-    expected = [Entity("Tin_can", "Tin can", "A tin can holds food.", url="https://wiki.example/Tin_can")]
+    expected = [Entity("Tin_can", "Tin can", "A tin can holds food.", url="https://wiki.example/wiki/Tin_can")]
     for source in (tmp_path / "train-00000-of-00001.parquet", tmp_path, f"hf:{tmp_path}"):
         assert read(source) == expected

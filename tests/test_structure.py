@@ -77,6 +77,11 @@ def test_a_fault_is_a_warning(inline, joint, tmp_path, text, problem):
     assert status == 0 and output and problem in messages
 
 
+def test_a_component_may_hold_an_entity(inline):
+    text = "<amount> <val> 3 </val> <object> <pers.coll> <kind> hommes </kind> </pers.coll> </object> </amount>\n"
+    assert written([inline(text)], "inline") == text
+
+
 def test_hipes_components_are_optional():
     assert not validate(Document("Bern", mentions=[Mention(0, 4, type="loc.adm.town")]), load_taxonomy("hipe"))
 

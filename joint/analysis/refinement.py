@@ -1,16 +1,32 @@
-"""Improving another linker's output with chains."""
+"""Improving another linker's output with chains.
 
+Chains have mistakes, and a linker is mostly right about names. So only names that could be one name vote
+together, and a chain takes no link from a name that shares no word with its first.
+"""
+
+import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
-from joint.analysis.alignment import head_of, kind_of, with_chains, without_possessive
-from joint.analysis.votes import VOTES, leaders, tally, vote
-from joint.document import Chain, Document, Layer, Mention, Span
+from joint.analysis.alignment import align, head_of, kind_of, without_possessive
+from joint.analysis.votes import VOTES, vote
+from joint.document import Chain, Document, Layer, Mention, Span, link_of
 from joint.errors import JointError
 
-_DEFINITE = frozenset({"the", "this", "that", "these", "those"})
+# "I" and "you" are mostly in quotations, whose speakers the chains often get wrong.
+_THIRD_PERSON = frozenset({"he", "him", "his", "she", "her", "hers", "it", "its", "they", "them", "their", "theirs"})
+_DEFINITE = frozenset({"the", "this", "that"})
 _LONGEST_DESCRIPTION = 3
+_IS_A = re.compile(r"\W?(?: \([^\n]{0,200}?\))?(?:,[^.\n]{0,100},)? (?:is|was|are|were) (?=an? |the )")
+_SENTENCE_START = re.compile(r"(?:\A|[.!?] |\n)\W?(?:The )?\Z")
+_CREDIT = {"recognized_by": "joint", "linked_by": "joint"}
+
+
+def named_links(links: Document) -> list[Mention]:
+    """A link on "album" is to the class, and says nothing of which album is meant."""
+    return [link for link in links.mentions if link.entity and not link.text.islower()]
 
 
 def refine(
@@ -19,31 +35,60 @@ def refine(
     """Vote within each chain, and extend its link to its pronouns and descriptions."""
     if strategy not in VOTES:
         raise JointError(f"unknown vote {strategy!r}; choose from {', '.join(VOTES)}")
-    chained = with_chains(links, chains, matching)
-    winners = {}
-    for cluster in chained.clusters():
-        leading = leaders(tally(cluster, strategy, nil_votes))
-        if cluster[0].chain is not None and leading and leading[0]:
-            score = max((m.score for m in cluster if m.entity == leading[0] and m.score is not None), default=None)
-            winners[cluster[0].chain] = Chain(cluster[0].chain, leading[0], score)
+    stands_for = align((link.span for link in links.mentions), chains.mentions, matching)
+    voted = vote(_grouped(links, stands_for), strategy, nil_votes)
+    named = {stands_for[link.span].span: link for link in named_links(voted) if link.span in stands_for}
+    described = dict(_descriptions(voted, chains))
 
-    mentions = vote(chained, strategy, nil_votes).mentions
-    taken = _Coverage([mention.span for mention in mentions if mention.entity])
-    known = {mention.span for mention in mentions}
-    credit = {"recognized_by": "joint", "linked_by": "joint"}
-    for mention in chains.mentions:
-        span = without_possessive(mention)
-        if (
-            mention.chain in winners
-            and _refers_back(mention)
-            and span not in known
-            and not taken.touches(head_of(mention))
-        ):
-            winner = winners[mention.chain]
-            link = {"entity": winner.entity, "score": winner.score, "extra": dict(credit)}
-            mentions.append(replace(mention, end=span[1], text="", **link))  # type: ignore[arg-type]
+    reported, linked = {link.span for link in voted.mentions}, _Coverage([m.span for m in voted.mentions if m.entity])
+    mentions = list(voted.mentions)
+    for cluster in chains.clusters():
+        for mention, link in _follow(cluster, named, described):
+            span = without_possessive(mention)
+            if _refers_back(mention) and span not in reported and not linked.touches(head_of(mention)):
+                mentions.append(Mention(*span, chain=link.chain, extra=dict(_CREDIT), **link_of(link)))
     mentions.sort(key=lambda mention: (mention.start, -mention.end))
-    return replace(links, mentions=mentions, chains=list(winners.values()), layers=links.layers | {Layer.CHAINS})
+    refined = replace(links, mentions=mentions, layers=links.layers | {Layer.CHAINS})
+    return replace(refined, chains=[Chain(first.chain or 0, **link_of(first)) for first, *_ in refined.clusters()])
+
+
+def _grouped(links: Document, stands_for: dict[Span, Mention]) -> Document:
+    """The links, chained where they are in one chain of ours and one name has all the words of the other."""
+    fuller: dict[int, list[tuple[set[str], int]]] = {}
+    groups = list(range(len(links.mentions)))
+    for index, link in sorted(enumerate(links.mentions), key=lambda pair: -len(pair[1].text)):
+        if link.span in stands_for and (chain := stands_for[link.span].chain) is not None:
+            names, words = fuller.setdefault(chain, []), _words(link)
+            groups[index] = next((group for name, group in names if words <= name), index)
+            names.append((words, groups[index]))
+    mentions = [replace(link, chain=group) for link, group in zip(links.mentions, groups, strict=True)]
+    return replace(links, mentions=mentions, chains=[])
+
+
+def _descriptions(links: Document, chains: Document) -> Iterator[tuple[Span, Mention]]:
+    """In "X is a song", the description's span and X's link. The chain often starts there, without X."""
+    longest = {mention.start: mention for mention in sorted(chains.mentions, key=lambda mention: mention.end)}
+    for link in named_links(links):
+        verb = _IS_A.match(links.text, link.end)
+        if verb and verb.end() in longest and _SENTENCE_START.search(links.text, max(link.start - 8, 0), link.start):
+            yield longest[verb.end()].span, link
+
+
+def _follow(
+    cluster: list[Mention], named: dict[Span, Mention], described: dict[Span, Mention]
+) -> Iterator[tuple[Mention, Mention]]:
+    """Each mention with the chain's latest link, once there is one."""
+    first_name = next((_words(mention) for mention in cluster if kind_of(mention) == "name"), None)
+    latest = None
+    for mention in cluster:
+        link = named.get(mention.span)
+        latest = link if link and (not first_name or first_name & _words(link)) else described.get(mention.span, latest)
+        if latest:
+            yield mention, latest
+
+
+def _words(mention: Mention) -> set[str]:
+    return set(re.findall(r"\w\w+", mention.text.lower())) - {"the"}
 
 
 def _refers_back(mention: Mention) -> bool:
@@ -51,7 +96,7 @@ def _refers_back(mention: Mention) -> bool:
     words = mention.text.lower().split()
     if kind_of(mention) == "nominal":
         return words[0] in _DEFINITE and len(words) <= _LONGEST_DESCRIPTION
-    return kind_of(mention) == "pronoun"
+    return mention.text.lower() in _THIRD_PERSON
 
 
 class _Coverage:

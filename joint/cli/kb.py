@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
         parser.set_defaults(run=run)
         return parser
 
-    _add_sources(add_action("add", run_add, "add entities, replacing those with the same ids"))
+    _add_sources(add_action("add", run_add, "add entities, or update those with the same ids"))
     add_action("remove", run_remove, "remove entities").add_argument("ids", nargs="+", metavar="ID")
     parser = add_action("search", run_search, "find entities by id, name or description")
     parser.add_argument("query", metavar="QUERY")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
-from joint.files import STDIN, replacing
+from joint.files import STDIN, opener_of, replacing
 from joint.strategies import STRATEGIES
 
 if TYPE_CHECKING:
@@ -53,8 +53,10 @@ def add_strategy(parser: ArgumentParser) -> None:
 def load_linker(options: Namespace, links_matter: bool = True) -> "Linker":
     from joint.linker import Linker
 
+    if not links_matter:
+        return Linker.load(options.checkpoint, device=options.device)
     linker = Linker.load(options.checkpoint, options.kb, options.device, threshold=options.threshold)
-    if options.kb is None and links_matter:
+    if options.kb is None and linker._network.labels.has_links:
         print("Linking to the small sample KB; choose another with --kb.", file=sys.stderr)
     return linker
 
@@ -66,5 +68,8 @@ def output(path: str | None) -> Iterator[TextIO]:
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         yield sys.stdout
     else:
-        with replacing(str(path)) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+        with (
+            replacing(str(path)) as scratch,
+            opener_of(str(path))(scratch, "wt", encoding="utf-8", newline="") as stream,
+        ):
             yield stream

@@ -1,5 +1,6 @@
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from joint import formats
 from joint.cli.annotations import annotated_format
@@ -25,14 +26,16 @@ def run(options: Namespace) -> None:
 
     if options.tolerance is not None and not options.tolerance >= 0:
         raise JointError("--tolerance cannot be below 0")
-    references, recognised = (
-        list(formats.read(p, annotated_format(p))) for p in (options.reference, options.recognised)
-    )
-    by_id = {str(document.id): document for document in recognised}
+    references = list(formats.read(options.reference, annotated_format(options.reference)))
+    is_one_file = Path(options.reference).resolve() == Path(options.recognised).resolve()
+    recognised = references if is_one_file else list(formats.read(options.recognised))
     if len(references) != len(recognised):
         raise JointError(f"{options.reference} has {len(references)} documents, {options.recognised} {len(recognised)}")
-    if by_id.keys() == {str(document.id) for document in references} and len(by_id) == len(recognised):
-        references.sort(key=lambda document: list(by_id).index(str(document.id)))
+    if len(references) > 1:
+        by_id = {str(document.id): document for document in references}
+        if len(by_id) < len(references) or by_id.keys() != {str(document.id) for document in recognised}:
+            raise JointError(f"{options.reference} and {options.recognised} need the same distinct ids, to be paired")
+        references = [by_id[str(document.id)] for document in recognised]
     with output(options.output) as stream:
         for reference, heard in zip(references, recognised, strict=True):
             if Layer.MENTIONS not in reference.layers:

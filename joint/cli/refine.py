@@ -2,7 +2,7 @@ from argparse import Namespace
 
 from joint.analysis.refinement import refine
 from joint.analysis.votes import VOTES
-from joint.cli.options import Commands, add_checkpoint, add_device, add_nil_votes, output
+from joint.cli.options import Commands, add_checkpoint, add_device, add_nil_votes, load_linker, output
 from joint.cli.sources import add_chains, read_chains, read_predictions
 from joint.errors import JointError
 from joint.formats import elevant, jsonl
@@ -21,10 +21,18 @@ def register(commands: Commands) -> None:
 
 
 def run(options: Namespace) -> None:
+    from tqdm import tqdm
+
     if options.chains == "gold":
         raise JointError("refine has no gold; give --chains the gold's file")
     documents = read_predictions(options.predictions)
+    settings = {"strategy": options.strategy, "matching": options.matching, "nil_votes": options.nil_votes}
+    if options.chains == "model":
+        linker = load_linker(options, links_matter=False)
+        shown = tqdm(documents, "Refining", unit=" documents", disable=None)
+        refined = (linker.refine(links, **settings) for links in shown)
+    else:
+        refined = (refine(*pair, **settings) for pair in zip(documents, read_chains(options, documents), strict=True))
     with output(options.output) as stream:
-        for links, chains in zip(documents, read_chains(options, documents), strict=True):
-            refined = refine(links, chains, options.strategy, options.matching, options.nil_votes)
-            stream.write((elevant.dumps if elevant.is_elevant(links) else jsonl.dumps)(refined))
+        for document in refined:
+            stream.write((elevant.dumps if elevant.is_elevant(document) else jsonl.dumps)(document))

@@ -34,7 +34,7 @@ def read_chains(options: Namespace, documents: list[Document]) -> list[Document]
     if options.chains == "gold":
         return documents
     if options.chains == "model":
-        linker = load_linker(Namespace(**vars(options) | {"kb": None, "threshold": None}), links_matter=False)
+        linker = load_linker(options, links_matter=False)
         shown = tqdm(documents, "Finding chains", unit=" documents", disable=None)
         return [linker(replace(document.unannotated(), extra={})) for document in shown]
     chains = pair_up(documents, read_predictions(options.chains), options.chains)

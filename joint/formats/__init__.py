@@ -30,7 +30,7 @@ def format_by_name(path: str | Path) -> str:
 
 def format_of(path: str | Path) -> str:
     """The format of a file to read."""
-    for line in first_lines(path, 3) if extension(path) == ".tsv" else ():
+    for line in first_lines(path, 20) if extension(path) == ".tsv" else ():
         if line.startswith(aida.DOCSTART):
             return "aida"
         if hipe.is_header(line):

@@ -15,7 +15,7 @@ _LAYERS = frozenset({Layer.MENTIONS, Layer.NAMES_ONLY, Layer.SINGLETONS, Layer.L
 
 
 def read(path: str | Path) -> Iterator[Document]:
-    id = None
+    id, is_empty = None, True
 
     def document_of(line: tuple[str, str]) -> tuple[str, str] | None:
         nonlocal id
@@ -26,9 +26,12 @@ def read(path: str | Path) -> Iterator[Document]:
 
     for start, lines in groupby(read_lines(path), document_of):
         if start:
+            is_empty = False
             yield _document(start[1], list(lines)[1:])
-        elif stray := [place for place, text in lines if text.strip()]:
+        elif stray := [place for place, text in lines if "\t" in text.strip()]:  # other lines are a title
             raise JointError(f"{stray[0]}: expected {DOCSTART}")
+    if is_empty:
+        raise JointError(f"{path}:1: expected {DOCSTART}")
 
 
 def _document(id: str, lines: list[tuple[str, str]]) -> Document:

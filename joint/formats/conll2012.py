@@ -12,6 +12,7 @@ from joint.formats.grid import Grid, WordJoiner
 
 _BEGIN = re.compile(r"#\s*begin document\s*\(?(?P<name>.*?)\)?(?:;\s*(?:part\s+(?P<part>\d+))?)?\s*", re.IGNORECASE)
 _END = re.compile(r"#\s*end document", re.IGNORECASE)
+_ROW = re.compile(r"\d\s.*\s(?:[-_*]|[\d|]*[()][\d()|]*)$")
 _BRACKET = re.compile(r"(\()(\d+)(\))?|(\d+)\)")
 _EMPTY = ("-", "_", "*")
 _TREEBANK = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "/.": ".", "/?": "?"}
@@ -34,13 +35,15 @@ def read(path: str | Path) -> Iterator[Document]:
             break
         elif part and not line:
             part.joiner.end_sentence()
-        elif line and not line.startswith("#"):
+        elif line and not line.startswith("#") and (count or _ROW.search(line)):  # other lines are a title
             with located(place):
                 if not part:
                     raise JointError("expected `#begin document`")
                 part.add_row(line.split(), place)
     if part:
         raise JointError(f"{part.place}: this document has no `#end document`")
+    if not count:
+        raise JointError(f"{path}:1: expected `#begin document`")
 
 
 class _Part:

@@ -1,6 +1,7 @@
 """NIST's CTM, the output of speech recognisers: recording, channel, start, duration, word."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,11 +17,14 @@ def read(path: str | Path) -> Iterator[Document]:
     """A document for each recording, with its channels merged by time."""
     recordings = defaultdict(list)
     for place, line in read_lines(path):
-        if (columns := line.split()) and not columns[0].startswith(";;"):
+        columns, is_title = line.split(), not recordings and not re.search(r"\s[\d.,]+\s+[\d.,]+(\s|$)", line)
+        if columns and not columns[0].startswith(";;") and not is_title:
             if len(columns) < 5:
                 raise JointError(f"{place}: expected a recording, a channel, a start, a duration and a word")
             start, duration = seconds(columns[2], place), seconds(columns[3], place)
             recordings[columns[0]].append((start, round(start + duration, 6), columns[4]))
+    if not recordings:
+        raise JointError(f"{path}:1: expected lines with a recording, a channel, a start, a duration and a word")
     for id, timed in recordings.items():
         joiner = WordJoiner()
         timed.sort(key=lambda word: word[0])

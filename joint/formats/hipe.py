@@ -22,7 +22,7 @@ Row = tuple[str, dict[str, str]]
 
 
 def is_header(line: str) -> bool:
-    return bool(re.match(r"TOKEN\s*\t\s*NE-", line, re.IGNORECASE))
+    return bool(re.match(r"TOKEN\W+NE-", line, re.IGNORECASE))
 
 
 def read_rows(path: str | Path) -> Iterator[tuple[str, list[Row]]]:
@@ -30,13 +30,14 @@ def read_rows(path: str | Path) -> Iterator[tuple[str, list[Row]]]:
     header, id, rows = None, str(path), list[Row]()
     for place, line in read_lines(path):
         cells = [cell.strip() for cell in line.rstrip().split("\t")]
-        if is_header(line):
+        if is_header(line) and len(cells) > 1:
             header = [cell.upper() for cell in cells]
         elif found := _DOCUMENT.match(line):
             if rows:
                 yield id, rows
             id, rows = found[1].strip(), []
         elif header and any(cells) and (len(cells) > 1 or not line.startswith("#")):  # "#" can be a word
+            cells += ["_"] * (line.count("\t") + 1 - len(cells)) * (len(cells) < len(header))
             if len(cells) != len(header) or not cells[0]:
                 raise JointError(f"{place}: expected a word and {len(header) - 1} more columns, between tabs")
             rows.append((place, dict(zip(header, cells, strict=True))))
@@ -72,7 +73,9 @@ def read(path: str | Path, level: str | None = None) -> Iterator[Document]:
 
 def _structure(rows: list[Row], words: list[Span]) -> dict[str, object]:
     def finest(reading: str) -> list[Mention]:
-        return _spans(rows, words, f"NE-FINE-{reading}") or _spans(rows, words, f"NE-COARSE-{reading}")
+        fine, coarse = (_spans(rows, words, f"NE-{grain}-{reading}") for grain in ("FINE", "COARSE"))
+        covered = {offset for mention in fine for offset in range(*mention.span)}
+        return fine + [mention for mention in coarse if covered.isdisjoint(range(*mention.span))]
 
     outer, nested = finest("LIT"), _spans(rows, words, "NE-NESTED")
     links = {start: cells.get("NEL-LIT", "_") for (start, _), (_, cells) in zip(words, rows, strict=True)}

@@ -1,7 +1,7 @@
 """Quaero's inline tags: `<org.adm> <name> Budget </name> </org.adm>`. A file is a document, and a line a sentence."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from joint.structure.validation import TAXONOMY
 
 LAYERS = frozenset({Layer.MENTIONS, Layer.NAMES_ONLY, Layer.SINGLETONS, Layer.TYPES, Layer.STRUCTURE})
 _TAG = re.compile(r"<(/?)([^\W\d][\w.-]*)>")
+_HOLDS = "holds"  # how many entities a component holds on its own span; else it lies inside them
 _HIPE_COMPONENT = "comp."
 
 
@@ -27,6 +28,7 @@ def read(path: str | Path) -> Iterator[Document]:
     joiner, quaero = WordJoiner(), load_taxonomy("quaero")
     open: list[tuple[str, int, str]] = []
     mentions, components = list[Mention](), list[Mention]()
+    previous = Mention(0, 0)
     for place, line in read_lines(path):
         parts = ["", "", *_TAG.split(line)]
         for closes, tag, text in zip(parts[::3], map(str.lower, parts[1::3]), parts[2::3], strict=True):
@@ -34,12 +36,15 @@ def read(path: str | Path) -> Iterator[Document]:
                 open.append((tag, len(joiner.words), place))
             elif tag:
                 item = _closed(tag, open, joiner, place)
+                inner = [other for other in mentions[-3:] if other.span == item.span]
                 if tag.startswith(_HIPE_COMPONENT) or quaero.is_component(tag):
+                    item.extra = {_HOLDS: len(inner)} if inner else {}
                     components.append(item)
-                elif mentions and mentions[-1].span == item.span and not mentions[-1].intended:
-                    mentions[-1].intended = tag  # of two types on one span, the outer is the one meant
+                elif inner and inner[-1] is previous and not previous.intended:
+                    previous.intended = tag  # of two types on one span, the outer is the one meant
                 else:
                     mentions.append(item)
+                previous = item
             for word in words_of(text):
                 joiner.add(word)
         joiner.end_sentence()
@@ -73,7 +78,12 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def _lines(grid: Grid) -> Iterator[str]:
-    items = [*grid.document.mentions, *grid.document.components]
+    remaining = Counter(mention.span for mention in grid.document.mentions)
+    held = [(component.extra.get(_HOLDS, 0), component) for component in grid.document.components]
+    for mention in grid.document.mentions:
+        remaining[mention.span] -= 1
+        held.append((remaining[mention.span] + 0.5, mention))
+    items = [item for _, item in sorted(held, key=lambda pair: -pair[0])]  # on one span, the outer first
     before, after = defaultdict[int, list[str]](list), defaultdict[int, list[str]](list)
     for index, _, _ in walk([item.span for item in items]):
         first, last = grid.word_range(items[index])

@@ -96,18 +96,19 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         graph, iri = Graph(), id if _is_iri(id) and "#" not in id else _DOCUMENT + quote(id, safe="")
         context = _add_string(graph, iri, 0, len(document.text), NIF.Context)
         graph.add((context, NIF.isString, Literal(document.text)))
-        replace_mentions(graph, context, document.mentions)
+        replace_mentions(graph, context, document.mentions, Layer.LINKS in document.layers)
         yield serialize(graph)
 
 
-def replace_mentions(graph: Graph, context: Node, mentions: Iterable[Mention]) -> None:
+def replace_mentions(graph: Graph, context: Node, mentions: Iterable[Mention], has_links: bool = True) -> None:
     for old in _phrases(graph, context):
         graph.remove((old, None, None))
     for mention in mentions:
         phrase = _add_string(graph, str(context).partition("#")[0], *mention.span, NIF.Phrase, context)
         graph.add((phrase, NIF.anchorOf, Literal(mention.text)))
         graph.add((phrase, NIF.referenceContext, context))
-        graph.add((phrase, ITS.taIdentRef, _iri(_entity_iri(mention))))
+        if has_links or mention.entity:
+            graph.add((phrase, ITS.taIdentRef, _iri(_entity_iri(mention))))
         if mention.entity:
             graph.add((phrase, ITS.taIdent, Literal(mention.entity)))
         if mention.score is not None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from pathlib import Path
 
 from joint.document import Document, Layer, Mention
@@ -17,6 +18,7 @@ _LAYERS = frozenset({Layer.MENTIONS, Layer.NAMES_ONLY, Layer.SINGLETONS, Layer.T
 def read(path: str | Path) -> Iterator[Document]:
     joiner, times, tagged = WordJoiner(), list[list[float] | None](), dict[str, Mention]()
     lines = [(place, [cell.strip() for cell in line.split("|")]) for place, line in read_lines(path) if line.strip()]
+    lines = list(dropwhile(lambda line: "token" not in map(str.lower, line[1]), lines))  # a title
     header = [cell.lower() for cell in lines[0][1]] if lines else []
     if "token" not in header:
         raise JointError(f"{path}:1: expected a header such as token|speaker|ts|endTs|punctuation")

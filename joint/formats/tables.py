@@ -1,6 +1,7 @@
 """The rows of CSV, TSV and Parquet files, as spreadsheets and data frames save them."""
 
 import csv
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
@@ -18,7 +19,7 @@ _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 def fold(column: str) -> str:
-    return " ".join(column.lower().replace("_", " ").split())
+    return " ".join(re.sub(r"(?<=\w)_(?=\w)", " ", column.lower()).split())
 
 
 def renamed(row: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
@@ -31,7 +32,7 @@ def renamed(row: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     return {key: value for key, value in row.items() if fold(key) not in taken} | mapped
 
 
-def read_csv(path: str | Path, needed: Collection[str]) -> Rows:
+def read_csv(path: str | Path, needed: Collection[str], numbers: Collection[str] = ()) -> Rows:
     """The header is the first row that has the `needed` columns, whatever separates them."""
     name = display_name(path)
     if extension(path) in _WORKBOOKS:
@@ -47,16 +48,25 @@ def read_csv(path: str | Path, needed: Collection[str]) -> Rows:
         if twice := [column for column in folded if folded.count(column) > 1]:
             raise JointError(f"{place}: two columns are called {twice[0]!r}")
         columns = [column or f"column {number}" for number, column in enumerate(header, 1)]
+        european = [column for column in header if separator == ";" and fold(column) in map(fold, numbers)]
         for place, cells in records:
             if any(map(str.strip, cells[len(header) :])):
                 raise JointError(
                     f"{place}: {len(cells)} cells for {len(header)} columns; "
                     f"put a cell that holds {separator!r} in double quotes"
                 )
-            is_header_again = [cell.strip() for cell in cells] == header  # as in joined exports
+            is_header_again = [cell.strip().lstrip("\ufeff") for cell in cells] == header  # as in joined exports
             if any(map(str.strip, cells)) and not is_header_again:
                 padded = zip(header, columns, chain(cells, [""] * len(header)), strict=False)
-                yield place, {column: cell for titled, column, cell in padded if titled or cell}
+                row = {column: cell for titled, column, cell in padded if titled or cell}
+                yield place, row | {column: _european(row[column], place) for column in european}
+
+
+def _european(number: str, place: str) -> str:
+    """Spreadsheets that separate with semicolons mostly write a half as 0,5."""
+    if re.fullmatch(r"\s*[1-9]\d{0,2}([.,]\d{3})+\s*", number):
+        raise JointError(f"{place}: {number!r} may have thousands or decimals; save it with no thousands separator")
+    return number.replace(",", ".")
 
 
 def _find_header(lines: list[str], needed: Collection[str], usual: str, name: str) -> tuple[int, str]:
@@ -69,7 +79,9 @@ def _find_header(lines: list[str], needed: Collection[str], usual: str, name: st
     ]
     # The best shows the most needed columns; a title such as "Text" alone loses to a wider row.
     number, separator, cells = max(
-        options, key=lambda o: (len(wanted & {*map(fold, o[2])}), len(o[2]) > 1, -o[0], len(o[2])), default=(0, "", [])
+        options,
+        key=lambda o: (len(wanted & {*map(fold, o[2])}), sum(map(bool, o[2])) > 1, -o[0], len(o[2])),
+        default=(0, "", []),
     )
     _check_columns(cells, needed, f"{name}:{number + 1}")
     return number, separator
@@ -101,6 +113,8 @@ def _records(lines: Iterable[str], separator: str, name: str, skipped: int) -> I
             if separator != "\t" or len(taken) > 1:
                 raise JointError(f"{place}: a double quote opens a cell and does not close it") from None
             cells = taken[0].rstrip("\r\n").split("\t")  # many TSV files quote nothing: "Weird Al" Yankovic
+        if separator == "\t" and len(taken) > 1 and all(line.count("\t") >= len(cells) - 1 > 0 for line in taken):
+            raise JointError(f"{place}: a double quote opens a cell that swallows the next rows; quote it, or use CSV")
         yield place, cells
 
 

@@ -18,6 +18,7 @@ _CONTENTS: dict[str, Callable[[Document], object]] = {
     "metonymy": lambda d: any(m.intended for m in d.mentions),
     "mentions nested three deep": lambda d: max(depths([m.span for m in d.mentions]), default=0) > 1,
     "nested components": lambda d: any(depths([c.span for c in d.components])),
+    "two mentions on one span": lambda d: len({m.span for m in d.mentions}) < len(d.mentions),
     "scores": lambda d: any(m.score is not None for m in d.mentions),
     "runners-up": lambda d: any(chain.candidates for chain in d.chains),
     "entity names": lambda d: any(m.name for m in d.mentions),
@@ -32,14 +33,15 @@ _CONTENTS: dict[str, Callable[[Document], object]] = {
 }
 _DEEP, _SOME = "mentions nested three deep", "that only some mentions are marked"
 _STRUCTURE = {"types", "components", "metonymy", _SOME}
-_IN_COLUMNS = {_DEEP, "chains", "word and sentence breaks", "speakers"}
+_TWICE = "two mentions on one span"
+_IN_COLUMNS = {_DEEP, _TWICE, "chains", "word and sentence breaks", "speakers"}
 _HOLDS = {
     "jsonl": set(_CONTENTS),
     "conllu": {*_IN_COLUMNS, "links", "types", "head words", "spacing", _SOME},
     "conll2012": _IN_COLUMNS,
-    "nif": {"links", "types", "scores", "URLs", "spacing", _DEEP, _SOME},
+    "nif": {"links", "types", "scores", "URLs", "spacing", _DEEP, _TWICE, _SOME},
     "inline": {*_STRUCTURE, _DEEP, "nested components", "word and sentence breaks"},
-    "hipe": {*_STRUCTURE, "links", "word and sentence breaks"},
+    "hipe": {*_STRUCTURE, _TWICE, "links", "word and sentence breaks"},
     "html": set(_CONTENTS),
 }
 WRITABLE = tuple(_HOLDS)
@@ -47,10 +49,12 @@ WRITABLE = tuple(_HOLDS)
 
 def write(documents: Iterable[Document], format: str, stream: TextIO) -> list[str]:
     """Write each document as it comes. Return what they had that the format cannot hold."""
-    lost: set[str] = set()
+    lost, count = set[str](), 0
 
     def watched() -> Iterator[Document]:
+        nonlocal count
         for document in documents:
+            count += 1
             lost.update(name for name in _CONTENTS.keys() - _HOLDS[format] - lost if _CONTENTS[name](document))
             yield document
 
@@ -60,4 +64,4 @@ def write(documents: Iterable[Document], format: str, stream: TextIO) -> list[st
         except UnicodeEncodeError:
             raise JointError(f"a text holds half of a surrogate pair, which {format} cannot hold") from None
         stream.flush()
-    return [name for name in _CONTENTS if name in lost]
+    return [name for name in _CONTENTS if name in lost] + ["document breaks"] * (format == "inline" and count > 1)

@@ -1,5 +1,6 @@
 """Entities, the records that they are read from, and the Arrow table that a built KB keeps them in."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,8 @@ from joint.errors import JointError
 from joint.formats.fields import Fields
 
 _LARGEST_COUNT = 1e30  # sums of counts are kept in 32 bits
+_QUOTED = r"""'[^']*'|"[^"]*\""""
+_PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED})[,\s]*)*\]")
 SCHEMA = pa.schema(
     {
         "id": pa.string(),
@@ -39,8 +42,8 @@ class Entity:
 
 
 def from_record(record: dict[str, Any]) -> Entity:
-    """From a JSON object or a table's row, where everything may be text."""
-    fields = Fields(record, "an entity", SCHEMA.names)
+    """From a JSON object or a table's row, where everything may be text. NaN is an empty cell."""
+    fields = Fields({key: value for key, value in record.items() if value == value}, "an entity", SCHEMA.names)
     aliases = _names(fields, "aliases")
     entity = Entity(
         id=_text(fields.required("id", str, int)),
@@ -70,6 +73,8 @@ def _text(value: str | int | None) -> str:
 def _names(fields: Fields, name: str) -> dict[str, Any]:
     """Names with their counts, from a mapping, a list, or text with `|` between them."""
     names = fields.optional(name, list, dict, str) or {}
+    if isinstance(names, str) and _PRINTED_LIST.fullmatch(names):  # a data frame's list column, saved as CSV
+        names = dict.fromkeys((quoted[1:-1] for quoted in re.findall(_QUOTED, names)), 0)
     if not isinstance(names, dict):
         names = dict.fromkeys(names.split("|") if isinstance(names, str) else fields.strings(name), 0)
     # Parquet gives a mapping every row's keys, with null for those of the other rows.

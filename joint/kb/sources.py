@@ -8,7 +8,7 @@ from urllib.parse import quote
 from joint.document import Document
 from joint.errors import JointError, located
 from joint.files import STDIN, extension, first_lines, read_json_lines
-from joint.formats.tables import Rows, read_csv, read_parquet, renamed
+from joint.formats.tables import Rows, fold, read_csv, read_parquet, renamed
 from joint.kb.entities import Entity, from_record
 from joint.kb.importers import articles, wikidata
 
@@ -38,7 +38,7 @@ def read_entities(sources: Iterable[str | Path], options: SourceOptions | None =
 
 
 def _records(sources: list[str], options: SourceOptions) -> Rows:
-    formats = {source: options.format or _format_of(source) for source in sources}
+    formats = {source: options.format or _format_of(source, bool(options.columns)) for source in sources}
     dumps = [source for source in sources if formats[source] == "wikipedia"]
     if options.on_article and not dumps:
         raise JointError("--documents needs Wikipedia's XML dump; no other source has links")
@@ -58,7 +58,7 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
             case "parquet":
                 yield from _mapped(read_parquet(source, needed), options)
             case _:
-                yield from _mapped(read_csv(source, needed), options)
+                yield from _mapped(read_csv(source, needed, [options.columns.get("popularity", "popularity")]), options)
     if dumps:  # together, since links and redirects cross the parts of a dump
         from joint.kb.importers import wikipedia
 
@@ -66,17 +66,23 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
 
 
 def _mapped(rows: Rows, options: SourceOptions) -> Rows:
-    return ((place, renamed(row, options.columns)) for place, row in rows)
+    unseen = {fold(column): column for column in options.columns.values()}
+    for place, row in rows:
+        for key in row if unseen else ():
+            unseen.pop(fold(key), None)
+        yield place, renamed(row, options.columns)
+    if unseen:
+        raise JointError(f"--column names {min(unseen.values())!r}, which no entity of the source has")
 
 
-def _format_of(source: str) -> str:
+def _format_of(source: str, is_mapped: bool) -> str:
     suffix = extension(source)
     if source.startswith(articles.HUB) or Path(source).is_dir():
         return "articles"
     if suffix == ".parquet":
-        return "articles" if articles.has_layout(source) else "parquet"
+        return "articles" if not is_mapped and articles.has_layout(source) else "parquet"
     if suffix.startswith(".xml"):  # the parts of a dump end as in `.xml-p1p41242`
         return "wikipedia"
     if suffix in (".json", ".jsonl", ".ndjson"):
-        return "wikidata" if wikidata.has_layout(first_lines(source, 2)) else "jsonl"
+        return "wikidata" if not is_mapped and wikidata.has_layout(first_lines(source, 2)) else "jsonl"
     return "jsonl" if source == STDIN else "csv"

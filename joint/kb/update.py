@@ -15,14 +15,14 @@ from joint.kb.store import KnowledgeBase
 
 
 def update(folder: Path, added: Iterable[Entity] = (), removed: Collection[str] = ()) -> tuple[int, int]:
-    """Add entities, in place of any with their ids, and remove others. Return the KB's size before and after."""
+    """Add or update some entities, and remove others. Return the KB's size before and after."""
     read_manifest(folder)
     with new_data(folder) as data:
         kb = KnowledgeBase(folder)
         for id in removed:
             if (own := kb.resolve(id)) != id:
                 raise JointError(f"{folder}: has no entity {id!r}" + (f"; that redirects to {own!r}" if own else ""))
-        new = {entity.id: entity for entity in added}
+        new = {entity.id: _filled_in(entity, kb) for entity in added}
         outdated = {*new, *removed}
         hidden = kb.removed | {row for id in outdated if kb.resolve(id) == id and (row := kb.row(id)) < len(kb.base)}
         entities = [*(entity for entity in kb.patch or () if entity.id not in outdated), *new.values()]
@@ -32,6 +32,13 @@ def update(folder: Path, added: Iterable[Entity] = (), removed: Collection[str] 
         _write_patch(kb, entities, sorted(hidden), data)
         publish(folder, replace(kb.manifest, patch=data.name))
     return len(kb), size
+
+
+def _filled_in(entity: Entity, kb: KnowledgeBase) -> Entity:
+    """What an update leaves empty stays as it was."""
+    if kb.resolve(entity.id) != entity.id:
+        return entity
+    return replace(kb.entity(kb.row(entity.id)), **{name: value for name, value in vars(entity).items() if value})
 
 
 def _write_patch(kb: KnowledgeBase, entities: list[Entity], hidden: list[int], data: Path) -> None:

@@ -2,7 +2,7 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
-from joint.structure.pairing import Costs, pair_slots
+from joint.structure.pairing import Costs, overlapping, pair_slots
 from joint.structure.slots import Slot
 
 
@@ -19,7 +19,7 @@ class SlotErrorRate(Metric):
         self.add_state("counts", torch.zeros(2, dtype=torch.float64), dist_reduce_fx="sum")
 
     def update(self, hypotheses: list[Slot], references: list[Slot]) -> None:
-        cost = sum(self.costs.of(pair.outcome) for pair in pair_slots(references, hypotheses, self.costs))
+        cost = sum(self.costs.of(pair.outcome) for pair in pair_slots(overlapping(references, hypotheses), self.costs))
         self.counts += self.counts.new_tensor([cost, len(references)])
 
     def compute(self) -> dict[str, Tensor]:

@@ -12,7 +12,6 @@ from torch.nn import functional as F
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
 from joint.model.ops import IMPOSSIBLE, bucket
-from joint.model.scorer import Links
 from joint.model.wording import Wording
 
 _BLOCK = 512
@@ -44,12 +43,15 @@ class AntecedentScorer(nn.Module):
         self.pair = nn.Linear(size + _PAIR_FEATURES + 2 * 16, size)
         self.fine = nn.Sequential(nn.GELU(), nn.Linear(size, size // 2), nn.GELU(), nn.Linear(size // 2, 1))
 
-    def forward(self, mentions: Mentions, wording: Wording, alone: Links, inputs: Inputs) -> Antecedents:
+    def forward(
+        self, mentions: Mentions, wording: Wording, links: tuple[Tensor, Tensor], inputs: Inputs
+    ) -> Antecedents:
+        """`links` has the likeliest entity of each mention, and its probability."""
         vectors = self.dropout(mentions.vectors)
         queries, keys = self.coarse(vectors).chunk(2, 1)
         said = torch.stack([wording.phrase, wording.name, wording.head], 1)  # [mentions, 3, NAME_SIZE]
         anaphor, antecedent, left, right = self.roles(torch.cat([vectors, mentions.classes()], 1)).chunk(4, 1)
-        entity, belief = alone.favourites()
+        entity, belief = links
         order = torch.arange(len(mentions), device=vectors.device)
         keep = min(self.keep, len(mentions))
 

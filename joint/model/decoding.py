@@ -1,21 +1,24 @@
 """From the network's tensors to an annotated Document."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import torch
 from torch import Tensor
 
+from joint.analysis.alignment import align
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, link_of
 from joint.kb.store import KnowledgeBase
 from joint.model.inputs import Inputs, prepare
 from joint.model.kb_view import KBView
-from joint.model.mentions import span_key, well_nested
+from joint.model.mentions import Mentions, span_key, well_nested
 from joint.model.network import Network, Resolution
 from joint.model.ops import find, group_rank
 from joint.model.scorer import Links
 
+_TRUST_IN_HINTS = 0.9
 _RUNNERS_UP = 4
 _WORTH_SHOWING = 0.001
 
@@ -81,6 +84,8 @@ class Reading:
     def _document(self, mentions: list[Mention], chains: list[Chain]) -> Document:
         offsets, layers = self.inputs.offsets, self.network.labels.layers()
         parts = [Mention(offsets[first][0], offsets[last][1], type=type) for first, last, type in self.components]
+        if self.given is not None and not self.network.structure:
+            parts, layers = self.source.components, layers | (self.source.layers & {Layer.STRUCTURE})
         return replace(self.source, mentions=mentions, chains=chains, components=parts, layers=layers)
 
     @cached_property
@@ -100,13 +105,11 @@ class Reading:
                 mention.type, mention.intended = pair
         if self.given is None:
             return list(enumerate(mentions))
-        return [
-            (
-                at,
-                replace(mentions[at], start=m.start, end=m.end, type=m.type or mentions[at].type, extra=m.extra),
-            )
-            for at, m in zip(self.given, self.source.mentions, strict=True)
-        ]
+        kept = []
+        for at, given in zip(self.given, self.source.mentions, strict=True):
+            labels = {name: getattr(given, name) or getattr(mentions[at], name) for name in ("type", "intended")}
+            kept.append((at, replace(mentions[at], start=given.start, end=given.end, extra=given.extra, **labels)))
+        return kept
 
     def _decide(self, links: Links) -> list[Chain]:
         if not self.network.labels.has_links:
@@ -131,8 +134,13 @@ class Reading:
 
 
 @torch.no_grad()
-def read_document(network: Network, kb: KnowledgeBase, document: Document, keep_chains: bool = False) -> Reading:
-    """Run the network. If the document has a layer of mentions, they are kept; else it finds its own."""
+def read_document(
+    network: Network, kb: KnowledgeBase, document: Document, keep_chains: bool = False, hints: Sequence[Mention] = ()
+) -> Reading:
+    """Run the network. If the document has a layer of mentions, they are kept; else it finds its own.
+
+    `hints` are another linker's links, which then guide the chains in place of the network's.
+    """
     inputs = prepare(document, network.encoder.tokenizer, network.device)
     reading = Reading(network, kb, document, inputs, resolution=None, given=None)
     if not len(inputs):
@@ -151,8 +159,20 @@ def read_document(network: Network, kb: KnowledgeBase, document: Document, keep_
         proposals = proposals if reading.given is None else network.propose(words, inputs)
         reading.components = network.structure.decode_components(proposals, mentions)
     if len(mentions):
-        reading.resolution = network.resolve(words, mentions, inputs, KBView(kb, network.space), chain)
+        links = _hinted_links(hints, mentions, inputs) if hints else None
+        reading.resolution = network.resolve(words, mentions, inputs, KBView(kb, network.space), chain, hints=links)
     return reading
+
+
+def _hinted_links(hints: Sequence[Mention], mentions: Mentions, inputs: Inputs) -> tuple[Tensor, Tensor]:
+    offsets, ours = inputs.offsets, []
+    for index, ((first, last), head) in enumerate(zip(mentions.spans.tolist(), mentions.heads.tolist(), strict=True)):
+        ours.append(Mention(offsets[first][0], offsets[last][1], chain=index, head=offsets[head]))
+    stands_for = align((hint.span for hint in hints), ours, "head")
+    numbers = {hint.entity: number for number, hint in enumerate(hints)}
+    linked = {stands_for[hint.span].chain: numbers[hint.entity] for hint in hints if hint.span in stands_for}
+    entities = mentions.heads.new_tensor([linked.get(index, -1) for index in range(len(ours))])
+    return entities, _TRUST_IN_HINTS * (entities >= 0)
 
 
 def _own_chains(document: Document, places: list[int], like: Tensor) -> Tensor:

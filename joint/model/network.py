@@ -96,8 +96,12 @@ class Network(nn.Module):
         view: KBView,
         chain: Tensor | None = None,
         temperature: float = 0,
+        hints: tuple[Tensor, Tensor] | None = None,
     ) -> Resolution:
-        """Chain and link at least one mention. `chain` stands in for the predicted chains."""
+        """Chain and link at least one mention.
+
+        `chain` stands in for the predicted chains, and `hints` for the links that help to find them.
+        """
         config = self.config
         wording = Wording.of(mentions, inputs, self.space)
         queries = self.query_encoder(words, mentions, wording, inputs)
@@ -107,7 +111,7 @@ class Network(nn.Module):
         each = Owners(mentions.vectors, mentions.classes(), queries, said)
         alone = self.mention_scorer(each, candidates, document_tokens, view)
 
-        antecedents = self.antecedent_scorer(mentions, wording, alone, inputs)
+        antecedents = self.antecedent_scorer(mentions, wording, hints or alone.favourites(), inputs)
         if chain is None and not self.labels.has_chains:
             chain = torch.arange(len(mentions), device=words.device)
         near_misses = antecedents if chain is None and config.pooling else None

@@ -26,6 +26,10 @@ def _shown(cell: Cell, escape: Callable[[str], str]) -> str:
     return "-" if cell is None else escape(str(cell))
 
 
+def _shown_rows(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    return [list(map(escape, table.columns)), *([_shown(cell, escape) for cell in row] for row in table.rows)]
+
+
 def _escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
 
@@ -35,16 +39,14 @@ def _escape_latex(text: str) -> str:
 
 
 def to_markdown(table: Table) -> str:
-    rows = [[_shown(cell, _escape_markdown) for cell in row] for row in [table.columns, *table.rows]]
+    rows = _shown_rows(table, _escape_markdown)
     rows.insert(1, ["---"] * len(table.columns))
     return f"## {table.title}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def to_latex(table: Table) -> str:
     """A float that needs the booktabs package."""
-    header, *body = (
-        " & ".join(_shown(cell, _escape_latex) for cell in row) + r" \\" for row in [table.columns, *table.rows]
-    )
+    header, *body = (" & ".join(row) + r" \\" for row in _shown_rows(table, _escape_latex))
     lines = [
         r"\begin{table}\centering\small",
         rf"\caption{{{_escape_latex(table.title)}}}",

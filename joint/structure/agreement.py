@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from joint.structure.annotation import Annotation
-from joint.structure.pairing import exact_matches
+from joint.structure.pairing import exact_matches, overlapping
 
 Labelling = Mapping[Hashable, tuple[str, ...]]
 
@@ -28,7 +28,7 @@ def agreement(first: Annotation, second: Annotation) -> dict[str, Any]:
     markables = {"marked_spans": (marked, len(either)), "words": (covered, len(words)), "ngrams": (marked, ngrams)}
     total = len(first.slots) + len(second.slots)
     return {
-        "f": 2 * len(exact_matches(first.slots, second.slots, str)) / total if total else None,
+        "f": 2 * len(exact_matches(overlapping(first.slots, second.slots), str)) / total if total else None,
         "kappa": {name: _kappa(sides[0], sides[1], count) for name, (sides, count) in markables.items()},
         "markables": {name: count for name, (_, count) in markables.items()},
     }

@@ -1,6 +1,6 @@
 """Pairing reference and hypothesis slots one to one, among overlapping spans, at the least total cost."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -9,6 +9,9 @@ from scipy.sparse.csgraph import maximum_bipartite_matching, min_weight_full_bip
 
 from joint.errors import JointError
 from joint.structure.slots import Slot
+
+Batch = tuple[list[Slot], list[Slot], list[tuple[int, int]]]
+"""References, hypotheses, and the pairs of them that overlap."""
 
 CORRECT = "correct"
 _BATCH = 500  # the solver's time grows with the square of this
@@ -44,16 +47,16 @@ def outcome_of(reference: Slot, hypothesis: Slot) -> str:
     return "boundary" if reference.type == hypothesis.type else "type_and_boundary"
 
 
-def pair_slots(references: Sequence[Slot], hypotheses: Sequence[Slot], costs: Costs) -> list[Pair]:
+def pair_slots(batches: Iterable[Batch], costs: Costs) -> list[Pair]:
     """Every slot, in a pair or alone, in text order. Of equally cheap pairings, that with the most correct wins."""
-    pairs = [pair for batch in _batches(references, hypotheses) for pair in _solve(*batch, costs)]
+    pairs = [pair for batch in batches for pair in _solve(*batch, costs)]
     return sorted(pairs, key=lambda pair: (pair.reference or pair.hypothesis).start)  # type: ignore[union-attr]
 
 
-def exact_matches(references: Sequence[Slot], hypotheses: Sequence[Slot], label: Callable[[str], str]) -> list[str]:
+def exact_matches(batches: Iterable[Batch], label: Callable[[str], str]) -> list[str]:
     """The label of each match in the largest pairing with right boundaries and equal labels."""
     matched = []
-    for ours, theirs, edges in _batches(references, hypotheses):
+    for ours, theirs, edges in batches:
         right = [
             (r, h) for r, h in edges if ours[r].accepts(theirs[h]) and label(ours[r].type) == label(theirs[h].type)
         ]
@@ -63,10 +66,8 @@ def exact_matches(references: Sequence[Slot], hypotheses: Sequence[Slot], label:
     return matched
 
 
-def _batches(
-    references: Sequence[Slot], hypotheses: Sequence[Slot]
-) -> Iterator[tuple[list[Slot], list[Slot], list[tuple[int, int]]]]:
-    """Groups that no overlap joins to another, each with its (reference, hypothesis) overlaps."""
+def overlapping(references: Sequence[Slot], hypotheses: Sequence[Slot]) -> Iterator[Batch]:
+    """Batches that no overlap joins to another."""
     events = [(*slot.reach, side, slot) for side, slots in enumerate((references, hypotheses)) for slot in slots]
     sides: tuple[list[Slot], list[Slot]] = [], []
     open: list[list[tuple[int, int]]] = [[], []]

@@ -50,26 +50,38 @@ def project(reference: Document, recognised: Document, tolerance: float | None =
     if tolerance is None:
         tolerance = median(heard_times[:, 1] - heard_times[:, 0]) if heard.spans else 0
     starts, ends = [start for start, _ in said.spans], [end for _, end in said.spans]
+    is_same_text = reference.text == recognised.text
     lost: list[dict[str, str | int]] = []
+    heard_starts, heard_ends = np.maximum.accumulate(heard_times).T.tolist() if heard.spans else ([], [])
+
+    def near(edges: list[float], time: float) -> range:
+        return range(
+            bisect_left(edges, time - tolerance - _ROUNDING), bisect_right(edges, time + tolerance + _ROUNDING)
+        )
 
     def carried(item: Mention) -> Mention | None:
         first, last = bisect_right(ends, item.start), bisect_left(starts, item.end) - 1
-        start, end = (said_times[first, 0], said_times[last, 1]) if first <= last else (0, 0)
-        is_instant = heard_times[:, 0] == heard_times[:, 1]
-        shared = np.minimum(heard_times[:, 1], end) - np.maximum(heard_times[:, 0], start)
-        during = np.flatnonzero((shared > _ROUNDING) | (is_instant & (shared == 0)))
-        if not len(during):
-            after = int(np.count_nonzero(heard_times[:, 0] < start))
-            at = heard.spans[after][0] if after < len(heard.spans) else len(recognised.text)
+        if first > last:  # punctuation alone was never said, so it lies between two words
+            start = end = said_times[last, 1] if last >= 0 else 0
+        else:
+            start, end = said_times[first, 0], said_times[last, 1]
+        during = range(bisect_right(heard_ends, start + _ROUNDING), bisect_left(heard_starts, end - _ROUNDING))
+        if is_same_text:
+            span = item.span
+        elif during:
+            first = min(during, key=lambda word: abs(heard_starts[word] - start))
+            last = min(range(first, during.stop), key=lambda word: abs(heard_ends[word] - end))
+            span = heard.spans[first][0], heard.spans[last][1]
+        else:
+            at = heard.spans[during.start][0] if during.start < len(heard.spans) else len(recognised.text)
             lost.extend({"type": type, "text": item.text, "at": at} for type in types_of(item))
             return None
-        off = np.abs(heard_times - [start, end])
-        first = during[off[during, 0].argmin()]
-        last = (later := during[during >= first])[off[later, 1].argmin()]
-        near = [np.flatnonzero(off[:, side] <= tolerance + _ROUNDING) for side in (0, 1)]
-        fuzzy = {"starts": [heard.spans[i][0] for i in near[0]], "ends": [heard.spans[i][1] for i in near[1]]}
+        fuzzy = {
+            "starts": [heard.spans[word][0] for word in near(heard_starts, start)],
+            "ends": [heard.spans[word][1] for word in near(heard_ends, end)],
+        }
         extra = item.extra | {ACCEPTABLE: fuzzy, "said": item.text}
-        return replace(item, start=heard.spans[first][0], end=heard.spans[last][1], text="", head=None, extra=extra)
+        return replace(item, start=span[0], end=span[1], text="", head=None, extra=extra)
 
     mentions, components = (
         list(filter(None, map(carried, items))) for items in (reference.mentions, reference.components)

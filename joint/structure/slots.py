@@ -40,8 +40,8 @@ def slots_of(document: Document, start: Callable[[int], int] = int, end: Callabl
     slots = []
     try:
         for item in (*document.mentions, *document.components):
-            fuzzy = item.extra.get(ACCEPTABLE) or {"starts": (), "ends": ()}
-            others = frozenset(map(start, fuzzy["starts"])), frozenset(map(end, fuzzy["ends"]))
+            fuzzy = item.extra.get(ACCEPTABLE)
+            others = (frozenset(map(start, fuzzy["starts"])), frozenset(map(end, fuzzy["ends"]))) if fuzzy else ()
             slots += [Slot(start(item.start), end(item.end), type, item.text, *others) for type in types_of(item)]
         for lost in document.extra.get(LOST) or ():
             slots.append(Slot(start(lost["at"]), start(lost["at"]), lost["type"], lost["text"]))

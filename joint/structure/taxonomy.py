@@ -18,6 +18,11 @@ class Taxonomy:
     components: dict[str, list[str]]
     needs_components: bool = False
 
+    def __post_init__(self) -> None:
+        lists = [self.types, *self.components.values()] if isinstance(self.components, dict) else [None]
+        if not all(isinstance(tags, list) and all(isinstance(tag, str) for tag in tags) for tags in lists):
+            raise TypeError("`types` must be a list of tags, and `components` a table of such lists")
+
     def is_component(self, tag: str) -> bool:
         return any(tag in tags for tags in self.components.values())
 

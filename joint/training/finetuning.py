@@ -21,9 +21,11 @@ def continue_from(checkpoint: str, asked: ModelConfig, labels: Labels) -> Networ
     if (config.encoder, config.size) != (trained.config.encoder, trained.config.size):
         raise JointError(f"{checkpoint}: fine-tuning cannot change model.encoder or model.size")
     encoder = Encoder.from_description(trained.encoder.description(), config.window)
-    network = Network(config, encoder, trained.labels | labels)
+    is_new_task = labels.taxonomy and not trained.labels.taxonomy  # its entities are not the old mentions
+    network = Network(config, encoder, labels if is_new_task else trained.labels | labels)
     state = network.state_dict()
     with torch.no_grad():
         for name, weights in trained.state_dict().items():  # types come last wherever a layer sees them
-            state[name][tuple(map(slice, weights.shape))] = weights
+            shared = tuple(map(slice, map(min, weights.shape, state[name].shape)))
+            state[name][shared] = weights[shared]
     return network.train()

@@ -58,11 +58,7 @@ def compute_losses(
     network: Network, document: Document, inputs: Inputs, view: KBView, config: TrainingConfig
 ) -> dict[str, Tensor]:
     words = network.encode(inputs, config.word_dropout if network.training else 0)
-    if coverage_of(document) == network.labels.coverage:
-        mentions, targets, losses = _find_mentions(network, words, document, inputs, view)
-    else:  # what this corpus leaves unmarked may well be a mention, so it teaches only the later heads
-        mentions, losses = network.read_spans(words, inputs.spans)[0], {}
-        targets = Targets.of(mentions.spans, document, inputs, network.labels.types, view)
+    mentions, targets, losses = _mention_losses(network, words, document, inputs, view)
     if len(mentions) and document.layers & {Layer.CHAINS, Layer.LINKS}:
         noise = config.chain_noise if network.training else 0
         resolution = network.resolve(words, mentions, inputs, view, temperature=noise)
@@ -76,23 +72,28 @@ def compute_losses(
     return losses
 
 
-def _find_mentions(
+def _mention_losses(
     network: Network, words: Tensor, document: Document, inputs: Inputs, view: KBView
 ) -> tuple[Mentions, Targets, dict[str, Tensor]]:
-    spans, scores = network.proposer(words, inputs)
-    marked = torch.cat([inputs.spans, inputs.components]) if network.structure else inputs.spans
-    mentions, attention = network.read_spans(words, torch.cat([network.shortlist(spans, scores, inputs), marked]))
+    """The span head's losses, and the mentions that go on to the later heads."""
+    # What a narrower corpus leaves unmarked may well be a mention, so it cannot teach where mentions are.
+    is_complete = coverage_of(document) == network.labels.coverage
+    losses = {}
+    read = torch.cat([inputs.spans, inputs.components]) if network.structure else inputs.spans
+    if is_complete:
+        spans, scores = network.proposer(words, inputs)
+        losses["span"] = _binary(scores, torch.isin(span_key(spans), span_key(read)))
+        read = torch.cat([network.shortlist(spans, scores, inputs), read])
+    mentions, attention = network.read_spans(words, read)
     targets = Targets.of(mentions.spans, document, inputs, network.labels.types, view)
-    is_gold = targets.chain != _NONE
-    losses = {
-        "span": _binary(scores, torch.isin(span_key(spans), span_key(marked))),
-        "mention": _binary(mentions.scores, is_gold),
-        "label": _label_loss(mentions, attention, targets),
-    }
+    losses["label"] = _label_loss(mentions, attention, targets)
     if network.structure and Layer.STRUCTURE in document.layers:
         losses["structure"] = _structure_loss(network.structure, mentions, document, inputs)
-    # The later heads also see the false mentions that they will meet when predicting.
-    chosen = is_gold | well_nested(mentions.spans, mentions.scores.detach())
+    chosen = targets.chain != _NONE
+    if is_complete:
+        losses["mention"] = _binary(mentions.scores, chosen)
+        # The later heads also see the false mentions that they will meet when predicting.
+        chosen = chosen | well_nested(mentions.spans, mentions.scores.detach())
     return mentions[chosen], targets[chosen], losses
 
 

@@ -21,12 +21,13 @@ def title_id(title: str) -> str:
     return title.replace(" ", "_")
 
 
-def first_sentence(text: str) -> str:
+def first_sentence(text: str, title: str) -> str:
     """Without what stands in brackets: pronunciations and dates would use up the tokens that the model reads."""
-    paragraph = text.strip().partition("\n")[0][: 3 * _LONGEST_SENTENCE]
+    paragraph = text.strip().partition("\n\n")[0][: 3 * _LONGEST_SENTENCE]
     paragraph = " ".join(_ASIDE.sub("", _ASIDE.sub("", paragraph)).split())
     words = find_words(paragraph)
-    second = next(find_sentence_starts(paragraph, words), None)
+    name = len(title.split()) + 1  # "Yahoo! Inc." ends no sentence
+    second = next((start for start in find_sentence_starts(paragraph, words) if start > name), None)
     return (paragraph if second is None else paragraph[: words[second - 1][1]])[:_LONGEST_SENTENCE]
 
 
@@ -36,7 +37,7 @@ def is_disambiguation(title: str, sentence: str) -> bool:
 
 def has_layout(path: str) -> bool:
     with closing(read_parquet(path, ())) as rows:  # type: ignore[type-var]
-        return any(set(row) == set(_COLUMNS) for _, row in [next(rows, ("", {}))])
+        return any(set(row) == set(_COLUMNS) and "/wiki/" in str(row["url"]) for _, row in [next(rows, ("", {}))])
 
 
 def read(source: str) -> Rows:
@@ -44,7 +45,7 @@ def read(source: str) -> Rows:
     for place, row in _hub_rows(source) if source.startswith(HUB) else _local_rows(Path(source)):
         if not isinstance(row.get("title"), str) or not isinstance(row.get("text"), str):
             raise JointError(f"{place}: an article needs `title` and `text`")
-        sentence = first_sentence(row["text"])
+        sentence = first_sentence(row["text"], row["title"])
         if not is_disambiguation(row["title"], sentence):
             record: dict[str, Any] = {"id": title_id(row["title"]), "name": row["title"], "description": sentence}
             yield place, record | {"url": row.get("url")}

@@ -11,12 +11,14 @@ from mwparserfromhell.wikicode import Wikicode
 from joint.kb.importers.articles import first_sentence, is_disambiguation, title_id
 
 _DISAMBIGUATION = re.compile(
-    r"__DISAMBIG__|\{\{\s*(?:dab|disamb\w*|[\w -]+ disambiguation|geodis|hndis|numberdis"
+    r"__DISAMBIG__|\{\{\s*(?:dab|disamb\w*|(?!italic)[\w -]+ disambiguation|geodis|hndis|numberdis"
     r"|homonymie|begriffsklärung|desambiguaci[oó]n|disambigua)\s*[|}]",
     re.IGNORECASE,
 )
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _NOT_PROSE = frozenset({"ref", "references", "table", "gallery", "imagemap", "math", "timeline", "score", "source"})
 _STYLE = re.compile(r"'{2,}|__[A-Z]+__")
+_SOFT_BREAK = re.compile(r"(?<=[^\n])\n(?=[^\n])")
 _OTHER_WIKI = re.compile(r"[a-z]{1,3}(?:-[a-z]+)*|simple|wikt|wiki[a-z]+|commons|meta|doi")
 _TRAIL = re.compile(r"[a-z]+")  # [[bus]]es shows as one link
 
@@ -49,12 +51,12 @@ class Article:
 def parse(page: tuple[str, str], site: Site) -> Article | None:
     """None for a disambiguation page."""
     title, wikitext = page
-    if _DISAMBIGUATION.search(wikitext):
+    if _DISAMBIGUATION.search(_COMMENT.sub("", wikitext)):
         return None
     text, links = "", list[tuple[int, int, str]]()
     # Unbalanced quote marks are common, and would derail the parser.
     for piece, target in _pieces(mwparserfromhell.parse(wikitext, skip_style_tags=True), site):
-        piece = re.sub(r"\s*\n\s*", "\n\n", _STYLE.sub("", piece))
+        piece = re.sub(r"\s*\n\s*", "\n\n", _SOFT_BREAK.sub(" ", _STYLE.sub("", piece)))
         if not text or text.endswith("\n"):
             piece = piece.lstrip()
         if target and piece.strip():
@@ -63,7 +65,7 @@ def parse(page: tuple[str, str], site: Site) -> Article | None:
         elif links and links[-1][1] == len(text) and (trail := _TRAIL.match(piece)):
             links[-1] = links[-1][0], len(text) + trail.end(), links[-1][2]
         text += piece
-    sentence = first_sentence(text)
+    sentence = first_sentence(text, title)
     return None if is_disambiguation(title, sentence) else Article(title, text.rstrip(), links, sentence)
 
 
