@@ -47,7 +47,7 @@ class Linker:
         device = _usable(device)
         network = load_network(checkpoint)
         if threshold is not None:
-            network.config = replace(network.config, link_threshold=threshold)
+            network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold)
         scratch = None
         if kb is None:
             scratch = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)

@@ -75,9 +75,11 @@ def test_given_mentions_come_back_as_given(linker, draws):
     assert [mention.span for mention in linker(text, mentions=spans).mentions] == spans
 
 
-def test_a_long_document_is_read_to_its_end(linker):
-    document = linker("The weather was fine all week. " * 800 + CURIE)
-    assert links(document)["She"] == "Marie_Curie"
+def test_a_name_is_one_chain_across_a_long_document(linker):
+    document = linker(f"{CURIE} " + "The farmer sold a cow and the hens at a market. " * 400 + CURIE)
+    assert len(document.mentions) > 1300
+    first, last = (mention for mention in document.mentions if mention.text == "Marie Curie")
+    assert (first.chain, last.entity) == (last.chain, "Marie_Curie")
 
 
 def test_lists_and_streams(linker):

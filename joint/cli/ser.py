@@ -39,7 +39,8 @@ def run(options: Namespace) -> None:
         raise JointError("--beta must be above 0, and at most 1000")
     costs = Costs(**dict(options.cost))
     reference, hypothesis = read_both(options.reference, options.hypothesis, options)
-    scores = score_slots(reference.slots, hypothesis.slots, costs, options.beta)
+    found = [slot for slot in hypothesis.slots if slot.start < slot.end]  # `lost` may have passed through `predict`
+    scores = score_slots(reference.slots, found, costs, options.beta)
     with output(None) as stream:
         if options.json:
             stream.write(json_line(scores))

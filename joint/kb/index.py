@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 EXACT_UP_TO = 20_000
-_PROBES = 32
+_PROBES = 16
 _BLOCK = 65_536
 
 
@@ -24,7 +24,6 @@ def write_index(vectors: np.ndarray, path: Path) -> None:
         index = faiss.index_factory(size, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
         sample = np.random.default_rng(0).choice(count, min(count, 64 * lists), replace=False)
         index.train(vectors[np.sort(sample)].astype(np.float32))
-        faiss.extract_index_ivf(index).nprobe = _PROBES
     for start in range(0, count, _BLOCK):
         index.add(vectors[start : start + _BLOCK].astype(np.float32))
     faiss.write_index(index, str(path))
@@ -33,6 +32,8 @@ def write_index(vectors: np.ndarray, path: Path) -> None:
 class VectorIndex:
     def __init__(self, path: Path, vectors: np.ndarray) -> None:
         self._index = faiss.read_index(str(path))
+        if isinstance(self._index, faiss.IndexIVF):
+            self._index.nprobe = _PROBES
         self._vectors = vectors
         self._on_gpu: dict[torch.device, faiss.Index | Tensor] = {}
 

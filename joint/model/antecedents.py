@@ -3,18 +3,20 @@
 It sees what each mention links to alone, so that links help chains as chains help links.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from joint.model.inputs import Inputs
+from joint.model.inputs import Inputs, is_capitalised
 from joint.model.mentions import Mentions
 from joint.model.ops import IMPOSSIBLE, bucket
 from joint.model.wording import Wording
 
-_BLOCK = 512
+_BLOCK = 128
+_RECENT = 1024
 _COARSE_SIZE = 96
 _PAIR_FEATURES = 15
 _LOCAL = 4  # the nearest mentions always reach the fine scorer
@@ -49,31 +51,48 @@ class AntecedentScorer(nn.Module):
         """`links` has the likeliest entity of each mention, and its probability."""
         vectors = self.dropout(mentions.vectors)
         queries, keys = self.coarse(vectors).chunk(2, 1)
-        said = torch.stack([wording.phrase, wording.name, wording.head], 1)  # [mentions, 3, NAME_SIZE]
+        said = torch.stack([wording.phrase, wording.name, wording.head])  # [3, mentions, NAME_SIZE]
         anaphor, antecedent, left, right = self.roles(torch.cat([vectors, mentions.classes()], 1)).chunk(4, 1)
         entity, belief = links
-        order = torch.arange(len(mentions), device=vectors.device)
         keep = min(self.keep, len(mentions))
 
         blocks = []
-        for rows in order.split(_BLOCK):
-            seen = max(int(rows[-1]) + 1, keep)
-            distance = rows[:, None] - order[:seen]  # [rows, seen]
-            overlap = torch.einsum("rwd,swd->rsw", said[rows], said[:seen]).float()
-            both_linked, agree = belief[rows, None] * belief[:seen], entity[rows, None] == entity[:seen]
-            overlap = torch.cat([overlap, torch.stack([both_linked * agree, both_linked * ~agree], 2)], 2)
-            coarse = (queries[rows] @ keys[:seen].T).float() / _COARSE_SIZE**0.5
-            coarse = coarse + (overlap * self.coarse_overlap).sum(2) + self.coarse_distance[bucket(distance)]
+        for rows, seen in _blocks(wording, inputs, len(mentions), keep):
+            distance = rows[:, None] - seen  # [rows, seen]
+            overlap = (said[:, rows] @ said[:, seen].mT).float()
+            both_linked, agree = belief[rows, None] * belief[seen], entity[rows, None] == entity[seen]
+            overlap = torch.cat([overlap, torch.stack([both_linked * agree, both_linked * ~agree])])
+            coarse = (queries[rows] @ keys[seen].T).float() / _COARSE_SIZE**0.5
+            coarse = (
+                coarse + (overlap * self.coarse_overlap[:, None, None]).sum(0) + self.coarse_distance[bucket(distance)]
+            )
             coarse = coarse.masked_fill(distance <= 0, IMPOSSIBLE)
-            index = (coarse + 100 * (distance <= _LOCAL)).topk(keep).indices  # [rows, keep]
-            coarse = coarse.gather(1, index)
+            best = (coarse + 100 * (distance <= _LOCAL)).topk(keep).indices  # [rows, keep]
+            index, coarse = seen[best], coarse.gather(1, best)
 
-            overlap = overlap.gather(1, index[..., None].expand(-1, -1, overlap.shape[2]))
+            overlap = overlap.gather(2, best.expand(len(overlap), -1, -1)).movedim(0, 2)
             features = _pair_features(rows[:, None], index, overlap, mentions, inputs)
             pair = self.pair(torch.cat([left[rows, None] * right[index], features], 2))
             fine = self.fine(pair + anaphor[rows, None] + antecedent[index])[..., 0].float()
             blocks.append((index, (coarse + fine).masked_fill(index >= rows[:, None], IMPOSSIBLE), coarse))
         return Antecedents(*map(torch.cat, zip(*blocks, strict=True)))
+
+
+def _blocks(wording: Wording, inputs: Inputs, count: int, keep: int) -> Iterator[tuple[Tensor, Tensor]]:
+    """Some mentions, and those that they may refer to: the recent ones, and the last to use each of their names.
+
+    So the cost is linear, and a name still reaches back across a whole book.
+    """
+    is_name = is_capitalised(inputs.shape[wording.word])
+    owner, (names, name) = wording.mention[is_name], wording.token[is_name].unique(return_inverse=True)
+    last_use = torch.full_like(names, -1)
+    for first in range(0, count, _BLOCK):
+        end, oldest = min(first + _BLOCK, count), max(first - _RECENT, 0)
+        leaving, gone, here, after = torch.searchsorted(owner, owner.new_tensor([oldest - _BLOCK, oldest, first, end]))
+        last_use.scatter_reduce_(0, name[leaving:gone], owner[leaving:gone], "amax")
+        distant = last_use[name[here:after]].unique()
+        recent = torch.arange(oldest, max(end, keep), device=owner.device)
+        yield recent[first - oldest : end - oldest], torch.cat([distant[distant >= 0], recent])
 
 
 def _pair_features(later: Tensor, earlier: Tensor, overlap: Tensor, mentions: Mentions, inputs: Inputs) -> Tensor:

@@ -74,10 +74,10 @@ class QueryEncoder(nn.Module):
         return query + 0.1 * self.context(mention).float()
 
 
-def join_candidates(retrieved: Tensor, matches: AliasMatches, view: KBView) -> Candidates:
-    """Evidence has the alias features, then the reciprocal of the FAISS rank."""
+def join_candidates(searching: Tensor, retrieved: Tensor, matches: AliasMatches, view: KBView) -> Candidates:
+    """`retrieved` has rows for the `searching` mentions. Evidence has the alias features, then the reciprocal of the FAISS rank."""
     count, width = retrieved.shape
-    mention = torch.arange(count, device=retrieved.device).repeat_interleave(width)
+    mention = searching.repeat_interleave(width)
     closeness = (1 / torch.arange(1, width + 1, device=retrieved.device)).repeat(count)
     evidence = torch.block_diag(matches.features, closeness[:, None])
     rows = torch.cat([matches.row, retrieved.flatten()])

@@ -18,7 +18,8 @@ class ModelConfig:
         pool_size: The most candidates that a chain can have.
         pooling: Pool the candidates of a chain's mentions. If off, a chain has those of its surest mention.
         fusion: How a chain's mention vectors become one. With `none` it has that of its surest mention.
-        link_threshold: The best entity is linked if its probability is at least this; else the link is NIL.
+        link_threshold: A chain's best entity is linked if its probability is at least this; else the link is NIL.
+        mention_threshold: The same for a mention alone, in `independent` and the votes.
         taxonomy: `quaero`, `hipe` or a TOML file. With one, the span head also finds components and metonymy.
     """
 
@@ -32,4 +33,5 @@ class ModelConfig:
     pooling: bool = True
     fusion: Fusion = "attention"
     link_threshold: float = 0.35
+    mention_threshold: float = 0.45
     taxonomy: str | None = None

@@ -38,7 +38,7 @@ class Reading:
 
     def joint(self) -> Document:
         """Every mention has its chain's link."""
-        chains = self._decide(self.resolution.together) if self.resolution else []
+        chains = self._decide(self.resolution.together, self.network.config.link_threshold) if self.resolution else []
         return self._document([replace(m, **link_of(chains[m.chain or 0])) for _, m in self._mentions], chains)
 
     def independent(self) -> Document:
@@ -79,7 +79,7 @@ class Reading:
 
     @cached_property
     def _alone(self) -> list[Chain]:
-        return self._decide(self.resolution.alone) if self.resolution else []
+        return self._decide(self.resolution.alone, self.network.config.mention_threshold) if self.resolution else []
 
     def _document(self, mentions: list[Mention], chains: list[Chain]) -> Document:
         offsets, layers = self.inputs.offsets, self.network.labels.layers()
@@ -111,7 +111,7 @@ class Reading:
             kept.append((at, replace(mentions[at], start=given.start, end=given.end, extra=given.extra, **labels)))
         return kept
 
-    def _decide(self, links: Links) -> list[Chain]:
+    def _decide(self, links: Links, threshold: float) -> list[Chain]:
         if not self.network.labels.has_links:
             return [Chain(id) for id in range(len(links.nil))]
         probabilities, owner = links.scores.exp(), links.candidates.owner
@@ -126,14 +126,14 @@ class Reading:
             id, name, url, wikidata = entities[row]
             self._rows[id] = row
             candidate = Candidate(id, round(score, 4), name=name, url=url, wikidata=wikidata)
-            if decisions[at].entity is None and score >= self.network.config.link_threshold:
+            if decisions[at].entity is None and score >= threshold:
                 decisions[at] = Chain(at, **link_of(candidate))
             elif len(decisions[at].candidates) < _RUNNERS_UP:
                 decisions[at].candidates.append(candidate)
         return decisions
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def read_document(
     network: Network, kb: KnowledgeBase, document: Document, keep_chains: bool = False, hints: Sequence[Mention] = ()
 ) -> Reading:

@@ -105,8 +105,10 @@ class Network(nn.Module):
         config = self.config
         wording = Wording.of(mentions, inputs, self.space)
         queries = self.query_encoder(words, mentions, wording, inputs)
-        retrieved = view.kb.nearest(queries, config.retrieved)
-        candidates = join_candidates(retrieved, match_aliases(mentions, inputs, view), view)
+        # A pronoun's words retrieve nothing of use, and a search is the dearest step after the encoder.
+        searching = (mentions.kinds.argmax(1) != KINDS.index("pronoun")).nonzero()[:, 0]
+        retrieved = view.kb.nearest(queries[searching], config.retrieved)
+        candidates = join_candidates(searching, retrieved, match_aliases(mentions, inputs, view), view)
         said, document_tokens = pair_key(wording.mention, wording.token).unique(), inputs.tokens.unique()
         each = Owners(mentions.vectors, mentions.classes(), queries, said)
         alone = self.mention_scorer(each, candidates, document_tokens, view)
