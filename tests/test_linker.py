@@ -76,7 +76,7 @@ def test_given_mentions_come_back_as_given(linker, draws):
 
 
 def test_a_name_is_one_chain_across_a_long_document(linker):
-    document = linker(f"{CURIE} " + "The farmer sold a cow and the hens at a market. " * 400 + CURIE)
+    document = linker(f"{CURIE} " + "Rain fell on the fields and the roads in the valley. " * 400 + CURIE)
     assert len(document.mentions) > 1300
     first, last = (mention for mention in document.mentions if mention.text == "Marie Curie")
     assert (first.chain, last.entity) == (last.chain, "Marie_Curie")

@@ -14,7 +14,7 @@ from joint.kb.sources import SourceOptions, read_entities
 from joint.kb.store import KnowledgeBase
 
 CSV = 'id,name,description,aliases,popularity\n007,Zoë Adler,"Head of sales, north",Zoë|Adler,3\n8,Kestrel,,,\n'
-EXPECTED = [Entity("007", "Zoë Adler", "Head of sales, north", 3, ["Zoë", "Adler"], [0, 0]), Entity("8", "Kestrel")]
+EXPECTED = [Entity("007", "Zoë Adler", "Head of sales, north", 3, ["Zoë", "Adler"]), Entity("8", "Kestrel")]
 SEMICOLONS = "ID; Name ;DESCRIPTION;Aliases;Popularity\n007;Zoë Adler;Head of sales, north;Zoë | Adler;3\n8;Kestrel\n"
 
 DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/"><siteinfo><sitename>W</sitename>

@@ -132,7 +132,8 @@ def run_search(options: Namespace) -> None:
             show_rows(("Id", "Name", "Description"), [(e.id, e.name, e.description) for e in found], Console())
             return
         for record in map(asdict, found):  # in the source's layout, so that it can be edited and added back
-            record["aliases"] = dict(zip(record["aliases"], record.pop("alias_counts"), strict=True))
+            if counts := record.pop("alias_counts"):
+                record["aliases"] = dict(zip(record["aliases"], counts, strict=True))
             stream.write(jsonl.json_line(record))
 
 

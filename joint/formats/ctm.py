@@ -15,7 +15,7 @@ from joint.structure.slots import TIMES
 
 def read(path: str | Path) -> Iterator[Document]:
     """A document for each recording, with its channels merged by time."""
-    recordings = defaultdict(list)
+    recordings = defaultdict[str, list[tuple[float, float, str]]](list)
     for place, line in read_lines(path):
         columns, is_title = line.split(), not recordings and not re.search(r"\s[\d.,]+\s+[\d.,]+(\s|$)", line)
         if columns and not columns[0].startswith(";;") and not is_title:

@@ -26,6 +26,7 @@ class Source(IntFlag):
     ALIAS = 4
     LAST_WORD = 8  # "Eisner" for "Michael Eisner"
     INITIALS = 16  # "WHO" for "World Health Organization"
+    SYNONYM = 32  # listed with no count by the KB's maker, so as good as the name
 
 
 COLUMNS = np.dtype([("row", "i4"), ("source", "i4"), ("count", "f4"), ("prior", "f4"), ("rivals", "i4")])
@@ -53,7 +54,10 @@ class AliasCollector:
     def add(self, row: int, entity: Entity) -> None:
         base = base_name(entity.name)
         names = [(entity.name, Source.NAME, 0.0), (base, Source.BASE_NAME, 0.0)]
-        names += [(a, Source.ALIAS, n) for a, n in zip(entity.aliases, entity.alias_counts, strict=True)]
+        if entity.alias_counts:
+            names += [(a, Source.ALIAS, n) for a, n in zip(entity.aliases, entity.alias_counts, strict=True)]
+        else:
+            names += [(alias, Source.SYNONYM | Source.NAME | Source.BASE_NAME, 0.0) for alias in entity.aliases]
         names += [(redirect, Source.ALIAS, 0.0) for redirect in entity.redirects]
         capitalised = [word for word in base.split() if word[0].isupper()]
         if len(capitalised) > 1:

@@ -36,6 +36,7 @@ class Entity:
     popularity: float = 0
     aliases: list[str] = field(default_factory=list)
     alias_counts: list[float] = field(default_factory=list)
+    """One for each alias; or none, if the aliases are synonyms."""
     redirects: list[str] = field(default_factory=list)
     wikidata: str | None = None
     url: str | None = None
@@ -51,7 +52,7 @@ def from_record(record: dict[str, Any]) -> Entity:
         description=_text(fields.optional("description", str)),
         popularity=_count(fields.values.get("popularity")),
         aliases=list(aliases),
-        alias_counts=list(map(_count, aliases.values())),
+        alias_counts=list(map(_count, aliases.values())) if isinstance(fields.values.get("aliases"), dict) else [],
         redirects=list(_names(fields, "redirects")),
         wikidata=_text(fields.optional("wikidata", str)) or None,
         url=_text(fields.optional("url", str)) or None,

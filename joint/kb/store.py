@@ -100,13 +100,15 @@ class KnowledgeBase:
         patch_name, patch_entries = self.patch.aliases.lookup(keys, limit)
         return np.concatenate([name[stands], patch_name]), np.concatenate([entries[stands], patch_entries])
 
-    def nearest(self, queries: Tensor, count: int) -> Tensor:
-        """[queries, at most count] rows, the best first, and NIL where there are too few."""
+    def nearest(self, queries: Tensor, count: int, least: float = -torch.inf) -> Tensor:
+        """[queries, at most count] rows, the best first, and NIL where too few score `least`."""
         scores, rows = self.base.index.search(queries, count + min(len(self.removed), 4 * count))
+        rows = rows.masked_fill(scores < least, NIL)
         if self.patch is None:
             return rows
         is_gone = torch.isin(rows, rows.new_tensor(list(self.removed)))
         patch_scores, patch_rows = self.patch.index.search(queries, count)
+        patch_rows = patch_rows.masked_fill(patch_scores < least, NIL)
         scores = torch.cat([scores.masked_fill(is_gone, -torch.inf), patch_scores], 1)
         rows = torch.cat([rows.masked_fill(is_gone, NIL), patch_rows + len(self.base) * (patch_rows != NIL)], 1)
         return rows.gather(1, scores.argsort(dim=1, descending=True, stable=True)[:, :count])

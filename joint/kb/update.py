@@ -38,7 +38,10 @@ def _filled_in(entity: Entity, kb: KnowledgeBase) -> Entity:
     """What an update leaves empty stays as it was."""
     if kb.resolve(entity.id) != entity.id:
         return entity
-    return replace(kb.entity(kb.row(entity.id)), **{name: value for name, value in vars(entity).items() if value})
+    given = {
+        name: value for name, value in vars(entity).items() if value or (name == "alias_counts" and entity.aliases)
+    }
+    return replace(kb.entity(kb.row(entity.id)), **given)
 
 
 def _write_patch(kb: KnowledgeBase, entities: list[Entity], hidden: list[int], data: Path) -> None:

@@ -14,7 +14,9 @@ from joint.model.inputs import Inputs, is_capitalised
 from joint.model.kb_view import KBView
 from joint.model.mentions import Mentions
 
-ALIAS_FEATURES = 17
+ALIAS_FEATURES = 19
+SYNONYM, WHOLE_NAME, LEARNT = 0, 1, slice(2, None)
+"""Columns: rules read the first two, and the scorer learns from the rest."""
 _REACH = 7  # words on either side of the head
 _PER_PHRASE = 8
 _ARTICLES = frozenset({"the", "a", "an", "s", ""})  # and the possessive, and punctuation
@@ -44,7 +46,7 @@ def match_aliases(mentions: Mentions, inputs: Inputs, view: KBView) -> AliasMatc
     capitalised = np.append(is_capitalised(shape).numpy(), False)
     in_capitals = (shape.numpy()[start] == 2) & (start == end)
     # A guessed name (a last word, initials) counts only where the text is written like one.
-    allowed = (Source.NAME | Source.BASE_NAME | Source.ALIAS).value
+    allowed = (Source.NAME | Source.BASE_NAME | Source.ALIAS | Source.SYNONYM).value
     source = entries["source"] & (allowed + Source.LAST_WORD * capitalised[start] + Source.INITIALS * in_capitals)
 
     def counter(flags: np.ndarray | list[bool]) -> np.ndarray:
@@ -55,8 +57,12 @@ def match_aliases(mentions: Mentions, inputs: Inputs, view: KBView) -> AliasMatc
     matched_capitals = capitals[end + 1] - capitals[start]
     longest = np.zeros(len(mentions), dtype=np.int64)
     np.maximum.at(longest, owner, matched)
+    has_all_capitals = (matched_capitals > 0) & (matched_capitals == capitals[last + 1] - capitals[first])
+    is_whole = (matched == total) | has_all_capitals
     features = [
-        *((source & flag.value) > 0 for flag in Source),
+        is_whole & (source & Source.SYNONYM.value > 0),
+        is_whole & (source & Source.BASE_NAME.value > 0) & (matched_capitals > 0),
+        *((source & flag.value) > 0 for flag in ~Source.SYNONYM),
         np.log1p(entries["count"]) / 2,
         entries["prior"],
         1 / (1 + entries["rivals"]),

@@ -75,7 +75,7 @@ class QueryEncoder(nn.Module):
 
 
 def join_candidates(searching: Tensor, retrieved: Tensor, matches: AliasMatches, view: KBView) -> Candidates:
-    """`retrieved` has rows for the `searching` mentions. Evidence has the alias features, then the reciprocal of the FAISS rank."""
+    """`retrieved` has rows for the `searching` mentions. Evidence is the alias features, then 1 / FAISS rank."""
     count, width = retrieved.shape
     mention = searching.repeat_interleave(width)
     closeness = (1 / torch.arange(1, width + 1, device=retrieved.device)).repeat(count)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from joint.kb.aliases import Source
+from joint.kb.index import EXACT_UP_TO
 from joint.kb.segment import FEATURES
 from joint.kb.space import NAME_SIZE, NAME_TOKENS, TokenSpace
 from joint.kb.store import KnowledgeBase
@@ -29,6 +30,10 @@ class KBView:
     descriptions: bool = True
     hidden_rows: tuple[int, ...] = ()
 
+    @property
+    def is_small(self) -> bool:
+        return len(self.kb) <= EXACT_UP_TO
+
     def entities(self, rows: Tensor) -> Entities:
         at = rows.cpu().numpy()
         vectors, tokens, facts = (torch.from_numpy(self.kb.feature(name, at)) for name in FEATURES)
@@ -44,7 +49,7 @@ class KBView:
         if not (self.counts and self.aliases):
             entries["count"] = entries["prior"] = 0
         if not self.aliases:
-            entries["source"] &= ~Source.ALIAS.value
+            entries["source"] &= ~Source.ALIAS.value * (entries["source"] & Source.SYNONYM.value == 0)
         return name[entries["source"] != 0], entries[entries["source"] != 0]
 
     def is_visible(self, rows: Tensor) -> Tensor:

@@ -25,6 +25,7 @@ from joint.model.structure import StructureHead
 from joint.model.wording import Wording
 
 _PROPOSAL_FLOOR = -4.0
+_LEAST_LIKENESS = 0.3  # in a small KB even the nearest entity is mostly unrelated
 
 
 @dataclass
@@ -107,7 +108,9 @@ class Network(nn.Module):
         queries = self.query_encoder(words, mentions, wording, inputs)
         # A pronoun's words retrieve nothing of use, and a search is the dearest step after the encoder.
         searching = (mentions.kinds.argmax(1) != KINDS.index("pronoun")).nonzero()[:, 0]
-        retrieved = view.kb.nearest(queries[searching], config.retrieved)
+        retrieved = view.kb.nearest(
+            queries[searching], config.retrieved, _LEAST_LIKENESS if view.is_small else -torch.inf
+        )
         candidates = join_candidates(searching, retrieved, match_aliases(mentions, inputs, view), view)
         said, document_tokens = pair_key(wording.mention, wording.token).unique(), inputs.tokens.unique()
         each = Owners(mentions.vectors, mentions.classes(), queries, said)

@@ -11,6 +11,7 @@ from torch.nn import functional as F
 
 from joint.kb.segment import FACTS
 from joint.kb.space import DESCRIPTION_SIZE, NAME_SIZE, NAME_TOKENS
+from joint.model.alias_matching import LEARNT, SYNONYM, WHOLE_NAME
 from joint.model.candidates import Candidates
 from joint.model.kb_view import KBView
 from joint.model.ops import find, group_log_softmax, group_max, group_sum, mlp, pair_key, split_key
@@ -18,6 +19,7 @@ from joint.model.ops import find, group_log_softmax, group_max, group_sum, mlp, 
 _HIDDEN = 96
 _VIEW = 24  # how much of an owner's vector the scorer sees; more would memorise the training entities
 _COMPARISONS = 12
+_SMALL_KB_TRUST = 0.75  # log-odds; in Wikipedia a whole name is often a namesake's, and in a small KB seldom
 _BLOCK = 65_536
 
 
@@ -49,7 +51,7 @@ class EntityScorer(nn.Module):
         self.view = nn.Sequential(nn.Dropout(dropout), nn.Linear(size, _VIEW), nn.Tanh(), nn.Dropout(dropout))
         self.expected = nn.Linear(_VIEW + classes, DESCRIPTION_SIZE)
         self.owner = nn.Linear(_VIEW + classes, _HIDDEN)
-        self.pair = nn.Linear(evidence + FACTS + _COMPARISONS, _HIDDEN)
+        self.pair = nn.Linear(evidence - LEARNT.start + FACTS + _COMPARISONS, _HIDDEN)
         self.rivals = nn.Linear(_HIDDEN, _HIDDEN, bias=False)
         self.entity = mlp(_HIDDEN, _HIDDEN, 1, 0)
         self.nil = mlp(_VIEW + classes, _HIDDEN, 1, 0)
@@ -59,22 +61,22 @@ class EntityScorer(nn.Module):
         seen = torch.cat([self.view(owners.vectors), 2 * owners.classes], 1)
         expected = self.expected(seen)  # the sort of description that would suit the owner
         comparisons = [
-            _compare(owners, expected, block, rows, document_tokens, view)
-            for block, rows in zip(owner.split(_BLOCK), candidates.row.split(_BLOCK), strict=True)
+            _compare(owners, expected, candidates.where(block), document_tokens, view)
+            for block in torch.arange(len(owner), device=owner.device).split(_BLOCK)
         ]
-        features = 2 * torch.cat([candidates.evidence, torch.cat(comparisons)], 1)
+        features = 2 * torch.cat([candidates.evidence[:, LEARNT], torch.cat(comparisons)], 1)
         hidden = F.gelu(self.pair(features) + self.owner(seen)[owner])
         hidden = hidden + self.rivals(group_max(hidden, owner, count))[owner]  # fit is relative
-        logits = torch.cat([candidates.odds + self.entity(hidden)[:, 0], self.nil(seen)[:, 0].float()])
+        odds = candidates.odds + _SMALL_KB_TRUST * view.is_small * candidates.evidence[:, WHOLE_NAME]
+        logits = torch.cat([odds + self.entity(hidden)[:, 0], self.nil(seen)[:, 0].float()])
         group = torch.cat([owner, torch.arange(count, device=owner.device)])
         return Links(candidates, *group_log_softmax(logits, group, count).split([len(owner), count]))
 
 
-def _compare(
-    owners: Owners, expected: Tensor, owner: Tensor, rows: Tensor, document_tokens: Tensor, view: KBView
-) -> Tensor:
+def _compare(owners: Owners, expected: Tensor, pairs: Candidates, document_tokens: Tensor, view: KBView) -> Tensor:
     """[pairs, FACTS + _COMPARISONS]"""
-    distinct, entity = rows.unique(return_inverse=True)
+    owner, is_synonym = pairs.owner, pairs.evidence[:, SYNONYM] > 0
+    distinct, entity = pairs.row.unique(return_inverse=True)
     entities = view.entities(distinct)
     vectors, weights = entities.vectors[entity], entities.weights[entity]
     in_owner = weights * (find(pair_key(owner[:, None], entities.tokens[entity]), owners.tokens) >= 0)
@@ -83,10 +85,12 @@ def _compare(
     speaker, token = split_key(owners.tokens)
     said = group_sum(view.space.weights[token.cpu()].to(token.device), speaker, len(owners.vectors))[owner]
     name, about = slice(NAME_TOKENS), slice(NAME_TOKENS, None)
+    for shared in (in_owner, in_document):  # to say a synonym is to say the name
+        shared[is_synonym, name] = weights[is_synonym, name]
     name_weight, about_weight = weights[:, name].sum(1), weights[:, about].sum(1)
     products = owners.queries[owner] * vectors
     comparisons = [
-        products[:, :NAME_SIZE].sum(1),
+        torch.where(is_synonym, owners.queries[owner, :NAME_SIZE].norm(dim=1), products[:, :NAME_SIZE].sum(1)),
         4 * products[:, NAME_SIZE:].sum(1),
         (expected[owner] * vectors[:, NAME_SIZE:]).sum(1),
         in_owner[:, name].sum(1) / (name_weight + 1e-3),  # how much of the name the owner says

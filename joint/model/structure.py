@@ -38,6 +38,7 @@ class StructureHead(nn.Module):
         family = group_sum(probabilities.T, self.family_of_type, self.family.out_features).argmax(0)
         return (probabilities * (self.family_of_type == family[:, None])).argmax(1)
 
+    @torch.inference_mode()
     def decode_types(self, mentions: Mentions) -> list[tuple[str, str | None]]:
         """Each mention's literal type and, in metonymy, its intended one."""
         pairs = zip(self._literal(mentions).tolist(), self.intended(mentions.vectors).argmax(1).tolist(), strict=True)

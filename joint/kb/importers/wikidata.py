@@ -61,7 +61,7 @@ def _record(item: dict[str, Any], language: str, types: frozenset[str]) -> dict[
         "id": item["id"],
         "name": label["value"],
         "description": descriptions.get(language, {}).get("value"),
-        "aliases": [alias["value"] for code in (language, _ALL_LANGUAGES) for alias in aliases.get(code, ())],
+        "aliases": {alias["value"]: 0 for code in (language, _ALL_LANGUAGES) for alias in aliases.get(code, ())},
         "popularity": len(sitelinks),
         "redirects": [article["title"].replace(" ", "_")] if article else [],  # so corpora's titles resolve
         "wikidata": item["id"],
