@@ -105,7 +105,7 @@ class Linker:
         return (decode(self._read(_as_document(text))) for text in texts)
 
     def refine(
-        self, links: Document, *, strategy: str = "vote", matching: str = "head", nil_votes: bool = False
+        self, links: Document, *, strategy: str = "vote", matching: str = "exact", nil_votes: bool = False
     ) -> Document:
         """Improve another linker's links: vote within our chains, and extend them to pronouns and descriptions."""
         reading = read_document(self._network, self._kb, links.unannotated(), hints=named_links(links))

@@ -73,13 +73,22 @@ def test_refine_extends_links_to_what_refers_back():
     text = "The firm Acme is a maker of anvils. We like its work, the company's style, and Oslo."
     words = ["The firm Acme", "a maker of anvils", "its", "the company's"]
     chains = marked(text, *((phrase, {"chain": 0}) for phrase in words), ("We", {"chain": 1}))
-    refined = refine(marked(text, ("Acme", {"entity": "Q1"}), ("Oslo", {"entity": "Q2"})), chains)
+    refined = refine(marked(text, ("Acme", {"entity": "Q1"}), ("Oslo", {"entity": "Q2"})), chains, matching="head")
     assert [(m.text, m.entity) for m in refined.mentions] == [
         ("Acme", "Q1"),
         ("its", "Q1"),
         ("the company", "Q1"),
         ("Oslo", "Q2"),
     ]
+
+
+def test_in_refine_only_forms_of_one_name_vote_together():
+    text = "Ann Lee met Bo Day. A. Lee smiled and Dr Lee waved."
+    names = {"Ann Lee": "Q1", "Bo Day": "Q2", "A. Lee": "Q1", "Dr Lee": "Q4"}
+    links = marked(text + " Lee", *((name, {"entity": id}) for name, id in names.items()))
+    links.mentions.append(Mention(len(text) + 1, len(text) + 4, "Lee", entity="Q3"))
+    chains = Document(links.text, mentions=[Mention(*link.span, chain=0) for link in links.mentions])
+    assert [m.entity for m in refine(links, chains).mentions] == ["Q1", "Q2", "Q1", "Q4", "Q1"]
 
 
 def test_refine_from_python(linker):

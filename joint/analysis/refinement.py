@@ -30,7 +30,7 @@ def named_links(links: Document) -> list[Mention]:
 
 
 def refine(
-    links: Document, chains: Document, strategy: str = "vote", matching: str = "head", nil_votes: bool = False
+    links: Document, chains: Document, strategy: str = "vote", matching: str = "exact", nil_votes: bool = False
 ) -> Document:
     """Vote within each chain, and extend its link to its pronouns and descriptions."""
     if strategy not in VOTES:

@@ -13,7 +13,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("predictions", metavar="PREDICTIONS", help="JSON Lines, ELEVANT's or ours")
     add_checkpoint(parser)
     add_device(parser)
-    add_chains(parser, "model, or a file with chains over the same texts")
+    add_chains(parser, "model, or a file with chains over the same texts", matching="exact")
     parser.add_argument("--strategy", choices=VOTES, default="vote", help="(default: vote)")
     add_nil_votes(parser)
     parser.add_argument("-o", "--output", help="(default: standard output)")

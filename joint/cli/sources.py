@@ -13,14 +13,10 @@ from joint.formats import elevant
 from joint.formats.corpora import read_annotated
 
 
-def add_chains(parser: ArgumentParser, choices: str) -> None:
+def add_chains(parser: ArgumentParser, choices: str, matching: str = "head") -> None:
     parser.add_argument("--chains", default="model", help=f"{choices} (default: model)")
-    parser.add_argument(
-        "--matching",
-        choices=MATCHINGS,
-        default="head",
-        help="of a linker's spans to the chains' (default: head)",
-    )
+    help = f"of a linker's spans to the chains' (default: {matching})"
+    parser.add_argument("--matching", choices=MATCHINGS, default=matching, help=help)
 
 
 def read_predictions(path: str) -> list[Document]:
