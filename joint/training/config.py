@@ -12,7 +12,8 @@ class TrainingConfig:
         linker_lr: Peak learning rate of the linking heads, which are small and see few examples.
         warmup: Share of the steps over which the rates rise; they then fall linearly to zero.
         weight_decay: AdamW's weight decay, on matrices only.
-        link_weight: Weight of the three linking losses against those of mentions and chains.
+        coreference_weight: Weight of the coreference loss against those of the mentions.
+        link_weight: The same for the three linking losses.
         word_dropout: Share of the words that the encoder sees blank.
         chain_noise: Temperature at which the linker's training chains are sampled from the predicted ones.
         kb_dropout: Probability of hiding a gold entity; also, for a document, all counts, aliases or descriptions.
@@ -26,6 +27,7 @@ class TrainingConfig:
     linker_lr: float = 3e-3
     warmup: float = 0.06
     weight_decay: float = 0.05
+    coreference_weight: float = 1.0
     link_weight: float = 1.0
     word_dropout: float = 0.08
     chain_noise: float = 0.5

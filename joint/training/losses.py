@@ -63,9 +63,10 @@ def compute_losses(
         noise = config.chain_noise if network.training else 0
         resolution = network.resolve(words, mentions, inputs, view, temperature=noise)
         if Layer.CHAINS in document.layers:
-            losses["coreference"] = _coreference_loss(resolution.antecedents, targets.chain).sum()
-        elif Layer.LINKS in document.layers:  # mentions of one entity corefer; of the rest we know nothing
-            losses["coreference"] = _coreference_loss(resolution.antecedents, targets.row)[targets.row != NIL].sum()
+            coreference = _coreference_loss(resolution.antecedents, targets.chain)
+        else:  # mentions of one entity corefer; of the rest we know nothing
+            coreference = _coreference_loss(resolution.antecedents, targets.row)[targets.row != NIL]
+        losses["coreference"] = config.coreference_weight * coreference.sum()
         if Layer.LINKS in document.layers:
             link_losses = _link_losses(network, resolution, targets, view)
             losses |= {name: config.link_weight * loss for name, loss in link_losses.items()}
