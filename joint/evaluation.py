@@ -9,8 +9,9 @@ from joint.document import Document, Layer
 from joint.kb.store import NIL, KnowledgeBase
 from joint.metrics.scorecard import Scorecard
 from joint.model.candidates import Candidates
-from joint.model.decoding import Reading, read_document
+from joint.model.decoding import Reading
 from joint.model.network import Network
+from joint.model.reading import read_document
 
 
 def score_document(
@@ -56,18 +57,18 @@ def study_case(
     reading = read_document(network, kb, gold.unlabelled(), keep_chains=gold_chains)
     on_gold = run(reading)
     from_text = run(read_document(network, kb, gold.unannotated())) if end_to_end and not gold_chains else on_gold
-    rows = _by_owner(reading.resolution.together.candidates) if reading.resolution else {}
+    rows = _by_owner(reading.findings.together.candidates) if reading.findings else {}
     ids = {chain: set(kb.column("id", list(pool))) for chain, pool in rows.items()}
     pools = {mention.span: ids.get(mention.chain or 0, set()) for mention in on_gold.chains.mentions}
     return Case(answer_key(gold, kb.resolve), on_gold, from_text, pools)
 
 
 def _score_candidates(scorecard: Scorecard, reading: Reading, rows: list[int]) -> None:
-    if reading.resolution is None or reading.given is None:
+    if reading.findings is None or reading.given is None:
         return
-    own, pooled = reading.resolution.alone.candidates, reading.resolution.together.candidates
+    own, pooled = reading.findings.alone.candidates, reading.findings.together.candidates
     mentions = [mention for mention, row in zip(reading.given, rows, strict=True) if row != NIL]
-    chains = reading.resolution.chain[mentions].tolist()
+    chains = reading.findings.chain[mentions].tolist()
     sources = {
         "aliases": (own.where(own.by_alias), mentions),
         "faiss": (own.where(own.by_faiss), mentions),

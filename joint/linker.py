@@ -15,10 +15,13 @@ from joint.kb.build import build
 from joint.kb.sources import read_entities
 from joint.kb.store import KnowledgeBase
 from joint.model.checkpoint import load_network
-from joint.model.decoding import Reading, read_document
+from joint.model.config import PRECISIONS
 from joint.model.network import Network
+from joint.model.reading import batches, read_batch, read_document
 from joint.paths import RELEASED_CHECKPOINT, SAMPLE_KB
 from joint.strategies import decoder
+
+_CPU_BATCH, _GPU_BATCH = 25_000, 500_000  # characters
 
 
 class Linker:
@@ -36,11 +39,15 @@ class Linker:
         device: str | torch.device = "cpu",
         *,
         threshold: float | None = None,
+        precision: str = "auto",
     ) -> "Linker":
         """Load a checkpoint (by default the released model) and a built KB (by default the sample).
 
         An entity is linked if its probability is at least `threshold` (by default the checkpoint's).
+        `precision` is the encoder's: `int8`, `bf16`, `fp32`, or `auto` for the fastest that the device has.
         """
+        if precision not in PRECISIONS:
+            raise JointError(f"unknown precision {precision!r}; choose from {', '.join(PRECISIONS)}")
         if threshold is not None and not 0 <= threshold <= 1:
             raise JointError(f"the threshold is a probability, from 0 to 1, not {threshold}")
         checkpoint = checkpoint or RELEASED_CHECKPOINT
@@ -55,7 +62,8 @@ class Linker:
             build(read_entities([SAMPLE_KB]), network.space, kb)
         opened = KnowledgeBase(kb)
         opened.check_fits(network.space, checkpoint)
-        return cls(network.to(device), opened, scratch)
+        network.to(device).encoder.lower_precision(precision)
+        return cls(network, opened, scratch)
 
     @overload
     def __call__(
@@ -93,16 +101,27 @@ class Linker:
         if mentions is not None:
             given = [Mention(start, end) for start, end in mentions]
             document = replace(document, mentions=given, layers=frozenset({Layer.MENTIONS}))
-        return decoder(strategy, nil_votes)(self._read(document))
+        return decoder(strategy, nil_votes)(read_document(self._network, self._kb, document))
 
     def pipe(
-        self, texts: Iterable[str | Document], *, strategy: str = "joint", nil_votes: bool = False
+        self,
+        texts: Iterable[str | Document],
+        *,
+        strategy: str = "joint",
+        nil_votes: bool = False,
+        batch_characters: int | None = None,
     ) -> Iterator[Document]:
-        """Link texts one after another, as they come."""
+        """Link a stream of texts, in their order.
+
+        It reads about `batch_characters` ahead; with 0, each text is answered before the next is read.
+        """
         if isinstance(texts, str):
             raise JointError("`pipe` takes several texts; for one, call the linker itself")
         decode = decoder(strategy, nil_votes)
-        return (decode(self._read(_as_document(text))) for text in texts)
+        if batch_characters is None:
+            batch_characters = _GPU_BATCH if self._network.device.type == "cuda" else _CPU_BATCH
+        batched = batches(map(_as_document, texts), batch_characters)
+        return (decode(reading) for batch in batched for reading in read_batch(self._network, self._kb, batch))
 
     def refine(
         self, links: Document, *, strategy: str = "vote", matching: str = "exact", nil_votes: bool = False
@@ -110,9 +129,6 @@ class Linker:
         """Improve another linker's links: vote within our chains, and extend them to pronouns and descriptions."""
         reading = read_document(self._network, self._kb, links.unannotated(), hints=named_links(links))
         return refine(links, reading.joint(), strategy, matching, nil_votes)
-
-    def _read(self, document: Document) -> Reading:
-        return read_document(self._network, self._kb, document)
 
 
 def _as_document(text: str | Document) -> Document:

@@ -10,12 +10,12 @@ from joint import Document, Mention, formats
 from joint.document import Layer
 from joint.model.antecedents import Antecedents, decode_chains
 from joint.model.checkpoint import load_network
-from joint.model.decoding import read_document
 from joint.model.fusion import ChainFusion
 from joint.model.inputs import prepare
 from joint.model.kb_view import KBView
 from joint.model.mentions import well_nested
 from joint.model.ops import group_log_softmax, group_rank
+from joint.model.reading import read_document
 from joint.model.scorer import Owners
 from joint.paths import RELEASED_CHECKPOINT, SAMPLE
 from joint.training.config import TrainingConfig
@@ -30,7 +30,7 @@ def network():
 
 
 def losses_on(document, network, linker):
-    inputs = prepare(document, network.encoder.tokenizer, network.device)
+    inputs = prepare(document, network.encoder.tokenizer)
     return compute_losses(network, document, inputs, KBView(linker._kb, network.space), TrainingConfig())
 
 
@@ -48,7 +48,7 @@ def test_losses_skip_layers_that_are_not_annotated(network, linker):
 def test_a_chain_pools_its_mentions_candidates(network, linker):
     def rows(**config):
         network.config = replace(network.config, **config)
-        resolution = read_document(network, linker._kb, PARK, keep_chains=True).resolution
+        resolution = read_document(network, linker._kb, PARK, keep_chains=True).findings
         own = resolution.alone.candidates
         return [set(own.row[own.owner == m].tolist()) for m in (0, 1)], set(resolution.together.candidates.row.tolist())
 
@@ -61,7 +61,7 @@ def test_a_chain_pools_its_mentions_candidates(network, linker):
 @pytest.mark.parametrize(("how", "expected"), [("mean", [2, 1]), ("sum", [4, 2]), ("max", [3, 2])])
 def test_fusion(how, expected):
     vectors = torch.tensor([[1.0, 2], [9, 9], [3, 0]])
-    mentions = Owners(vectors, vectors[:, :1], vectors, torch.tensor([], dtype=torch.long))
+    mentions = Owners(vectors, vectors[:, :1], vectors, torch.tensor([], dtype=torch.long), torch.zeros(3))
     fused = ChainFusion(2, 1)(mentions, torch.ones(3), torch.tensor([0, 1, 0]), torch.ones(3, dtype=torch.bool), how)
     assert fused.vectors.tolist() == [expected, [9, 9]]
 
@@ -96,7 +96,7 @@ def test_group_operations_match_a_loop(rows):
 
 @pytest.mark.parametrize("text", ["Some words here. " * 400, "word " * 900, "A" + " b" * 230 + ". Then more. " * 90])
 def test_windows_cover_every_token(network, text):
-    inputs = prepare(Document(text), network.encoder.tokenizer, network.device)
+    inputs = prepare(Document(text), network.encoder.tokenizer)
     sizes = network.encoder._window_sizes(inputs)
     assert sum(sizes) == len(inputs.tokens) and 0 < min(sizes) <= max(sizes) <= network.encoder.room
 

@@ -7,9 +7,9 @@ import torch
 from joint import Document, JointError, Mention, formats
 from joint.formats.writing import write
 from joint.model.config import ModelConfig
-from joint.model.decoding import read_document
 from joint.model.labels import Labels
 from joint.model.network import Network
+from joint.model.reading import read_document
 from joint.structure.levels import levels
 from joint.structure.taxonomy import load_taxonomy
 from joint.structure.validation import validate

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 from joint.files import STDIN, opener_of, replacing
+from joint.model.config import PRECISIONS
 from joint.strategies import STRATEGIES
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def add_model(parser: ArgumentParser) -> None:
 
 def add_device(parser: ArgumentParser) -> None:
     parser.add_argument("--device", default="cpu", help="such as cuda (default: cpu)")
+    parser.add_argument("--precision", choices=PRECISIONS, default="auto", help="the encoder's (default: the fastest)")
 
 
 def add_columns(parser: ArgumentParser, fields: Sequence[str]) -> None:
@@ -54,8 +56,10 @@ def load_linker(options: Namespace, links_matter: bool = True) -> "Linker":
     from joint.linker import Linker
 
     if not links_matter:
-        return Linker.load(options.checkpoint, device=options.device)
-    linker = Linker.load(options.checkpoint, options.kb, options.device, threshold=options.threshold)
+        return Linker.load(options.checkpoint, device=options.device, precision=options.precision)
+    linker = Linker.load(
+        options.checkpoint, options.kb, options.device, threshold=options.threshold, precision=options.precision
+    )
     if options.kb is None and linker._network.labels.has_links:
         print("Linking to the small sample KB; choose another with --kb.", file=sys.stderr)
     return linker

@@ -5,6 +5,7 @@ It sees what each mention links to alone, so that links help chains as chains he
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -12,10 +13,10 @@ from torch.nn import functional as F
 
 from joint.model.inputs import Inputs, is_capitalised
 from joint.model.mentions import Mentions
-from joint.model.ops import IMPOSSIBLE, bucket
+from joint.model.ops import IMPOSSIBLE, bucket, group_sum, pair_key, split_key
 from joint.model.wording import Wording
 
-_BLOCK = 128
+_CPU_BLOCK, _GPU_BLOCK = 128, 2048
 _RECENT = 1024
 _COARSE_SIZE = 96
 _PAIR_FEATURES = 15
@@ -56,8 +57,10 @@ class AntecedentScorer(nn.Module):
         entity, belief = links
         keep = min(self.keep, len(mentions))
 
+        namesakes = _distant_namesakes(wording, inputs)
+
         blocks = []
-        for rows, seen in _blocks(wording, inputs, len(mentions), keep):
+        for rows, seen, is_open in _blocks(wording.document, namesakes, keep):
             distance = rows[:, None] - seen  # [rows, seen]
             overlap = (said[:, rows] @ said[:, seen].mT).float()
             both_linked, agree = belief[rows, None] * belief[seen], entity[rows, None] == entity[seen]
@@ -66,33 +69,47 @@ class AntecedentScorer(nn.Module):
             coarse = (
                 coarse + (overlap * self.coarse_overlap[:, None, None]).sum(0) + self.coarse_distance[bucket(distance)]
             )
-            coarse = coarse.masked_fill(distance <= 0, IMPOSSIBLE)
+            coarse = coarse.masked_fill(~is_open, IMPOSSIBLE)
             best = (coarse + 100 * (distance <= _LOCAL)).topk(keep).indices  # [rows, keep]
-            index, coarse = seen[best], coarse.gather(1, best)
+            is_open, coarse = is_open.gather(1, best), coarse.gather(1, best)
+            index = torch.where(is_open, seen[best], rows[:, None])  # a mention itself is its padding
 
             overlap = overlap.gather(2, best.expand(len(overlap), -1, -1)).movedim(0, 2)
             features = _pair_features(rows[:, None], index, overlap, mentions, inputs)
             pair = self.pair(torch.cat([left[rows, None] * right[index], features], 2))
             fine = self.fine(pair + anaphor[rows, None] + antecedent[index])[..., 0].float()
-            blocks.append((index, (coarse + fine).masked_fill(index >= rows[:, None], IMPOSSIBLE), coarse))
+            blocks.append((index, (coarse + fine).masked_fill(~is_open, IMPOSSIBLE), coarse))
         return Antecedents(*map(torch.cat, zip(*blocks, strict=True)))
 
 
-def _blocks(wording: Wording, inputs: Inputs, count: int, keep: int) -> Iterator[tuple[Tensor, Tensor]]:
-    """Some mentions, and those that they may refer to: the recent ones, and the last to use each of their names.
-
-    So the cost is linear, and a name still reaches back across a whole book.
-    """
+def _distant_namesakes(wording: Wording, inputs: Inputs) -> tuple[Tensor, Tensor]:
+    """Pairs of a mention and the last before it to use its name or a part of it, where that is no recent one."""
     is_name = is_capitalised(inputs.shape[wording.word])
-    owner, (names, name) = wording.mention[is_name], wording.token[is_name].unique(return_inverse=True)
-    last_use = torch.full_like(names, -1)
-    for first in range(0, count, _BLOCK):
-        end, oldest = min(first + _BLOCK, count), max(first - _RECENT, 0)
-        leaving, gone, here, after = torch.searchsorted(owner, owner.new_tensor([oldest - _BLOCK, oldest, first, end]))
-        last_use.scatter_reduce_(0, name[leaving:gone], owner[leaving:gone], "amax")
-        distant = last_use[name[here:after]].unique()
-        recent = torch.arange(oldest, max(end, keep), device=owner.device)
-        yield recent[first - oldest : end - oldest], torch.cat([distant[distant >= 0], recent])
+    owner, part = wording.mention[is_name], wording.token[is_name]
+    whole = group_sum((part + 1) ** 2, owner, len(wording.document))[owner] % 2**31  # a hash
+    name, mention = split_key(torch.cat([pair_key(part, owner), pair_key(whole, owner)]).unique())
+    later, earlier = mention[1:], mention[:-1]
+    is_pair = (name.diff() == 0) & (later - earlier > _RECENT) & (wording.document[later] == wording.document[earlier])
+    return split_key(pair_key(later, earlier)[is_pair].unique())
+
+
+def _blocks(document: Tensor, namesakes: tuple[Tensor, Tensor], keep: int) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+    """Some mentions, some earlier ones, and a mask of which may refer to which.
+
+    A mention sees the recent ones and its distant namesakes. So the cost is linear, and a name still reaches
+    back across a whole book.
+    """
+    size = _GPU_BLOCK if document.is_cuda else _CPU_BLOCK
+    mentions, (later, earlier) = torch.arange(len(document), device=document.device), namesakes
+    oldest = torch.maximum(mentions - _RECENT, torch.searchsorted(document, document))
+    firsts = mentions[::size].contiguous()
+    pairs = pairwise([*torch.searchsorted(later, firsts).tolist(), len(later)])
+    for first, start, (low, high) in zip(firsts.tolist(), oldest[firsts].tolist(), pairs, strict=True):
+        rows = mentions[first : first + size]
+        recent = mentions[min(start, len(mentions) - keep) : max(first + size, start + keep)]
+        is_recent = (oldest[rows, None] <= recent) & (recent < rows[:, None])
+        is_open = torch.cat([later[low:high] == rows[:, None], is_recent], 1)
+        yield rows, torch.cat([earlier[low:high], recent]), is_open
 
 
 def _pair_features(later: Tensor, earlier: Tensor, overlap: Tensor, mentions: Mentions, inputs: Inputs) -> Tensor:

@@ -39,7 +39,7 @@ class Candidates:
     def by_faiss(self) -> Tensor:
         return self.evidence[:, ALIAS_FEATURES] > 0
 
-    def where(self, mask: Tensor) -> "Candidates":
+    def where(self, mask: Tensor | slice) -> "Candidates":
         return Candidates(*(values[mask] for values in vars(self).values()))
 
 
@@ -69,7 +69,8 @@ class QueryEncoder(nn.Module):
         ]
         gates = self.gate(torch.cat(cues, 1).float()).float().sigmoid()
         name = F.normalize(group_sum(gates * wording.vectors, wording.mention, len(mentions)))
-        topic = F.normalize(wording.phrase.sum(0)[:DESCRIPTION_SIZE], dim=0)
+        topics = group_sum(wording.phrase[:, :DESCRIPTION_SIZE], wording.document, int(wording.document[-1]) + 1)
+        topic = F.normalize(topics)[wording.document]
         query = F.pad(name, (0, DESCRIPTION_SIZE)) + F.pad(self.topic * topic, (NAME_SIZE, 0))
         return query + 0.1 * self.context(mention).float()
 

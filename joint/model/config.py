@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Fusion = Literal["attention", "mean", "sum", "max", "none"]
+PRECISIONS = ("auto", "int8", "bf16", "fp32")
 
 
 @dataclass

@@ -1,26 +1,32 @@
 """From the network's tensors to an annotated Document."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import torch
 from torch import Tensor
 
-from joint.analysis.alignment import align
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, link_of
 from joint.kb.store import KnowledgeBase
-from joint.model.inputs import Inputs, prepare
-from joint.model.kb_view import KBView
-from joint.model.mentions import Mentions, span_key, well_nested
-from joint.model.network import Network, Resolution
-from joint.model.ops import find, group_rank
+from joint.model.inputs import Inputs
+from joint.model.mentions import Mentions
+from joint.model.network import Network
+from joint.model.ops import group_rank
 from joint.model.scorer import Links
 
-_TRUST_IN_HINTS = 0.9
 _RUNNERS_UP = 4
 _WORTH_SHOWING = 0.001
+
+
+@dataclass
+class Findings:
+    """What the network found in one document."""
+
+    mentions: Mentions
+    chain: Tensor  # [mentions]
+    alone: Links
+    together: Links
 
 
 @dataclass
@@ -31,14 +37,14 @@ class Reading:
     kb: KnowledgeBase
     source: Document
     inputs: Inputs
-    resolution: Resolution | None  # None if there is no mention
-    given: list[int] | None  # where each of the source's mentions is in the resolution, if they were kept
+    findings: Findings | None = None  # None if there is no mention
+    given: list[int] | None = None  # where each of the source's mentions is in the findings, if they were kept
     components: list[tuple[int, int, str]] = field(default_factory=list)  # first word, last word, type
     _rows: dict[str, int] = field(default_factory=dict)  # of the entities decoded so far
 
     def joint(self) -> Document:
         """Every mention has its chain's link."""
-        chains = self._decide(self.resolution.together, self.network.config.link_threshold) if self.resolution else []
+        chains = self._decide(self.findings.together, self.network.config.link_threshold) if self.findings else []
         return self._document([replace(m, **link_of(chains[m.chain or 0])) for _, m in self._mentions], chains)
 
     def independent(self) -> Document:
@@ -57,11 +63,11 @@ class Reading:
 
     def explained(self, document: Document) -> Document:
         """Add to a strategy's output what each mention says alone, and where each chain's entities came from."""
-        if self.resolution is None:
+        if self.findings is None:
             return document
         links = [link for chain in document.chains for link in chain.options()]
         rows = {link.entity: self._rows[link.entity] for link in links if link.entity}
-        own = self.resolution.alone.candidates
+        own = self.findings.alone.candidates
         own = own.where(torch.isin(own.row, own.row.new_tensor(list(rows.values()))))
         retrieved, finders = defaultdict(list), defaultdict(list)
         for owner, row in zip(own.owner.tolist(), own.row.tolist(), strict=True):
@@ -79,7 +85,7 @@ class Reading:
 
     @cached_property
     def _alone(self) -> list[Chain]:
-        return self._decide(self.resolution.alone, self.network.config.mention_threshold) if self.resolution else []
+        return self._decide(self.findings.alone, self.network.config.mention_threshold) if self.findings else []
 
     def _document(self, mentions: list[Mention], chains: list[Chain]) -> Document:
         offsets, layers = self.inputs.offsets, self.network.labels.layers()
@@ -90,12 +96,12 @@ class Reading:
 
     @cached_property
     def _mentions(self) -> list[tuple[int, Mention]]:
-        """Each mention, as yet unlinked, with its place in the resolution."""
-        if self.resolution is None:
+        """Each mention, as yet unlinked, with its place in the findings."""
+        if self.findings is None:
             return []
-        found, offsets, names = self.resolution.mentions, self.inputs.offsets, self.network.labels.types
+        found, offsets, names = self.findings.mentions, self.inputs.offsets, self.network.labels.types
         types = [names[index] for index in found.types.argmax(1).tolist()] if names else [None] * len(found)
-        columns = found.spans, self.resolution.chain, found.kinds.argmax(1), found.heads
+        columns = found.spans, self.findings.chain, found.kinds.argmax(1), found.heads
         mentions = [
             Mention(offsets[first][0], offsets[last][1], "", type, chain, kind=KINDS[kind], head=offsets[head])
             for type, (first, last), chain, kind, head in zip(types, *(c.tolist() for c in columns), strict=True)
@@ -131,52 +137,3 @@ class Reading:
             elif len(decisions[at].candidates) < _RUNNERS_UP:
                 decisions[at].candidates.append(candidate)
         return decisions
-
-
-@torch.inference_mode()
-def read_document(
-    network: Network, kb: KnowledgeBase, document: Document, keep_chains: bool = False, hints: Sequence[Mention] = ()
-) -> Reading:
-    """Run the network. If the document has a layer of mentions, they are kept; else it finds its own.
-
-    `hints` are another linker's links, which then guide the chains in place of the network's.
-    """
-    inputs = prepare(document, network.encoder.tokenizer, network.device)
-    reading = Reading(network, kb, document, inputs, resolution=None, given=None)
-    if not len(inputs):
-        return reading
-    words = network.encode(inputs)
-    chain = None
-    if Layer.MENTIONS in document.layers:
-        mentions = network.read_spans(words, inputs.spans)[0]
-        reading.given = find(span_key(inputs.spans), span_key(mentions.spans)).tolist()
-        if keep_chains:
-            chain = _own_chains(document, reading.given, mentions.heads)
-    else:
-        proposals = network.propose(words, inputs)
-        mentions = proposals[well_nested(proposals.spans, proposals.scores)]
-    if len(mentions) and network.structure:
-        proposals = proposals if reading.given is None else network.propose(words, inputs)
-        reading.components = network.structure.decode_components(proposals, mentions)
-    if len(mentions):
-        links = _hinted_links(hints, mentions, inputs) if hints else None
-        reading.resolution = network.resolve(words, mentions, inputs, KBView(kb, network.space), chain, hints=links)
-    return reading
-
-
-def _hinted_links(hints: Sequence[Mention], mentions: Mentions, inputs: Inputs) -> tuple[Tensor, Tensor]:
-    offsets, ours = inputs.offsets, []
-    for index, ((first, last), head) in enumerate(zip(mentions.spans.tolist(), mentions.heads.tolist(), strict=True)):
-        ours.append(Mention(offsets[first][0], offsets[last][1], chain=index, head=offsets[head]))
-    stands_for = align((hint.span for hint in hints), ours, "head")
-    numbers = {hint.entity: number for number, hint in enumerate(hints)}
-    linked = {stands_for[hint.span].chain: numbers[hint.entity] for hint in hints if hint.span in stands_for}
-    entities = mentions.heads.new_tensor([linked.get(index, -1) for index in range(len(ours))])
-    return entities, _TRUST_IN_HINTS * (entities >= 0)
-
-
-def _own_chains(document: Document, places: list[int], like: Tensor) -> Tensor:
-    number = {id(mention): index for index, cluster in enumerate(document.clusters()) for mention in cluster}
-    chain = torch.zeros_like(like)
-    chain[places] = like.new_tensor([number[id(mention)] for mention in document.mentions])
-    return chain.unique(return_inverse=True)[1]  # a span given twice may have emptied a chain

@@ -4,21 +4,27 @@ import json
 import math
 import random
 from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
+from torch.nn import functional as F
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
 
 from joint.errors import JointError
 from joint.kb.space import TokenSpace, quantize
+from joint.model import int8
 from joint.model.inputs import SHAPES, Inputs
 from joint.model.ops import group_sum
 
-_WINDOWS_AT_ONCE = 16
+_CPU_TOKENS, _GPU_TOKENS = 1280, 65_536  # in one pass; on a CPU, more would overflow the cache
+_WIDTH_STEP = 8
 _ATTENTION_DROPOUT = ("attention_probs_dropout_prob", "attention_dropout")
 
 
@@ -28,6 +34,7 @@ class Encoder(nn.Module):
         if getattr(transformer, "pooler", None) is not None:
             transformer.pooler = None  # type: ignore[assignment]
         self.transformer = transformer
+        self._precision: Callable[[], AbstractContextManager] = nullcontext
         self.embeddings.requires_grad_(False)  # KBs are indexed with them
         self.size: int = transformer.config.hidden_size
         self.shape = nn.Embedding(SHAPES, self.embeddings.shape[1])
@@ -43,7 +50,7 @@ class Encoder(nn.Module):
             framed.ids[:first],
             framed.ids[first + framed.special_tokens_mask.count(0) :],
         )
-        self.room = window - len(self.opening) - len(self.closing)
+        self.window, self.room = window, window - len(self.opening) - len(self.closing)
         limit = getattr(transformer.config, "max_position_embeddings", window)
         if not 16 <= window <= limit:
             raise JointError(f"the window must be between 16 and {limit} tokens for this encoder, not {window}")
@@ -73,6 +80,20 @@ class Encoder(nn.Module):
         encoder.embeddings.copy_(codes * scales.float())
         return encoder
 
+    def lower_precision(self, precision: str) -> None:
+        """For prediction only, and for good. `auto` is the fastest that the device has."""
+        device = self.embeddings.device
+        if precision == "auto" and device.type == "cuda":
+            precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
+        elif precision == "auto":
+            precision = "int8" if device.type == "cpu" and int8.is_fast() else "fp32"
+        if precision == "bf16":
+            self._precision = partial(torch.autocast, device.type, torch.bfloat16)
+        elif precision == "int8":
+            if device.type != "cpu":
+                raise JointError("int8 is for a CPU; on a GPU, use bf16")
+            int8.convert(self.transformer)
+
     def description(self) -> dict[str, str]:
         """All but the weights, as text."""
         config = _plain_settings(self.transformer.config.to_dict())
@@ -95,29 +116,46 @@ class Encoder(nn.Module):
         opening, closing = (embed(inputs.tokens.new_tensor(ids)) for ids in (self.opening, self.closing))
 
         windows = [torch.cat([opening, window, closing]) for window in tokens.split(self._window_sizes(inputs))]
-        encoded = []
-        for first in range(0, len(windows), _WINDOWS_AT_ONCE):
-            batch = windows[first : first + _WINDOWS_AT_ONCE]
-            mask = pad_sequence([inputs.tokens.new_ones(len(window)) for window in batch], batch_first=True)
-            states = self.transformer(inputs_embeds=pad_sequence(batch, batch_first=True), attention_mask=mask)
-            for window, state in zip(batch, states.last_hidden_state, strict=True):
-                encoded.append(state[len(opening) : len(window) - len(closing)])
-        sums = group_sum(torch.cat(encoded).float(), inputs.token_word, len(inputs))
-        return sums / inputs.token_word.bincount()[:, None]
+        encoded = {}
+        for batch, width in self._batches([len(window) for window in windows], tokens.is_cuda):
+            padded = torch.stack([F.pad(windows[at], (0, 0, 0, width - len(windows[at]))) for at in batch])
+            lengths = inputs.tokens.new_tensor([len(windows[at]) for at in batch])
+            mask = torch.arange(width, device=tokens.device) < lengths[:, None]
+            with self._precision():
+                states = self.transformer(inputs_embeds=padded, attention_mask=mask.long()).last_hidden_state
+            for at, state in zip(batch, states, strict=True):
+                encoded[at] = state[len(opening) : len(windows[at]) - len(closing)]
+        in_order = torch.cat([encoded[at] for at in range(len(windows))]).float()
+        return group_sum(in_order, inputs.token_word, len(inputs)) / inputs.token_word.bincount()[:, None]
+
+    def _batches(self, lengths: list[int], on_gpu: bool) -> Iterator[tuple[list[int], int]]:
+        """Windows of like length, and the width to pad them to.
+
+        In prediction a window's width follows from its own length. Other padding would change its last bits,
+        and int8 rounding would magnify that until a document's result depended on its batch.
+        """
+        widths = defaultdict(list)
+        for at, length in enumerate(lengths):
+            own = min(length + -length % _WIDTH_STEP, self.window)
+            widths[max(lengths) if self.training else own].append(at)
+        for width, windows in widths.items():
+            count = max((_GPU_TOKENS if on_gpu else _CPU_TOKENS) // width, 1)
+            yield from ((windows[first : first + count], width) for first in range(0, len(windows), count))
 
     def _window_sizes(self, inputs: Inputs) -> list[int]:
-        """Windows of about one size, so that little is padding, cut between sentences where possible."""
-        total = len(inputs.tokens)
+        """Windows of about one size in each document, cut between sentences where possible."""
         breaks = (inputs.sentence[inputs.token_word].diff().nonzero()[:, 0] + 1).tolist()
         cuts = [0]
-        while (left := total - cuts[-1]) > self.room:
-            size = left / math.ceil(left / (0.95 * self.room))
-            if self.training:  # other cuts each epoch are new examples
-                size *= random.uniform(0.85, 1.15)
-            at = bisect_right(breaks, cuts[-1] + size)
-            near = [b for b in breaks[max(at - 1, 0) : at + 1] if size / 2 < b - cuts[-1] <= self.room]
-            cuts.append(min(near, key=lambda b: abs(b - cuts[-1] - size), default=cuts[-1] + self.room))
-        return [end - start for start, end in pairwise([*cuts, total])]
+        for end in inputs.document[inputs.token_word].bincount().cumsum(0).tolist():
+            while (left := end - cuts[-1]) > self.room:
+                size = left / math.ceil(left / (0.95 * self.room))
+                if self.training:  # other cuts each epoch are new examples
+                    size *= random.uniform(0.85, 1.15)
+                at = bisect_right(breaks, cuts[-1] + size)
+                near = [b for b in breaks[max(at - 1, 0) : at + 1] if size / 2 < b - cuts[-1] <= self.room]
+                cuts.append(min(near, key=lambda b: abs(b - cuts[-1] - size), default=cuts[-1] + self.room))
+            cuts.append(end)
+        return [end - start for start, end in pairwise(cuts)]
 
 
 def _plain_settings(config: dict[str, Any]) -> dict[str, Any]:

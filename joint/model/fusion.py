@@ -33,4 +33,4 @@ class ChainFusion(nn.Module):
         vectors, classes, queries = fused.split([part.shape[1] for part in parts], 1)
         mention, token = split_key(mentions.tokens)
         tokens = pair_key(chain[mention], token)[members[mention]].unique()
-        return Owners(vectors, classes, F.normalize(queries), tokens)
+        return Owners(vectors, classes, F.normalize(queries), tokens, group_max(mentions.document, chain, chains))

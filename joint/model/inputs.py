@@ -1,7 +1,9 @@
-"""A Document as tensors. The model reads its words, sentence breaks and speakers, and nothing else."""
+"""Documents as tensors. The model reads their words, sentence breaks and speakers, and nothing else."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
 import regex
 import torch
@@ -18,6 +20,8 @@ _SURROGATE = regex.compile(r"\p{Cs}")
 
 @dataclass
 class Inputs:
+    """One document, or several end to end."""
+
     offsets: list[Span]
     words: list[str]
     tokens: Tensor  # [tokens] subword ids
@@ -25,6 +29,7 @@ class Inputs:
     shape: Tensor  # [words] letter case, which an uncased encoder cannot see
     sentence: Tensor  # [words]
     speaker: Tensor  # [words], 0 if unknown
+    document: Tensor  # [words]
     spans: Tensor  # [mentions, 2] first and last word of each of the document's own mentions
     components: Tensor  # [components, 2] and of their components
 
@@ -34,8 +39,35 @@ class Inputs:
     def word_at(self, offset: int) -> int:
         return max(bisect_right(self.offsets, offset, key=lambda span: span[0]) - 1, 0)
 
+    def to(self, device: torch.device) -> "Inputs":
+        return Inputs(*(value.to(device) if isinstance(value, Tensor) else value for value in vars(self).values()))
 
-def prepare(document: Document, tokenizer: Tokenizer, device: torch.device) -> Inputs:
+    def positions(self) -> Tensor:
+        """[words] each word's place in its document."""
+        return torch.arange(len(self), device=self.document.device) - torch.searchsorted(self.document, self.document)
+
+
+def join(parts: list[Inputs]) -> Inputs:
+    """A batch of documents, none of them empty."""
+    firsts = list(accumulate(map(len, parts[:-1]), initial=0))
+
+    def plain(name: str) -> Tensor:
+        return torch.cat([getattr(part, name) for part in parts])
+
+    def shifted(name: str, by: Iterable[int]) -> Tensor:
+        return torch.cat([getattr(part, name) + shift for part, shift in zip(parts, by, strict=True)])
+
+    return Inputs(
+        offsets=[span for part in parts for span in part.offsets],
+        words=[word for part in parts for word in part.words],
+        sentence=shifted("sentence", (2 * first for first in firsts)),  # with gaps, which no span can cross
+        document=shifted("document", range(len(parts))),
+        **{name: plain(name) for name in ("tokens", "shape", "speaker")},
+        **{name: shifted(name, firsts) for name in ("token_word", "spans", "components")},
+    )
+
+
+def prepare(document: Document, tokenizer: Tokenizer) -> Inputs:
     text = _SURROGATE.sub("\ufffd", document.text)
     offsets = document.words or find_words(text)
     if document.mentions:
@@ -51,7 +83,7 @@ def prepare(document: Document, tokenizer: Tokenizer, device: torch.device) -> I
     ids = {w: e.ids[:_MAX_WORD_TOKENS] or placeholder for w, e in zip(distinct, encodings, strict=True)}
 
     def tensor(values: list) -> Tensor:
-        return torch.tensor(values, dtype=torch.long, device=device)
+        return torch.tensor(values, dtype=torch.long)
 
     sentence, speaker = _sentences(document, offsets)
     spans, components = (
@@ -66,6 +98,7 @@ def prepare(document: Document, tokenizer: Tokenizer, device: torch.device) -> I
         shape=tensor([_shape(word) for word in words]),
         sentence=tensor(sentence),
         speaker=tensor(speaker),
+        document=torch.zeros(len(words), dtype=torch.long),
         spans=spans,
         components=components,
     )

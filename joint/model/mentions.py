@@ -27,7 +27,7 @@ class Mentions:
     def __len__(self) -> int:
         return len(self.spans)
 
-    def __getitem__(self, index: Tensor) -> "Mentions":
+    def __getitem__(self, index: Tensor | slice) -> "Mentions":
         return Mentions(*(values[index] for values in vars(self).values()))
 
     def classes(self) -> Tensor:
@@ -65,7 +65,7 @@ class SpanProposer(nn.Module):
     def forward(self, words: Tensor, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """All spans within a sentence [spans, 2], and their logits."""
         starts, ends = self.start(words).float(), self.end(words).float()
-        start_vectors, end_vectors = _rotate(starts[:, 1:]), _rotate(ends[:, 1:])
+        start_vectors, end_vectors = _rotate(torch.stack([starts[:, 1:], ends[:, 1:]]), inputs.positions())
         sentence_end = torch.searchsorted(inputs.sentence, inputs.sentence + self.overrun, right=True)
         spans, products = [], []
         for low in range(0, len(words), _BLOCK):  # only a band of the word-by-word matrix is needed
@@ -80,13 +80,12 @@ class SpanProposer(nn.Module):
         return torch.cat(spans), scores + self.width[bucket(last - first)]
 
 
-def _rotate(vectors: Tensor) -> Tensor:
+def _rotate(vectors: Tensor, positions: Tensor) -> Tensor:
     """Rotary positions: the product of two rotated vectors depends on how far apart they are."""
-    half = vectors.shape[1] // 2
-    frequencies = 1000 ** -torch.linspace(0, 1, half, device=vectors.device)
-    angles = torch.arange(len(vectors), device=vectors.device)[:, None] * frequencies
-    x, y = vectors.split(half, 1)
-    return torch.cat([x * angles.cos() - y * angles.sin(), x * angles.sin() + y * angles.cos()], 1)
+    x, y = vectors.chunk(2, -1)
+    angles = positions[:, None] * 1000 ** -torch.linspace(0, 1, x.shape[-1], device=vectors.device)
+    cos, sin = angles.cos(), angles.sin()
+    return torch.cat([x * cos - y * sin, x * sin + y * cos], -1)
 
 
 class MentionEncoder(nn.Module):
@@ -103,7 +102,7 @@ class MentionEncoder(nn.Module):
         self.mix = nn.Sequential(nn.GELU(), nn.Dropout(dropout), nn.Linear(size, size), nn.LayerNorm(size))
         self.classify = mlp(size, size, 1 + len(KINDS) + types, dropout)
 
-    def forward(self, words: Tensor, spans: Tensor) -> tuple[Mentions, Tensor]:
+    def forward(self, words: Tensor, spans: Tensor, inputs: Inputs) -> tuple[Mentions, Tensor]:
         """The mentions, and the log-probability that each of their `span_words` is the head."""
         first, last = spans.T
         span, word = span_words(spans)
@@ -114,9 +113,12 @@ class MentionEncoder(nn.Module):
         attention = group_log_softmax(head_scores, span, len(spans))
 
         as_first, as_last, as_head = self.parts(words).chunk(3, 1)
-        before, after = nn.functional.pad(self.neighbours(words), (0, 0, 1, 1)).chunk(2, 1)
+        as_before, as_after = self.neighbours(words).chunk(2, 1)
+        follows = inputs.positions()[:, None] > 0  # a word has no neighbour in another document
+        following = (last + 1) % len(words)
+        beside = as_before[first - 1] * follows[first] + as_after[following] * follows[following]
         head = group_sum(attention.exp()[:, None] * as_head[word], span, len(spans))
-        boundaries = as_first[first] + as_last[last] + before[first] + after[last + 2]
+        boundaries = as_first[first] + as_last[last] + beside
         vectors = self.mix(head + boundaries + self.width(bucket(last - first))).float()
         logits = self.classify(vectors).float()
         heads = word[group_rank(attention, span) == 0]

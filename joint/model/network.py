@@ -18,7 +18,7 @@ from joint.model.inputs import Inputs
 from joint.model.kb_view import KBView
 from joint.model.labels import Labels
 from joint.model.mentions import MentionEncoder, Mentions, SpanProposer, in_text_order
-from joint.model.ops import pair_key
+from joint.model.ops import group_rank, pair_key
 from joint.model.pooling import POOL_FEATURES, pool, surest_mentions
 from joint.model.scorer import EntityScorer, Links, Owners
 from joint.model.structure import StructureHead
@@ -68,13 +68,14 @@ class Network(nn.Module):
         return self.word_norm(self.encoder(inputs, word_dropout))
 
     def shortlist(self, spans: Tensor, scores: Tensor, inputs: Inputs) -> Tensor:
-        """The proposed spans that are worth a closer look."""
-        best = scores.topk(min(len(scores), len(inputs)))
-        return spans[best.indices[best.values > _PROPOSAL_FLOOR]]
+        """The proposed spans that are worth a closer look: at most one a word."""
+        spans, scores = spans[scores > _PROPOSAL_FLOOR], scores[scores > _PROPOSAL_FLOOR]
+        document = inputs.document[spans[:, 0]]
+        return spans[group_rank(scores, document) < inputs.document.bincount()[document]]
 
-    def read_spans(self, words: Tensor, spans: Tensor) -> tuple[Mentions, Tensor]:
+    def read_spans(self, words: Tensor, spans: Tensor, inputs: Inputs) -> tuple[Mentions, Tensor]:
         """The spans as mentions, and the log-probability that each of their words is the head."""
-        mentions, attention = self.mention_encoder(words, in_text_order(spans))
+        mentions, attention = self.mention_encoder(words, in_text_order(spans), inputs)
         if self.structure:
             mentions.types = mentions.types + self.structure.family_logits(mentions.vectors)
         return mentions, attention
@@ -82,7 +83,7 @@ class Network(nn.Module):
     def propose(self, words: Tensor, inputs: Inputs) -> Mentions:
         """The spans that may be mentions or components."""
         spans, scores = self.proposer(words, inputs)
-        proposals, _ = self.read_spans(words, self.shortlist(spans, scores, inputs))
+        proposals, _ = self.read_spans(words, self.shortlist(spans, scores, inputs), inputs)
         proposed = scores_of(proposals.spans, spans, scores)
         if self.structure:  # the proposer is just as sure of a component, so it may only speak against a span
             proposed = proposed.minimum(proposals.scores)
@@ -112,8 +113,9 @@ class Network(nn.Module):
             queries[searching], config.retrieved, _LEAST_LIKENESS if view.is_small else -torch.inf
         )
         candidates = join_candidates(searching, retrieved, match_aliases(mentions, inputs, view), view)
-        said, document_tokens = pair_key(wording.mention, wording.token).unique(), inputs.tokens.unique()
-        each = Owners(mentions.vectors, mentions.classes(), queries, said)
+        said = pair_key(wording.mention, wording.token).unique()
+        document_tokens = pair_key(inputs.document[inputs.token_word], inputs.tokens).unique()
+        each = Owners(mentions.vectors, mentions.classes(), queries, said, wording.document)
         alone = self.mention_scorer(each, candidates, document_tokens, view)
 
         antecedents = self.antecedent_scorer(mentions, wording, hints or alone.favourites(), inputs)
@@ -124,7 +126,8 @@ class Network(nn.Module):
             chain = decode_chains(antecedents, temperature)
 
         surest, everyone = surest_mentions(alone, chain), torch.ones_like(chain, dtype=torch.bool)
-        pooled = pool(alone, chain, everyone if config.pooling else surest, near_misses, config.pool_size)
+        pooled_members = everyone if config.pooling else surest
+        pooled = pool(alone, chain, wording.document, pooled_members, near_misses, config.pool_size)
         fused_members = surest if config.fusion == "none" else everyone
         fused = self.fusion(each, 1 - alone.nil.detach().exp(), chain, fused_members, config.fusion)
         together = self.chain_scorer(fused, pooled, document_tokens, view)

@@ -18,7 +18,9 @@ def surest_mentions(links: Links, chain: Tensor) -> Tensor:
     return group_rank(links.favourites()[1], chain) == 0
 
 
-def pool(links: Links, chain: Tensor, members: Tensor, antecedents: Antecedents | None, size: int) -> Candidates:
+def pool(
+    links: Links, chain: Tensor, document: Tensor, members: Tensor, antecedents: Antecedents | None, size: int
+) -> Candidates:
     """Pool the candidates of the mentions in the `members` mask, and keep the `size` likeliest a chain.
 
     With `antecedents`, a chain also borrows a few candidates from the chains that it nearly joined.
@@ -50,8 +52,9 @@ def pool(links: Links, chain: Tensor, members: Tensor, antecedents: Antecedents 
     priority = group_sum(torch.cat([best, lent]), pair, len(keys))
 
     owner, row = split_key(keys)
-    named, entity = own.row.unique(return_inverse=True)
-    anywhere = group_max(links.scores.detach().exp(), entity, len(named))[find(row, named)]
+    named, entity = pair_key(document[own.owner], own.row).unique(return_inverse=True)
+    in_document = pair_key(group_max(document, chain, chains)[owner], row)
+    anywhere = group_max(links.scores.detach().exp(), entity, len(named))[find(in_document, named)]
     evidence = torch.cat([evidence, torch.stack([anywhere, sizes[owner].log() / 2], 1)], 1)
     odds = ((priority + 1e-4) / (1.02 - priority).clamp(min=0.02)).log()
     return Candidates(owner, row, evidence, odds).where(group_rank(priority, owner) < size)

@@ -3,7 +3,7 @@
 No weight belongs to an entity. It is scored by how its name, aliases, description and counts fit the text.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
@@ -29,6 +29,7 @@ class Owners:
     classes: Tensor  # [owners, classes]
     queries: Tensor  # [owners, VECTOR_SIZE]
     tokens: Tensor  # sorted pair keys of (owner, token) for what each says
+    document: Tensor  # [owners]
 
 
 @dataclass
@@ -44,6 +45,13 @@ class Links:
         rows = torch.where(probabilities == best[owner], self.candidates.row, -1)
         return group_max(rows, owner, len(self.nil), empty=-1), best
 
+    def of_owners(self, first: int, end: int) -> "Links":
+        """Those of a range of owners, numbered from 0."""
+        owner = self.candidates.owner
+        pairs = slice(*torch.searchsorted(owner, owner.new_tensor([first, end])).tolist())
+        candidates = replace(self.candidates.where(pairs), owner=owner[pairs] - first)
+        return Links(candidates, self.scores[pairs], self.nil[first:end])
+
 
 class EntityScorer(nn.Module):
     def __init__(self, size: int, classes: int, evidence: int, dropout: float) -> None:
@@ -57,6 +65,7 @@ class EntityScorer(nn.Module):
         self.nil = mlp(_VIEW + classes, _HIDDEN, 1, 0)
 
     def forward(self, owners: Owners, candidates: Candidates, document_tokens: Tensor, view: KBView) -> Links:
+        """`document_tokens` has the sorted pair keys of (document, token)."""
         count, owner = len(owners.vectors), candidates.owner
         seen = torch.cat([self.view(owners.vectors), 2 * owners.classes], 1)
         expected = self.expected(seen)  # the sort of description that would suit the owner
@@ -76,11 +85,12 @@ class EntityScorer(nn.Module):
 def _compare(owners: Owners, expected: Tensor, pairs: Candidates, document_tokens: Tensor, view: KBView) -> Tensor:
     """[pairs, FACTS + _COMPARISONS]"""
     owner, is_synonym = pairs.owner, pairs.evidence[:, SYNONYM] > 0
-    distinct, entity = pairs.row.unique(return_inverse=True)
-    entities = view.entities(distinct)
+    distinct, entity = pair_key(owners.document[owner], pairs.row).unique(return_inverse=True)
+    document, rows = split_key(distinct)
+    entities = view.entities(rows)
     vectors, weights = entities.vectors[entity], entities.weights[entity]
     in_owner = weights * (find(pair_key(owner[:, None], entities.tokens[entity]), owners.tokens) >= 0)
-    in_document = weights * (find(entities.tokens.long(), document_tokens) >= 0)[entity]
+    in_document = weights * (find(pair_key(document[:, None], entities.tokens), document_tokens) >= 0)[entity]
 
     speaker, token = split_key(owners.tokens)
     said = group_sum(view.space.weights[token.cpu()].to(token.device), speaker, len(owners.vectors))[owner]

@@ -20,6 +20,7 @@ class Wording:
     word: Tensor  # [rows]
     token: Tensor  # [rows]
     vectors: Tensor  # [rows, NAME_SIZE]
+    document: Tensor  # [mentions]
     phrase: Tensor  # [mentions, NAME_SIZE] unit vectors of all those tokens,
     name: Tensor  # of the capitalised ones,
     head: Tensor  # and of the head word's
@@ -37,4 +38,4 @@ class Wording:
             return F.normalize(group_sum(vectors * chosen[:, None], mention, len(mentions)))
 
         choices = torch.ones_like(word), is_capitalised(inputs.shape[word]), word == mentions.heads[mention]
-        return cls(mention, word, token, vectors, *map(direction, choices))
+        return cls(mention, word, token, vectors, inputs.document[first], *map(direction, choices))

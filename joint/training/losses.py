@@ -85,7 +85,7 @@ def _mention_losses(
         spans, scores = network.proposer(words, inputs)
         losses["span"] = _binary(scores, torch.isin(span_key(spans), span_key(read)))
         read = torch.cat([network.shortlist(spans, scores, inputs), read])
-    mentions, attention = network.read_spans(words, read)
+    mentions, attention = network.read_spans(words, read, inputs)
     targets = Targets.of(mentions.spans, document, inputs, network.labels.types, view)
     losses["label"] = _label_loss(mentions, attention, targets)
     if network.structure and Layer.STRUCTURE in document.layers:

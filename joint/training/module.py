@@ -82,7 +82,7 @@ class JointModule(LightningModule):
         for document in batch.documents:
             if random.random() < self.recipe.raw_text:
                 document = document.unsegmented()
-            inputs = prepare(document, self.network.encoder.tokenizer, self.device)
+            inputs = prepare(document, self.network.encoder.tokenizer).to(self.device)
             if len(inputs):
                 losses = compute_losses(self.network, document, inputs, self._thinned_kb(document), self.recipe)
                 parts |= {name: parts.get(name, 0) + loss / _WORDS_PER_UNIT for name, loss in losses.items()}
