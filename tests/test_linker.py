@@ -93,7 +93,7 @@ def test_lists_and_streams(linker):
 def test_checkpoints_load_without_a_network(monkeypatch, linker):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a connection was opened"))
     module = JointModule.load_from_checkpoint(RELEASED_CHECKPOINT, weights_only=True)
-    torch.testing.assert_close(module.network.state_dict(), Linker.load()._network.state_dict())
+    torch.testing.assert_close(module.network.state_dict(), Linker.load(precision="fp32")._network.state_dict())
     assert RELEASED_CHECKPOINT.stat().st_size <= 40e6
 
 

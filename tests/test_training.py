@@ -41,7 +41,7 @@ def test_the_model_learns(run, joint):
 
 def test_the_exported_model_is_the_best_checkpoint(run):
     best = JointModule.load_from_checkpoint(run / "best.ckpt", weights_only=True).network
-    exported = Linker.load(run / "model.ckpt")._network
+    exported = Linker.load(run / "model.ckpt", precision="fp32")._network
     torch.testing.assert_close(exported.state_dict(), best.state_dict(), rtol=1e-3, atol=1e-4)
     assert exported.space.fingerprint == best.space.fingerprint
     assert yaml.safe_load((run / "config.yaml").read_text())["model"]["size"] == 48
