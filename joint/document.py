@@ -13,6 +13,7 @@ Span = tuple[int, int]
 """Offsets in code points, end exclusive."""
 
 KINDS = ("name", "nominal", "pronoun")
+MAX_CHARACTERS = 10_000_000
 _DEEPEST = 20  # memory grows with the summed length of the mentions
 
 
@@ -106,6 +107,8 @@ class Document:
     """Typed parts of mentions, such as a first name. They are never chained or linked."""
 
     def __post_init__(self) -> None:
+        if len(self.text) > MAX_CHARACTERS:
+            raise JointError(f"a document may have {MAX_CHARACTERS:,} characters; split this one of {len(self.text):,}")
         if self.mentions:
             self.layers = frozenset({*self.layers, Layer.MENTIONS})
         if sum(m.end - m.start for m in self.mentions if m.end <= len(self.text)) > _DEEPEST * (len(self.text) + 100):

@@ -1,10 +1,12 @@
 """Reading lines with their place, and writing files whole or not at all."""
 
 import bz2
+import errno
 import gzip
 import io
 import json
 import lzma
+import re
 import sys
 import uuid
 import zlib
@@ -13,9 +15,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from joint.errors import JointError
+from joint.errors import JointError, OnError, stop
 
 STDIN = "-"
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
 _COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -45,9 +48,9 @@ def open_bytes(path: str | Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_text(path: str | Path) -> Iterator[TextIO]:
+def open_text(path: str | Path, errors: str = "strict") -> Iterator[TextIO]:
     """Open UTF-8 text with its line ends untouched."""
-    with open_bytes(path) as raw, io.TextIOWrapper(raw, encoding="utf-8-sig", newline="") as stream:
+    with open_bytes(path) as raw, io.TextIOWrapper(raw, encoding="utf-8-sig", errors=errors, newline="") as stream:
         try:
             yield stream
         except UnicodeDecodeError:
@@ -57,29 +60,47 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
 def first_lines(path: str | Path, count: int) -> list[str]:
     """The starts of the first lines that are not blank, to tell formats that share an extension."""
     lines: list[str] = []
-    with open_text(path) as stream:
+    with open_text(path, "replace") as stream:
         while len(lines) < count and (line := stream.readline(1_000_000)):
             lines += [line.strip()] * bool(line.strip())
     return lines
 
 
-def read_lines(path: str | Path) -> Iterator[tuple[str, str]]:
+def read_lines(path: str | Path, on_error: OnError = stop) -> Iterator[tuple[str, str]]:
     """Yield each line's place (`file:line`) and its text without the line end."""
     name = display_name(path)
-    with open_text(path) as stream:
+    with open_text(path, "surrogateescape") as stream:  # so that a bad byte spoils only its own line
         for number, line in enumerate(stream, 1):
-            yield f"{name}:{number}", line.rstrip("\r\n")
+            if line.isascii() or not _BAD_BYTE.search(line):
+                yield f"{name}:{number}", line.rstrip("\r\n")
+            else:  # on the first line, the whole file is in another encoding
+                (on_error if number > 1 else stop)(JointError(f"{name}:{number}: not UTF-8 text; save it as UTF-8"))
 
 
-def read_json_lines(path: str | Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def read_json_lines(path: str | Path, on_error: OnError = stop) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield the place and the object of each line. A `.json` file may instead be one object, or one array."""
-    if extension(path) == ".json" and not all(line[0] + line[-1] == "{}" for line in first_lines(path, 1)):
-        with open_text(path) as stream:
-            whole = parse_json(stream.read(), str(path))
-        for number, record in enumerate(whole if isinstance(whole, list) else [whole], 1):
-            yield _object(record, f"{path}: item {number}")
-    else:
-        yield from (_object(parse_json(line, place), place) for place, line in read_lines(path) if line.strip())
+    is_whole = extension(path) == ".json" and not all(line[0] + line[-1] == "{}" for line in first_lines(path, 1))
+    for place, record in _items(path) if is_whole else _parsed_lines(path, on_error):
+        if isinstance(record, dict):
+            yield place, record
+        else:
+            on_error(JointError(f"{place}: expected a JSON object, found a {type(record).__name__}"))
+
+
+def _items(path: str | Path) -> Iterator[tuple[str, Any]]:
+    with open_text(path) as stream:
+        whole = parse_json(stream.read(), str(path))
+    for number, record in enumerate(whole if isinstance(whole, list) else [whole], 1):
+        yield f"{path}: item {number}", record
+
+
+def _parsed_lines(path: str | Path, on_error: OnError) -> Iterator[tuple[str, Any]]:
+    for place, line in read_lines(path, on_error):
+        try:
+            if line.strip():
+                yield place, parse_json(line, place)
+        except JointError as error:
+            on_error(error)
 
 
 def parse_json(text: str, place: str) -> Any:
@@ -88,12 +109,8 @@ def parse_json(text: str, place: str) -> Any:
     except json.JSONDecodeError as error:
         where, hint = (f"{place}:{error.lineno}", "") if "\n" in text else (place, "; expected one object a line")
         raise JointError(f"{where}: not valid JSON ({error.msg}: column {error.colno}){hint}") from None
-
-
-def _object(record: Any, place: str) -> tuple[str, dict[str, Any]]:
-    if not isinstance(record, dict):
-        raise JointError(f"{place}: expected a JSON object, found a {type(record).__name__}")
-    return place, record
+    except (RecursionError, ValueError):
+        raise JointError(f"{place}: JSON that is nested too deeply, or has too long a number") from None
 
 
 @contextmanager
@@ -111,5 +128,9 @@ def replacing(path: str | Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise JointError(f"{path}: cannot be written ({error.strerror}); it is left as it was") from None
+        raise
     finally:
         scratch.unlink(missing_ok=True)

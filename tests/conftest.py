@@ -57,6 +57,13 @@ def tiny_encoder(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def tiny(tiny_encoder):
+    """Arguments that make training quick."""
+    model = ["--model.encoder", str(tiny_encoder), "--model.size", "48", "--model.window", "48"]
+    return [*model, "--training.encoder_lr", "3e-3", "--training.head_lr", "5e-3", "--trainer.precision", "32"]
+
+
 @pytest.fixture
 def joint(capsys):
     """Run the command line in this process; give its exit status, output and messages."""

@@ -47,8 +47,8 @@ def test_scoring_a_file_equals_scoring_the_model(joint, tmp_path):
     assert min(from_file[name] for name in ("mention_f1", "conll_f1", "link_f1")) > 0.6
 
 
-def test_a_broken_line_leaves_the_old_output(joint, tmp_path):
-    (tmp_path / "in.jsonl").write_text('{"text": "Paris"}\n{"text": ')
+def test_input_with_no_good_line_leaves_the_old_output(joint, tmp_path):
+    (tmp_path / "in.jsonl").write_text('\n{"text": ')
     (tmp_path / "out.jsonl").write_text("old")
     status, _, message = joint("predict", tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl")
     assert status == 1 and "in.jsonl:2: not valid JSON" in message

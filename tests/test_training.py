@@ -18,12 +18,6 @@ DEV = SAMPLE / "dev.jsonl"
 
 
 @pytest.fixture(scope="module")
-def tiny(tiny_encoder):
-    model = ["--model.encoder", str(tiny_encoder), "--model.size", "48", "--model.window", "48"]
-    return [*model, "--training.encoder_lr", "3e-3", "--training.head_lr", "5e-3", "--trainer.precision", "32"]
-
-
-@pytest.fixture(scope="module")
 def run(tiny, tmp_path_factory):
     """A run as a user starts it. It is a process of its own, so that wandb finishes its log."""
     folder = tmp_path_factory.mktemp("runs") / "first"

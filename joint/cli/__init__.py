@@ -19,7 +19,7 @@ def main(arguments: list[str] | None = None) -> int:
             train.run(arguments[1:])
         else:
             options = parser.parse_args(arguments)
-            options.run(options)
+            return options.run(options) or 0
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (JointError, OSError) as error:

@@ -9,7 +9,7 @@ from typing import TextIO
 from joint import formats
 from joint.cli.options import add_columns
 from joint.document import Document
-from joint.errors import JointError
+from joint.errors import JointError, OnError, stop
 from joint.files import STDIN
 from joint.formats.corpora import corpus_files
 from joint.formats.writing import WRITABLE, write
@@ -42,8 +42,8 @@ def input_files(options: Namespace) -> list[str]:
     return files
 
 
-def read_file(file: str, options: Namespace) -> Iterator[Document]:
-    return warn_of_faults(formats.read(file, options.format, dict(options.column)), file)
+def read_file(file: str, options: Namespace, on_error: OnError = stop) -> Iterator[Document]:
+    return warn_of_faults(formats.read(file, options.format, dict(options.column), on_error), file)
 
 
 def output_format(options: Namespace) -> str:

@@ -5,9 +5,9 @@ from importlib import import_module
 from pathlib import Path
 
 from joint.document import Document
-from joint.errors import JointError
+from joint.errors import JointError, OnError, stop
 from joint.files import extension, first_lines
-from joint.formats import aida, hipe, text
+from joint.formats import aida, hipe, jsonl, text
 
 READABLE = ("text", "jsonl", "conllu", "conll2012", "aida", "nif", "inline", "hipe", "ctm", "nlp", "csv", "parquet")
 _EXTENSIONS = {
@@ -31,7 +31,7 @@ def format_by_name(path: str | Path) -> str:
 def format_of(path: str | Path) -> str:
     """The format of a file to read."""
     for line in first_lines(path, 20) if extension(path) == ".tsv" else ():
-        if line.startswith(aida.DOCSTART):
+        if line.lstrip('"').startswith(aida.DOCSTART):
             return "aida"
         if hipe.is_header(line):
             return "hipe"
@@ -45,11 +45,18 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in files if not any(part.startswith(".") for part in path.relative_to(folder).parts))
 
 
-def read(path: str | Path, format: str | None = None, columns: Mapping[str, str] | None = None) -> Iterator[Document]:
-    """Stream the documents of a file. Its extension gives the format, unless `format` does."""
+def read(
+    path: str | Path, format: str | None = None, columns: Mapping[str, str] | None = None, on_error: OnError = stop
+) -> Iterator[Document]:
+    """Stream the documents of a file. Its extension gives the format, unless `format` does.
+
+    `on_error` gets the bad lines of JSON Lines and the bad rows of tables. Other faults end the file.
+    """
     format = format or format_of(path)
     if format in ("csv", "parquet"):
-        return text.read_table(path, format, columns or {})
+        return text.read_table(path, format, columns or {}, on_error)
     if columns:
         raise JointError(f"{path}: --column is for CSV, TSV and Parquet files")
+    if format == "jsonl":
+        return jsonl.read(path, on_error)
     return import_module(f"joint.formats.{format}").read(path)  # on demand, since some need slow imports

@@ -29,7 +29,7 @@ def read(path: str | Path) -> Iterator[Document]:
             is_empty = False
             yield _document(start[1], list(lines)[1:])
         elif stray := [place for place, text in lines if "\t" in text.strip()]:  # other lines are a title
-            raise JointError(f"{stray[0]}: expected {DOCSTART}")
+            raise JointError(f"{stray[0]}: expected {DOCSTART} first, with no quotes around it")
     if is_empty:
         raise JointError(f"{path}:1: expected {DOCSTART}")
 
@@ -42,7 +42,7 @@ def _document(id: str, lines: list[tuple[str, str]]) -> Document:
             joiner.end_sentence()
             continue
         start, end = joiner.add(columns[0])
-        if len(columns) == 1:
+        if len(columns) == 1 and not re.search(r"[;,|][BI][;,|]", line):  # another separator is refused below
             continue
         with located(place):
             tag, entity, url = _link(columns)

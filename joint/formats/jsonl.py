@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention
-from joint.errors import JointError, located
+from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
 from joint.formats import dwie
 from joint.formats.fields import Fields
@@ -18,11 +18,10 @@ _CHAIN = ("id", "entity", "score", *_NAMED, "description", "found_by", "candidat
 _ALWAYS_WRITTEN = frozenset({"id", "type", "chain", "entity", "score", "candidates"})
 
 
-def read(path: str | Path) -> Iterator[Document]:
-    for place, record in read_json_lines(path):
-        with located(place):
-            document = from_record(record)
-        yield document
+def read(path: str | Path, on_error: OnError = stop) -> Iterator[Document]:
+    for place, record in read_json_lines(path, on_error):
+        with located(place, on_error):
+            yield from_record(record)
 
 
 def from_record(record: dict[str, Any]) -> Document:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from joint.errors import JointError
+from joint.errors import JointError, OnError, stop
 from joint.files import display_name, extension, open_bytes, open_text
 
 Rows = Iterator[tuple[str, dict[str, Any]]]
@@ -32,7 +32,9 @@ def renamed(row: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     return {key: value for key, value in row.items() if fold(key) not in taken} | mapped
 
 
-def read_csv(path: str | Path, needed: Collection[str], numbers: Collection[str] = ()) -> Rows:
+def read_csv(
+    path: str | Path, needed: Collection[str], numbers: Collection[str] = (), on_error: OnError = stop
+) -> Rows:
     """The header is the first row that has the `needed` columns, whatever separates them."""
     name = display_name(path)
     if extension(path) in _WORKBOOKS:
@@ -51,10 +53,9 @@ def read_csv(path: str | Path, needed: Collection[str], numbers: Collection[str]
         european = [column for column in header if separator == ";" and fold(column) in map(fold, numbers)]
         for place, cells in records:
             if any(map(str.strip, cells[len(header) :])):
-                raise JointError(
-                    f"{place}: {len(cells)} cells for {len(header)} columns; "
-                    f"put a cell that holds {separator!r} in double quotes"
-                )
+                advice = f"put a cell that holds {separator!r} in double quotes"
+                on_error(JointError(f"{place}: {len(cells)} cells for {len(header)} columns; {advice}"))
+                continue
             is_header_again = [cell.strip().lstrip("\ufeff") for cell in cells] == header  # as in joined exports
             if any(map(str.strip, cells)) and not is_header_again:
                 padded = zip(header, columns, chain(cells, [""] * len(header)), strict=False)

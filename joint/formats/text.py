@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from joint.document import Document
-from joint.errors import JointError, located
+from joint.errors import JointError, OnError, located
 from joint.files import display_name, open_text
 from joint.formats import jsonl
 from joint.formats.fields import Fields
@@ -16,20 +17,26 @@ def read(path: str | Path) -> Iterator[Document]:
         text = stream.read()
     if "\0" in text:
         raise JointError(f"{display_name(path)}: not UTF-8 text (it holds NUL bytes); save it as UTF-8")
-    yield Document(text, id=str(path))
+    with located(display_name(path)):
+        yield Document(text, id=str(path))
 
 
-def read_table(path: str | Path, format: str, columns: Mapping[str, str]) -> Iterator[Document]:
-    """A document a row. The other columns pass through, and one that is named like a field of ours is renamed."""
-    read_rows = read_parquet if format == "parquet" else read_csv
-    for place, row in read_rows(path, list({"text": "text", **columns}.values())):
-        with located(place):
-            fields = Fields(renamed(row, columns), "a row", ("id", "text"))
-            id, text = fields.values.get("id"), fields.optional("text", str) or ""
-        # A column that `columns` displaced, such as the user's own `id`, is kept too.
-        displaced = {
-            k: v for k, v in row.items() if k.lower() in columns and k.lower() not in map(str.lower, columns.values())
-        }
-        others = fields.extra | displaced
-        extra = {f"input_{key}" if key.lower() in jsonl.FIELDS else key: value for key, value in others.items()}
-        yield Document(text, id if id is None or type(id) is int else str(id), extra=extra)
+def read_table(path: str | Path, format: str, columns: Mapping[str, str], on_error: OnError) -> Iterator[Document]:
+    """A document a row."""
+    needed = list({"text": "text", **columns}.values())
+    for place, row in read_parquet(path, needed) if format == "parquet" else read_csv(path, needed, on_error=on_error):
+        with located(place, on_error):
+            yield _document(row, columns)
+
+
+def _document(row: dict[str, Any], columns: Mapping[str, str]) -> Document:
+    """The other columns pass through, and one that is named like a field of ours is renamed."""
+    fields = Fields(renamed(row, columns), "a row", ("id", "text"))
+    id, text = fields.values.get("id"), fields.optional("text", str) or ""
+    # A column that `columns` displaced, such as the user's own `id`, is kept too.
+    displaced = {
+        k: v for k, v in row.items() if k.lower() in columns and k.lower() not in map(str.lower, columns.values())
+    }
+    others = fields.extra | displaced
+    extra = {f"input_{key}" if key.lower() in jsonl.FIELDS else key: value for key, value in others.items()}
+    return Document(text, id if id is None or type(id) is int else str(id), extra=extra)

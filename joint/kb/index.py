@@ -9,29 +9,32 @@ import torch
 from torch import Tensor
 
 EXACT_UP_TO = 20_000
+_BYTES_UP_TO = 2_000_000
+_MOST_LISTS = 4096  # training them takes time with the square of this
 _PROBES = 16
 _BLOCK = 65_536
 
 
 def write_index(vectors: np.ndarray, path: Path) -> None:
-    """Exact search for a small KB; inverted lists of 8-bit vectors for a large one."""
+    """Exact search for a small KB; for a larger one, inverted lists with 8 bits a dimension, or else 2."""
     count, size = vectors.shape
     index: faiss.Index
     if count <= EXACT_UP_TO:
         index = faiss.IndexFlatIP(size)
     else:
-        lists = min(2 ** round(math.log2(4 * math.sqrt(count))), count // 40)
-        index = faiss.index_factory(size, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
+        lists = min(2 ** round(math.log2(4 * math.sqrt(count))), count // 40, _MOST_LISTS)
+        codes = "SQ8" if count <= _BYTES_UP_TO else f"PQ{size // 2}x4fs"
+        index = faiss.index_factory(size, f"IVF{lists},{codes}", faiss.METRIC_INNER_PRODUCT)
         sample = np.random.default_rng(0).choice(count, min(count, 64 * lists), replace=False)
         index.train(vectors[np.sort(sample)].astype(np.float32))
     for start in range(0, count, _BLOCK):
         index.add(vectors[start : start + _BLOCK].astype(np.float32))
-    faiss.write_index(index, str(path))
+    path.write_bytes(faiss.serialize_index(index).data)  # FAISS's own writer can miss a full disk
 
 
 class VectorIndex:
     def __init__(self, path: Path, vectors: np.ndarray) -> None:
-        self._index = faiss.read_index(str(path))
+        self._index = faiss.read_index(str(path), faiss.IO_FLAG_MMAP_IFC)
         if isinstance(self._index, faiss.IndexIVF):
             self._index.nprobe = _PROBES
         self._vectors = vectors
@@ -57,9 +60,9 @@ class VectorIndex:
 
     def _gpu_index(self, device: torch.device) -> "faiss.Index | Tensor":
         if device not in self._on_gpu:
-            if faiss.get_num_gpus():
+            if faiss.get_num_gpus() and not isinstance(self._index, faiss.IndexIVFFastScan):
                 resources = faiss.StandardGpuResources()
                 self._on_gpu[device] = faiss.index_cpu_to_gpu(resources, device.index, self._index)
-            else:  # faiss-cpu: an exact product on the GPU still beats an approximate search off it
+            else:  # FAISS cannot move it, but an exact product on the GPU still beats an approximate search off it
                 self._on_gpu[device] = torch.tensor(self._vectors, device=device)
         return self._on_gpu[device]

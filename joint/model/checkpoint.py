@@ -1,5 +1,6 @@
 """Checkpoints: Lightning's layout, plus all that it takes to rebuild the network offline."""
 
+import io
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,13 @@ def read(path: str | Path) -> dict[str, Any]:
     return checkpoint
 
 
+def write(checkpoint: dict[str, Any], path: str | Path) -> None:
+    buffer = io.BytesIO()  # torch turns a failed write into an error that hides the cause
+    torch.save(checkpoint, buffer)
+    with replacing(path) as scratch:
+        scratch.write_bytes(buffer.getbuffer())
+
+
 def build_network(description: dict[str, Any], **changes: Any) -> Network:
     """The network that a checkpoint describes, with fresh weights."""
     config = replace(ModelConfig(**description["config"]), **changes)
@@ -82,5 +90,4 @@ def export(source: str | Path, target: str | Path) -> None:
         else:
             state[name] = value.half() if value.is_floating_point() else value
     kept = {key: checkpoint[key] for key in ("joint", "hyper_parameters", "pytorch-lightning_version")}
-    with replacing(target) as scratch, scratch.open("wb") as stream:
-        torch.save(kept | {"state_dict": state}, stream)
+    write(kept | {"state_dict": state}, target)

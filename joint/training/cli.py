@@ -30,6 +30,7 @@ _NOISE = (
     ".*does not have many workers",
     "Checkpoint directory .* exists",
     ".*LeafSpec",
+    ".*not supported by the model summary",
     "LightningCLI's args",
 )
 
@@ -61,6 +62,8 @@ class TrainCLI(LightningCLI):
         if chosen.enable_checkpointing is not False:
             own = chosen.callbacks if isinstance(chosen.callbacks, list) else [chosen.callbacks]
             settings["callbacks"] = [*filter(None, own), *run.checkpoint_callbacks(self.folder)]
+        if chosen.plugins is None:
+            settings["plugins"] = [run.AtomicCheckpoints()]
         if chosen.max_epochs is None and chosen.max_steps == -1:
             settings["max_epochs"] = _SAMPLE_EPOCHS if self.datamodule.is_sample else _EPOCHS
         if chosen.logger in (None, True):

@@ -103,6 +103,9 @@ class JointModule(LightningModule):
         return KBView(self.kb, self.network.space, aliases and keep(), aliases, keep(), hidden)
 
     def validation_step(self, batch: Batch, batch_index: int) -> None:
+        trainer = self.trainer
+        if batch_index * trainer.world_size + trainer.global_rank >= len(trainer.datamodule.dev):  # type: ignore[attr-defined]
+            return  # the distributed sampler repeats documents until every process has as many
         for gold in batch.documents:
             predicted = score_document(self.scorecard, self.network, self.kb, gold, self.decode)
             if batch_index < _EXAMPLE_DOCUMENTS:
@@ -112,8 +115,8 @@ class JointModule(LightningModule):
         scores = self.scorecard.compute()
         self.scorecard.reset()
         headline = {name: scores[name] for name in HEADLINE if name in scores}
-        self.log_dict({f"dev/{name}": value for name, value in scores.items()})
-        self.log("dev/score", fmean(headline.values()) if headline else 0.0)
+        self.log_dict({f"dev/{name}": value for name, value in scores.items()}, sync_dist=True)
+        self.log("dev/score", fmean(headline.values()) if headline else 0.0, sync_dist=True)
         self.print(f"epoch {self.current_epoch}:", *(f"{name} {100 * v:.1f} " for name, v in headline.items()))
         for logger in self.loggers:
             if isinstance(logger, WandbLogger):

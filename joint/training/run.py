@@ -8,8 +8,12 @@ from typing import Any
 
 from pytorch_lightning.callbacks import ModelCheckpoint
 from pytorch_lightning.loggers import WandbLogger
+from pytorch_lightning.plugins import TorchCheckpointIO
+from pytorch_lightning.utilities import rank_zero_only
 
 from joint.errors import JointError
+from joint.files import replacing
+from joint.model.checkpoint import write
 from joint.tracking import wandb_settings
 
 CONFIG, BEST, LAST, EXPORTED = "config.yaml", "best.ckpt", "last.ckpt", "model.ckpt"
@@ -23,7 +27,16 @@ def choose_folder(asked: str | None, is_resumed: bool) -> Path:
     if not is_resumed and (folder / LAST).exists():
         raise JointError(f"{folder} holds a run already; continue it with --resume {folder}, or choose another")
     os.environ[_INHERITED] = str(folder)
+    for leftover in folder.glob(".*.ckpt.*.tmp") if is_resumed else ():  # of a write that was killed
+        leftover.unlink(missing_ok=True)
     return folder
+
+
+class AtomicCheckpoints(TorchCheckpointIO):
+    """Lightning writes to the temporary folder and moves the file, which from another disk is a plain copy."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        write(checkpoint, path)
 
 
 def checkpoint_callbacks(folder: Path) -> list[ModelCheckpoint]:
@@ -36,8 +49,9 @@ def checkpoint_callbacks(folder: Path) -> list[ModelCheckpoint]:
 
 def wandb_logger(folder: Path) -> WandbLogger:
     """A resumed run keeps its id."""
-    folder.mkdir(parents=True, exist_ok=True)
     id_file = folder / "wandb-id.txt"
-    if not id_file.exists():
-        id_file.write_text(uuid.uuid4().hex[:12])
-    return WandbLogger(folder.name, folder, id=id_file.read_text(), **wandb_settings())
+    id = id_file.read_text() if id_file.exists() else uuid.uuid4().hex[:12]
+    if rank_zero_only.rank == 0:
+        with replacing(id_file) as scratch:
+            scratch.write_text(id)
+    return WandbLogger(folder.name, folder, id=id, **wandb_settings())
