@@ -83,15 +83,16 @@ class Encoder(nn.Module):
     def lower_precision(self, precision: str) -> None:
         """For prediction only, and for good. `auto` is the fastest that the device has."""
         device = self.embeddings.device
+        has_int8 = device.type == "cpu" and int8.is_available()
         if precision == "auto" and device.type == "cuda":
             precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
         elif precision == "auto":
-            precision = "int8" if device.type == "cpu" and int8.is_fast() else "fp32"
+            precision = "int8" if has_int8 else "fp32"
         if precision == "bf16":
             self._precision = partial(torch.autocast, device.type, torch.bfloat16)
         elif precision == "int8":
-            if device.type != "cpu":
-                raise JointError("int8 is for a CPU; on a GPU, use bf16")
+            if not has_int8:
+                raise JointError("int8 needs an x86 CPU with AVX2; use bf16 on a GPU, or fp32")
             int8.convert(self.transformer)
 
     def description(self) -> dict[str, str]:

@@ -8,9 +8,12 @@ import torch
 from torch import Tensor, nn
 
 
-def is_fast() -> bool:
-    """Without these instructions, PyTorch multiplies int8 matrices in a plain loop."""
-    return bool(torch.cpu.get_capabilities().get("avx512_vnni")) and torch.backends.mkldnn.is_available()
+_ZERO = 128  # oneDNN takes the tokens' codes unsigned
+_LARGEST_WEIGHT = 63  # AVX2 sums two products in 16 bits, which 8-bit weights would overflow
+
+
+def is_available() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
 
 
 def convert(module: nn.Module) -> None:
@@ -24,16 +27,21 @@ def convert(module: nn.Module) -> None:
 class Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        codes, scales = _quantize(linear.weight.detach())
-        self.codes, self.scales = codes.T, scales.T
-        self.bias = torch.zeros(len(codes)) if linear.bias is None else linear.bias.detach()
+        weight = linear.weight.detach()
+        scales = _largest(weight) / _LARGEST_WEIGHT
+        codes = torch.ops.onednn.qlinear_prepack((weight / scales).round().to(torch.int8), None)
+        self.weight_codes = codes, scales[:, 0], torch.zeros(len(weight), dtype=torch.long)
+        self.bias = torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach()
 
     def forward(self, values: Tensor) -> Tensor:
-        codes, scales = _quantize(values.flatten(0, -2))
-        products = torch._int_mm(codes, self.codes).float().mul_(scales)
-        return torch.addcmul(self.bias, products, self.scales, out=products).unflatten(0, values.shape[:-1])
+        tokens = values.flatten(0, -2)
+        scales = _largest(tokens) / 127
+        codes = torch.addcdiv(tokens.new_tensor(_ZERO + 0.5), tokens, scales).to(torch.uint8)
+        products = torch.ops.onednn.qlinear_pointwise(
+            codes, 1.0, _ZERO, *self.weight_codes, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return torch.addcmul(self.bias, products, scales, out=products).unflatten(0, values.shape[:-1])
 
 
-def _quantize(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scales = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-8) / 127
-    return (rows * scales.reciprocal()).round_().to(torch.int8), scales
+def _largest(rows: Tensor) -> Tensor:
+    return torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-8)
