@@ -12,5 +12,5 @@ data:
   dev: $JOINT_DATA/hipe/HIPE-2022-v2.1-hipe2020-dev-fr.tsv
   passage_words: 400
 trainer:
-  max_epochs: 6
+  max_epochs: 8
   check_val_every_n_epoch: 2

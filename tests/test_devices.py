@@ -12,6 +12,7 @@ from joint.training.cli import train
 DEV = list(formats.read(SAMPLE / "dev.jsonl"))
 TEXTS = [document.text for document in DEV]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+needs_int8 = pytest.mark.skipif(not int8.is_available(), reason="needs an x86 CPU with AVX2")
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
 
 
@@ -38,7 +39,11 @@ def test_a_result_does_not_depend_on_the_batch(device, precision):
 
 @pytest.mark.parametrize(
     ("device", "precision"),
-    [("cpu", "int8"), ("cpu", "bf16"), *(pytest.param("cuda", p, marks=needs_gpu) for p in ("fp32", "bf16"))],
+    [
+        pytest.param("cpu", "int8", marks=needs_int8),
+        ("cpu", "bf16"),
+        *(pytest.param("cuda", precision, marks=needs_gpu) for precision in ("fp32", "bf16")),
+    ],
 )
 def test_every_precision_finds_much_the_same_links(device, precision):
     exact = links(Linker.load(precision="fp32")(TEXTS[:10]))
@@ -46,6 +51,7 @@ def test_every_precision_finds_much_the_same_links(device, precision):
     assert len(exact & rounded) > 0.9 * len(exact | rounded)
 
 
+@needs_int8
 def test_an_int8_layer_is_close_to_the_original():
     torch.manual_seed(0)
     linear, values = torch.nn.Linear(64, 32), torch.randn(3, 5, 64) * torch.logspace(-2, 2, 5)[:, None]

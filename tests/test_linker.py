@@ -116,3 +116,11 @@ def test_a_checkpoint_cannot_name_code_to_fetch(tmp_path, monkeypatch):
     encoder["config"] = json.dumps(json.loads(encoder["config"]) | settings)
     torch.save(checkpoint, tmp_path / "kernel.ckpt")
     assert Linker.load(tmp_path / "kernel.ckpt")._network.encoder.transformer.config._attn_implementation == "sdpa"
+
+
+def test_a_found_mentions_score_counts_the_doubt_about_its_span(linker):
+    found = linker("Curie, of Warsaw, Poland, won prizes for work on radium with Pierre in Paris labs that year")
+    given = linker(found.text, mentions=[mention.span for mention in found.mentions])
+    assert all(m.score == given.chains[m.chain].score for m in given.mentions)
+    shares = [m.score / found.chains[m.chain].score for m in found.mentions]
+    assert 0.5 <= min(shares) < 0.99 and max(shares) <= 1

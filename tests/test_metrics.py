@@ -4,12 +4,15 @@ from collections import defaultdict
 from itertools import permutations
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from torchmetrics.functional.classification import binary_calibration_error
 
 from joint import Document, Mention
 from joint.analysis.protocols import AnswerKey
 from joint.document import Layer
+from joint.metrics.calibration import BINS, Calibration
 from joint.metrics.coreference import LEA, MUC, BCubed, CEAFe
 from joint.metrics.scorecard import Scorecard
 
@@ -56,6 +59,15 @@ def test_ceaf_finds_the_best_alignment(predicted, gold):
         for chosen in permutations(many, len(few))
     )
     assert float(CEAFe()(predicted, gold)["recall"]) == pytest.approx(best / len(gold))
+
+
+@given(st.lists(st.tuples(st.integers(0, 99).map(lambda n: (n + 0.5) / 100), st.booleans()), min_size=2))
+def test_calibration_error_equals_that_of_torchmetrics(links):
+    metric = Calibration()
+    metric.update(links[:1])
+    metric.update(links[1:])
+    expected = binary_calibration_error(*map(torch.tensor, zip(*links, strict=True)), n_bins=BINS)
+    assert float(metric.compute()["error"]) == pytest.approx(float(expected), abs=1e-5)
 
 
 def letters(*mentions, layers=(Layer.SINGLETONS, Layer.CHAINS, Layer.LINKS)):

@@ -6,6 +6,7 @@ from torch import nn
 
 from joint.analysis.protocols import AnswerKey
 from joint.document import Document, Layer, Mention
+from joint.metrics.calibration import Calibration
 from joint.metrics.candidates import CandidateRecall
 from joint.metrics.coreference import LEA, MUC, BCubed, CEAFe
 from joint.metrics.counts import MatchF1
@@ -26,7 +27,7 @@ class Scorecard(nn.Module):
             {name: MatchF1() for name in _MATCHES}
             | {name + tail: cls() for tail in ("", _NO_SINGLETONS) for name, cls in _CLUSTER_METRICS.items()}
             | {name: MatchF1() for name in LEVELS}
-            | {"slot": SlotErrorRate()}
+            | {"slot": SlotErrorRate(), "calibration": Calibration(), "gold_mention_calibration": Calibration()}
             | {f"candidates_{source}": CandidateRecall() for source in CANDIDATE_SOURCES}
         )
 
@@ -64,6 +65,10 @@ class Scorecard(nn.Module):
         verdict = key.judge(replace(predicted, mentions=_in_scope(predicted, gold)))
         outcomes = verdict.found, verdict.false, verdict.missed
         self.update(prefix + "link", *map(len, outcomes))
+        right, judged = set(verdict.found), {*verdict.found, *verdict.false}
+        scores = {key.normal(m.span): m.score for m in predicted.mentions if m.entity and m.score is not None}
+        if all(0 <= score <= 1 for score in scores.values()):  # another linker's may be no probabilities
+            self.update(prefix + "calibration", [(scores[span], span in right) for span in judged & scores.keys()])
         if any(m.kind for m in gold.mentions):
             kinds = {m.span: m.kind for m in (*predicted.mentions, *gold.mentions)}
             self.update(prefix + "named_link", *(sum(kinds[s] == "name" for s in spans) for spans in outcomes))

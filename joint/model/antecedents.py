@@ -18,6 +18,7 @@ from joint.model.wording import Wording
 
 _CPU_BLOCK, _GPU_BLOCK = 128, 2048
 _RECENT = 1024
+_KEPT_IN_PREDICTION = 12  # once trained, the coarse scores have the right antecedent near the top
 _COARSE_SIZE = 96
 _PAIR_FEATURES = 15
 _LOCAL = 4  # the nearest mentions always reach the fine scorer
@@ -55,8 +56,7 @@ class AntecedentScorer(nn.Module):
         said = torch.stack([wording.phrase, wording.name, wording.head])  # [3, mentions, NAME_SIZE]
         anaphor, antecedent, left, right = self.roles(torch.cat([vectors, mentions.classes()], 1)).chunk(4, 1)
         entity, belief = links
-        keep = min(self.keep, len(mentions))
-
+        keep = min(self.keep if self.training else min(self.keep, _KEPT_IN_PREDICTION), len(mentions))
         namesakes = _distant_namesakes(wording, inputs)
 
         blocks = []

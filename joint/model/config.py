@@ -14,7 +14,7 @@ class ModelConfig:
         window: Subword tokens in one pass of the encoder.
         size: Width of mention vectors and of the heads' hidden layers.
         dropout: Dropout in the heads.
-        antecedents: Earlier mentions that the fine scorer weighs for each mention.
+        antecedents: Earlier mentions that the fine scorer weighs for each mention in training.
         retrieved: Entities that FAISS retrieves for each mention.
         pool_size: The most candidates that a chain can have.
         pooling: Pool the candidates of a chain's mentions. If off, a chain has those of its surest mention.

@@ -45,7 +45,7 @@ class Reading:
     def joint(self) -> Document:
         """Every mention has its chain's link."""
         chains = self._decide(self.findings.together, self.network.config.link_threshold) if self.findings else []
-        return self._document([replace(m, **link_of(chains[m.chain or 0])) for _, m in self._mentions], chains)
+        return self._document([self._linked(at, m, chains[m.chain or 0]) for at, m in self._mentions], chains)
 
     def independent(self) -> Document:
         """Every mention has its own link. A chain shows that of its surest linked mention."""
@@ -53,7 +53,7 @@ class Reading:
         mentions, members = [], dict[int, list[Chain]]()
         for index, mention in self._mentions:
             assert mention.chain is not None
-            mentions.append(replace(mention, **link_of(links[index])))
+            mentions.append(self._linked(index, mention, links[index]))
             members.setdefault(mention.chain, []).append(links[index])
         chains = [
             replace(max(own, key=lambda link: (link.entity is not None, link.score or 0)), id=id)
@@ -82,6 +82,16 @@ class Reading:
             if chain.entity:
                 chain.description = self.kb.column("description", [rows[chain.entity]])[0] or None
         return document
+
+    def _linked(self, at: int, mention: Mention, link: Chain) -> Mention:
+        linked = replace(mention, **link_of(link))
+        if link.score is not None and self.given is None:  # the link of a span that we found is wrong if the span is
+            linked.score = round(link.score * self._span_probabilities[at], 4)
+        return linked
+
+    @cached_property
+    def _span_probabilities(self) -> list[float]:
+        return self.findings.mentions.scores.sigmoid().tolist() if self.findings else []
 
     @cached_property
     def _alone(self) -> list[Chain]:

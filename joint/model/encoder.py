@@ -23,7 +23,7 @@ from joint.model import int8
 from joint.model.inputs import SHAPES, Inputs
 from joint.model.ops import group_sum
 
-_CPU_TOKENS, _GPU_TOKENS = 1280, 65_536  # in one pass; on a CPU, more would overflow the cache
+_CPU_TOKENS, _GPU_TOKENS = 2560, 65_536  # in one pass; on a CPU, more would overflow the cache
 _WIDTH_STEP = 8
 _ATTENTION_DROPOUT = ("attention_probs_dropout_prob", "attention_dropout")
 

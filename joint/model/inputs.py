@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Any
 
 import regex
 import torch
@@ -40,7 +41,8 @@ class Inputs:
         return max(bisect_right(self.offsets, offset, key=lambda span: span[0]) - 1, 0)
 
     def to(self, device: torch.device) -> "Inputs":
-        return Inputs(*(value.to(device) if isinstance(value, Tensor) else value for value in vars(self).values()))
+        moved: dict[str, Any] = {name: v.to(device) for name, v in vars(self).items() if isinstance(v, Tensor)}
+        return replace(self, **moved)
 
     def positions(self) -> Tensor:
         """[words] each word's place in its document."""

@@ -7,7 +7,6 @@ which is coarser, and lets one document change another's result.
 import torch
 from torch import Tensor, nn
 
-
 _ZERO = 128  # oneDNN takes the tokens' codes unsigned
 _LARGEST_WEIGHT = 63  # AVX2 sums two products in 16 bits, which 8-bit weights would overflow
 

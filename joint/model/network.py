@@ -24,7 +24,7 @@ from joint.model.scorer import EntityScorer, Links, Owners
 from joint.model.structure import StructureHead
 from joint.model.wording import Wording
 
-_PROPOSAL_FLOOR = -4.0
+_PROPOSAL_FLOOR, _TRAINING_FLOOR = -2.0, -4.0  # logits; training wants more false spans to learn from
 _LEAST_LIKENESS = 0.3  # in a small KB even the nearest entity is mostly unrelated
 
 
@@ -69,7 +69,8 @@ class Network(nn.Module):
 
     def shortlist(self, spans: Tensor, scores: Tensor, inputs: Inputs) -> Tensor:
         """The proposed spans that are worth a closer look: at most one a word."""
-        spans, scores = spans[scores > _PROPOSAL_FLOOR], scores[scores > _PROPOSAL_FLOOR]
+        is_likely = scores > (_TRAINING_FLOOR if self.training else _PROPOSAL_FLOOR)
+        spans, scores = spans[is_likely], scores[is_likely]
         document = inputs.document[spans[:, 0]]
         return spans[group_rank(scores, document) < inputs.document.bincount()[document]]
 

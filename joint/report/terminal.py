@@ -92,5 +92,8 @@ def show_scores(scores: dict[str, float], console: Console) -> None:
         size = scores.get(f"{name}_mean_size")
         table.add_row(name, *percentages, "" if size is None else f"{size:.1f}")
     console.print(table)
+    for name in ("calibration_error", "gold_mention_calibration_error"):
+        if name in scores:
+            console.print(f"{name}: {scores[name]:.3f}")
     if "slot_error_rate" in scores:
         console.print(f"Slot error rate: {100 * scores['slot_error_rate']:.1f}")

@@ -51,7 +51,7 @@ def wandb_logger(folder: Path) -> WandbLogger:
     """A resumed run keeps its id."""
     id_file = folder / "wandb-id.txt"
     id = id_file.read_text() if id_file.exists() else uuid.uuid4().hex[:12]
-    if rank_zero_only.rank == 0:
+    if rank_zero_only.rank == 0:  # type: ignore[attr-defined]
         with replacing(id_file) as scratch:
             scratch.write_text(id)
     return WandbLogger(folder.name, folder, id=id, **wandb_settings())

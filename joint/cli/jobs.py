@@ -1,0 +1,46 @@
+"""The processes of a bulk prediction, and the name by which a later run knows it."""
+
+import hashlib
+import uuid
+from argparse import Namespace
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from joint.errors import JointError
+from joint.paths import RELEASED_CHECKPOINT
+
+if TYPE_CHECKING:
+    from lightning_fabric import Fabric
+
+
+def launch(files: list[str], options: Namespace) -> "Fabric":
+    """Start the other processes, unless SLURM or torchrun has. Each runs this same command."""
+    from lightning_fabric import Fabric
+    from lightning_fabric.strategies import DDPStrategy
+    from lightning_fabric.utilities.exceptions import MisconfigurationException
+
+    if not all(Path(file).is_file() for file in files):
+        raise JointError("several processes cannot share a pipe; save the input to a file")
+    try:
+        strategy = DDPStrategy(timeout=timedelta(days=7))  # they meet only at the end
+        fabric = Fabric(
+            accelerator=options.device, strategy=strategy, devices=options.devices, num_nodes=options.num_nodes
+        )
+    except (ValueError, TypeError, RuntimeError, MisconfigurationException) as error:
+        raise JointError(f"cannot run on {options.devices} × {options.device}: {str(error).splitlines()[0]}") from None
+    fabric.launch()
+    return fabric
+
+
+def job_name(files: list[str], options: Namespace) -> str:
+    """A name that changes with anything that would change the output."""
+    from joint.kb.folder import MANIFEST
+
+    paths = [*map(Path, files), Path(options.checkpoint or RELEASED_CHECKPOINT)]
+    paths += [Path(options.kb, MANIFEST)] if options.kb else []
+    if not all(path.is_file() for path in paths):  # a pipe never gives the same twice
+        return uuid.uuid4().hex[:16]
+    stamps = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+    settings = {name: value for name, value in vars(options).items() if name not in ("run", "batch_characters", "to")}
+    return hashlib.sha256(repr([stamps, sorted(settings.items())]).encode()).hexdigest()[:16]
