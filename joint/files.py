@@ -116,9 +116,9 @@ def parse_json(text: str, place: str) -> Any:
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """Give a scratch file that takes the place of `path` if the block succeeds."""
-    path = Path(path)
-    if path.is_dir():
+    if Path(path).is_dir() or str(path).endswith("/"):
         raise JointError(f"{path}: is a folder; give a file name")
+    path = Path(path)
     if path.exists() and not path.is_file():  # /dev/null or a pipe: nothing to lose, and not ours to replace
         yield path
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from operator import index
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import overload
@@ -99,8 +100,7 @@ class Linker:
             return list(self.pipe(text, strategy=strategy, nil_votes=nil_votes))
         document = _as_document(text)
         if mentions is not None:
-            given = [Mention(start, end) for start, end in mentions]
-            document = replace(document, mentions=given, layers=frozenset({Layer.MENTIONS}))
+            document = replace(document, mentions=_as_mentions(mentions), layers=frozenset({Layer.MENTIONS}))
         return decoder(strategy, nil_votes)(read_document(self._network, self._kb, document))
 
     def pipe(
@@ -115,7 +115,7 @@ class Linker:
 
         It reads about `batch_characters` ahead; with 0, each text is answered before the next is read.
         """
-        if isinstance(texts, str):
+        if isinstance(texts, str | Document):
             raise JointError("`pipe` takes several texts; for one, call the linker itself")
         decode = decoder(strategy, nil_votes)
         if batch_characters is None:
@@ -127,6 +127,8 @@ class Linker:
         self, links: Document, *, strategy: str = "vote", matching: str = "exact", nil_votes: bool = False
     ) -> Document:
         """Improve another linker's links: vote within our chains, and extend them to pronouns and descriptions."""
+        if not isinstance(links, Document):
+            raise JointError(f"`refine` takes a Document with another linker's links, not {type(links).__name__}")
         reading = read_document(self._network, self._kb, links.unannotated(), hints=named_links(links))
         return refine(links, reading.joint(), strategy, matching, nil_votes)
 
@@ -137,8 +139,17 @@ def _as_document(text: str | Document) -> Document:
     return Document(text) if isinstance(text, str) else text
 
 
+def _as_mentions(spans: Iterable[Span]) -> list[Mention]:
+    try:
+        return [Mention(index(start), index(end)) for start, end in spans]
+    except (TypeError, ValueError):
+        raise JointError("`mentions` takes pairs of whole numbers, as in [(0, 5), (11, 17)]") from None
+
+
 def _usable(name: str | torch.device) -> torch.device:
     try:
-        return torch.empty(0, device=name).device
+        probe = torch.zeros(1, device=name)
+        probe.item()
+        return probe.device
     except (RuntimeError, AssertionError) as error:
         raise JointError(f"cannot use the device {name!r}: {str(error).splitlines()[0]}") from None

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from joint import formats
 from joint.paths import RELEASED_CHECKPOINT, SAMPLE
 
 DEV = SAMPLE / "dev.jsonl"
@@ -55,6 +56,13 @@ def test_input_with_no_good_line_leaves_the_old_output(joint, tmp_path):
     assert (tmp_path / "out.jsonl").read_text() == "old"
 
 
+def test_rows_that_cannot_be_read_or_written_cost_no_others(joint, tmp_path):
+    (tmp_path / "in.csv").write_text('id,text\na,Paris\nb,\nc,"Hi" said Curie\nd,Warsaw\n')
+    status, _, message = joint("predict", tmp_path / "in.csv", "-o", tmp_path / "out.conllu")
+    assert status == 3 and "document 2 is empty" in message and "in.csv:4: a double quote" in message
+    assert [document.id for document in formats.read(tmp_path / "out.conllu")] == ["a", "d"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -62,6 +70,12 @@ def test_input_with_no_good_line_leaves_the_old_output(joint, tmp_path):
         (["predict", DEV, "--checkpoint", "cut.ckpt"], "cut.ckpt: not a readable checkpoint"),
         (["predict", DEV, "--kb", DEV], "joint kb build"),
         (["predict", DEV, "--device", "toaster"], "cannot use the device"),
+        (["predict", DEV, "--device", "meta"], "cannot use the device"),
+        (["predict", ".", "-o", "typo.yaml"], "is also an input"),
+        (["convert", "typo.yaml", "-o", "typo.yaml"], "is also an input"),
+        (["convert", DEV, "-o", "new/"], "give a file name"),
+        (["convert", "page.html"], "HTML is not read"),
+        (["refine", "other.jsonl"], "has no links to refine"),
         (["train", "--config", "typo.yaml"], "windw"),
         (["train", "--model.fusion", "median"], "fusion"),
         (["train", "--data.train", DEV], "needs both"),
@@ -72,5 +86,7 @@ def test_a_mistake_gets_one_message(joint, tmp_path, monkeypatch, arguments, mes
     monkeypatch.chdir(tmp_path)
     (tmp_path / "cut.ckpt").write_bytes(RELEASED_CHECKPOINT.read_bytes()[:100_000])
     (tmp_path / "typo.yaml").write_text("model:\n  windw: 128\n")
+    (tmp_path / "page.html").write_text("<p>Paris</p>")
+    (tmp_path / "other.jsonl").write_text('{"text": "Paris", "entities": [[0, 5]]}')
     status, output, messages = joint(*arguments)
     assert (status, output) == (1, "") and message in messages and messages.count("joint: ") == 1

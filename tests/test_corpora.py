@@ -175,8 +175,21 @@ def test_predict_keeps_a_tables_ids_and_other_columns(joint, tmp_path):
 
 
 def test_predict_reads_a_folder(joint, tmp_path):
-    for name in ("b.txt", "inner/a.txt", ".hidden", "out.jsonl"):
+    for name in ("b.txt", "inner/a.txt", ".hidden", "Desktop.ini"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("Warsaw")
     assert joint("predict", tmp_path, "-o", tmp_path / "out.jsonl")[0] == 0
     assert [d.id for d in formats.read(tmp_path / "out.jsonl")] == [f"{tmp_path}/b.txt", f"{tmp_path}/inner/a.txt"]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('text\nA\n"By mail, text,\nor phone, text, too"\n', ["A", "By mail, text,\nor phone, text, too"]),
+        ("text\nvoice | text | video\nB\n", ["voice | text | video", "B"]),
+        ("Text\n\nid;text\n1;A\n", ["A"]),
+    ],
+)
+def test_neither_a_cell_nor_a_title_is_taken_for_the_header(tmp_path, content, texts):
+    (tmp_path / "a.csv").write_text(content)
+    assert [document.text for document in formats.read(tmp_path / "a.csv")] == texts

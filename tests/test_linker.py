@@ -124,3 +124,9 @@ def test_a_found_mentions_score_counts_the_doubt_about_its_span(linker):
     assert all(m.score == given.chains[m.chain].score for m in given.mentions)
     shares = [m.score / found.chains[m.chain].score for m in found.mentions]
     assert 0.5 <= min(shares) < 0.99 and max(shares) <= 1
+
+
+@pytest.mark.parametrize("mentions", [(0, 5), ["Curie"], [(0, 5, "PER")], [(0.0, 5.0)], [{"start": 0, "end": 5}]])
+def test_mentions_that_are_no_offsets_are_refused(linker, mentions):
+    with pytest.raises(JointError, match="pairs of whole numbers"):
+        linker("Curie left.", mentions=mentions)

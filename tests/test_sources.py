@@ -150,3 +150,9 @@ def test_articles_in_the_hubs_layout(tmp_path):
     expected = [Entity("Tin_can", "Tin can", "A tin can holds food.", url="https://wiki.example/wiki/Tin_can")]
     for source in (tmp_path / "train-00000-of-00001.parquet", tmp_path, f"hf:{tmp_path}"):
         assert read(source) == expected
+
+
+def test_unused_columns_are_named(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("SKU,Name,Synonyms\n1,A,B\n")
+    assert read(tmp_path / "a.csv", columns={"id": "SKU"}) == [Entity("1", "A")]
+    assert "not used: Synonyms." in capsys.readouterr().err

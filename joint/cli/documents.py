@@ -31,14 +31,15 @@ def input_files(options: Namespace) -> list[str]:
         if name.startswith("gum:"):
             files += map(str, corpus_files(name))
         elif Path(name).is_dir():
-            output = Path(options.output or STDIN).resolve()  # an earlier run's may lie in the folder
-            if not (inside := [str(path) for path in formats.files_in(Path(name)) if path.resolve() != output]):
+            if not (inside := list(map(str, formats.files_in(Path(name))))):
                 raise JointError(f"{name}: holds no files")
             files += inside
         elif name == STDIN or Path(name).exists():
             files.append(name)
         else:
             raise JointError(f"{name}: no such file")
+    if options.output not in (None, STDIN) and Path(options.output).resolve() in {Path(f).resolve() for f in files}:
+        raise JointError(f"{options.output}: is also an input; write to another file, outside the input's folder")
     return files
 
 

@@ -6,6 +6,7 @@ from joint import formats
 from joint.cli.documents import read_file
 from joint.document import Document
 from joint.errors import JointError
+from joint.formats.writing import WORD_A_LINE
 
 SOME_SKIPPED = 3  # an exit status
 
@@ -13,8 +14,9 @@ SOME_SKIPPED = 3  # an exit status
 class Intake:
     """The documents of all files. It reports what it cannot read, and goes on."""
 
-    def __init__(self, files: list[str], options: Namespace, is_quiet: bool = False) -> None:
+    def __init__(self, files: list[str], output_format: str, options: Namespace, is_quiet: bool = False) -> None:
         self.files, self.options, self.is_quiet = files, options, is_quiet
+        self.output_format = output_format
         self.read = self.skipped = 0
 
     def __iter__(self) -> Iterator[Document]:
@@ -23,7 +25,10 @@ class Intake:
             try:
                 is_json = (self.options.format or formats.format_of(file)) == "jsonl"
                 keep = self.options.mentions == "given" or (self.options.mentions is None and is_json)
-                for document in read_file(file, self.options, self._skip):
+                for number, document in enumerate(read_file(file, self.options, self._skip), 1):
+                    if self.output_format in WORD_A_LINE and not document.text.strip():
+                        self._skip(JointError(f"{file}: document {number} is empty; {self.output_format} needs words"))
+                        continue
                     self.read += 1
                     yield document if keep else document.unannotated()
             except JointError as error:

@@ -38,9 +38,7 @@ def register(commands: Commands) -> None:
 def run(options: Namespace) -> int:
     files, format = input_files(options), output_format(options)
     target = None if options.output in (None, STDIN) else Path(options.output).resolve()
-    if target in {Path(file).resolve() for file in files}:
-        raise JointError(f"{options.output}: is also an input; write to another file")
-    if target and format != "terminal" and (target.is_file() or not target.exists()):
+    if target and format != "terminal" and (target.is_file() or not (target.exists() or options.output.endswith("/"))):
         return _link_in_bulk(files, format, target, options)
     if (options.devices, options.num_nodes) != (1, 1):
         raise JointError("--devices and --num-nodes need a file to write to; give one with -o")
@@ -59,7 +57,7 @@ def _link_in_a_stream(files: list[str], format: str, options: Namespace) -> int:
 
     from joint.report.terminal import show_document
 
-    documents = Intake(files, options)
+    documents = Intake(files, format, options)
     with output(options.output) as stream:
         linked = _linked(load_linker(options), documents, options, stream.isatty())
         if format == "terminal" or (options.to is None and stream.isatty()):
@@ -76,7 +74,7 @@ def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespac
     fabric = launch(files, options) if (options.devices, options.num_nodes) != (1, 1) else None
     rank, processes = (fabric.global_rank, fabric.world_size) if fabric else (0, 1)
     options.device = str(fabric.device) if fabric else options.device
-    linker, documents = load_linker(options), Intake(files, options, is_quiet=rank > 0)
+    linker, documents = load_linker(options), Intake(files, format, options, is_quiet=rank > 0)
     job = job_name(files, options)
     shards = Shards(target, fabric.broadcast(job) if fabric else job, processes)
     kept = shards.fill(rank, documents, lambda share: _linked(linker, share, options, rank > 0))

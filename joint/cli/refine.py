@@ -26,6 +26,8 @@ def run(options: Namespace) -> None:
     if options.chains == "gold":
         raise JointError("refine has no gold; give --chains the gold's file")
     documents = read_predictions(options.predictions)
+    if not any(document.mentions for document in documents):
+        raise JointError(f"{options.predictions}: has no links to refine, in `mentions` or ELEVANT's `entity_mentions`")
     settings = {"strategy": options.strategy, "matching": options.matching, "nil_votes": options.nil_votes}
     if options.chains == "model":
         linker = load_linker(options, links_matter=False)

@@ -10,6 +10,7 @@ from joint.files import extension, first_lines
 from joint.formats import aida, hipe, jsonl, text
 
 READABLE = ("text", "jsonl", "conllu", "conll2012", "aida", "nif", "inline", "hipe", "ctm", "nlp", "csv", "parquet")
+_HIDDEN_BY_WINDOWS = ("desktop.ini", "thumbs.db")
 _EXTENSIONS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
     **dict.fromkeys([".csv", ".tsv", ".xlsx", ".xls", ".ods"], "csv"),
@@ -36,12 +37,14 @@ def format_of(path: str | Path) -> str:
         if hipe.is_header(line):
             return "hipe"
     format = format_by_name(path)
-    return format if format in READABLE else "text"
+    if format == "html":
+        raise JointError(f"{path}: HTML is not read; extract its text, or pass --from text to link the markup too")
+    return format
 
 
 def files_in(folder: Path) -> list[Path]:
     """The files at any depth, less hidden ones."""
-    files = (path for path in folder.rglob("*") if path.is_file())
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name.lower() not in _HIDDEN_BY_WINDOWS)
     return sorted(path for path in files if not any(part.startswith(".") for part in path.relative_to(folder).parts))
 
 

@@ -43,8 +43,8 @@ def read_csv(
     with open_text(path) as stream:
         top = list(islice(stream, _HEADER_WITHIN))
         skipped, separator = _find_header(top, needed, "\t" if extension(path) == ".tsv" else ",", name)
-        records = _records(chain(top[skipped:], stream), separator, name, skipped)
-        place, cells = next(records)
+        records = _records(chain(top[skipped:], stream), separator, name, skipped, on_error)
+        place, cells = next(records, (name, []))
         header = [cell.strip() for cell in cells]
         folded = [fold(column) for column in header if column]
         if twice := [column for column in folded if folded.count(column) > 1]:
@@ -78,10 +78,16 @@ def _find_header(lines: list[str], needed: Collection[str], usual: str, name: st
         for number, line in enumerate(lines)
         for separator in usual + _SEPARATORS
     ]
-    # The best shows the most needed columns; a title such as "Text" alone loses to a wider row.
+
+    def heads_columns(number: int, separator: str, cells: list[str]) -> bool:
+        is_in_a_cell = "".join(lines[:number]).count('"') % 2
+        below = next(filter(str.strip, lines[number + 1 :]), "")
+        return sum(map(bool, cells)) > 1 and separator in below and not is_in_a_cell
+
+    # The best shows the most needed columns; a title such as "Text" alone loses to the head of a wider table.
     number, separator, cells = max(
         options,
-        key=lambda o: (len(wanted & {*map(fold, o[2])}), sum(map(bool, o[2])) > 1, -o[0], len(o[2])),
+        key=lambda o: (len(wanted & {*map(fold, o[2])}), heads_columns(*o), -o[0], len(o[2])),
         default=(0, "", []),
     )
     _check_columns(cells, needed, f"{name}:{number + 1}")
@@ -94,7 +100,9 @@ def _check_columns(found: list[str], needed: Collection[str], place: str) -> Non
         raise JointError(f"{place}: no column {missing[0]!r} (found {shown}); name yours with --column FIELD=COLUMN")
 
 
-def _records(lines: Iterable[str], separator: str, name: str, skipped: int) -> Iterator[tuple[str, list[str]]]:
+def _records(
+    lines: Iterable[str], separator: str, name: str, skipped: int, on_error: OnError
+) -> Iterator[tuple[str, list[str]]]:
     taken: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -111,8 +119,11 @@ def _records(lines: Iterable[str], separator: str, name: str, skipped: int) -> I
         except StopIteration:
             return
         except csv.Error:
-            if separator != "\t" or len(taken) > 1:
+            if len(taken) > 1:
                 raise JointError(f"{place}: a double quote opens a cell and does not close it") from None
+            if separator != "\t":
+                on_error(JointError(f"{place}: a double quote opens a cell and does not close it at the cell's end"))
+                continue
             cells = taken[0].rstrip("\r\n").split("\t")  # many TSV files quote nothing: "Weird Al" Yankovic
         if separator == "\t" and len(taken) > 1 and all(line.count("\t") >= len(cells) - 1 > 0 for line in taken):
             raise JointError(f"{place}: a double quote opens a cell that swallows the next rows; quote it, or use CSV")

@@ -45,6 +45,7 @@ _HOLDS = {
     "html": set(_CONTENTS),
 }
 WRITABLE = tuple(_HOLDS)
+WORD_A_LINE = ("conllu", "conll2012", "hipe")
 
 
 def write(documents: Iterable[Document], format: str, stream: TextIO) -> list[str]:

@@ -1,5 +1,6 @@
 """The files and datasets that entities come from."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,7 @@ from joint.document import Document
 from joint.errors import JointError, located
 from joint.files import STDIN, extension, first_lines, read_json_lines
 from joint.formats.tables import Rows, fold, read_csv, read_parquet, renamed
-from joint.kb.entities import Entity, from_record
+from joint.kb.entities import SCHEMA, Entity, from_record
 from joint.kb.importers import articles, wikidata
 
 
@@ -67,10 +68,13 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
 
 def _mapped(rows: Rows, options: SourceOptions) -> Rows:
     unseen = {fold(column): column for column in options.columns.values()}
-    for place, row in rows:
+    for number, (place, row) in enumerate(rows):
+        record = renamed(row, options.columns)
+        if number == 0 and (unused := [key for key in record if key.strip().lower() not in SCHEMA.names]):
+            print(f"{place}: not used: {', '.join(unused)}. Map a column with --column FIELD=COLUMN.", file=sys.stderr)
         for key in row if unseen else ():
             unseen.pop(fold(key), None)
-        yield place, renamed(row, options.columns)
+        yield place, record
     if unseen:
         raise JointError(f"--column names {min(unseen.values())!r}, which no entity of the source has")
 
