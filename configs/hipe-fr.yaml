@@ -1,10 +1,10 @@
 # Extended named entities in French newspapers (HIPE-2020): types, components, nesting and metonymy.
 model:
-  encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  encoder: google-bert/bert-base-multilingual-cased
   taxonomy: hipe
   window: 192
 training:
-  encoder_lr: 1.5e-4
+  encoder_lr: 6.0e-5
   word_dropout: 0.04
   raw_text: 0.0
 data:
@@ -12,5 +12,5 @@ data:
   dev: $JOINT_DATA/hipe/HIPE-2022-v2.1-hipe2020-dev-fr.tsv
   passage_words: 400
 trainer:
-  max_epochs: 8
+  max_epochs: 4
   check_val_every_n_epoch: 2
