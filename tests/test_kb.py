@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from joint import JointError, Linker
-from joint.kb import index
+from joint.kb import index, segment
 from joint.kb.aliases import normalize
 from joint.kb.build import build
 from joint.kb.entities import Entity
@@ -90,6 +90,23 @@ def test_a_large_kb_gets_an_approximate_index_that_finds_its_vectors(tmp_path, m
     opened = index.VectorIndex(tmp_path / "index", vectors.numpy())
     assert opened._index.nlist > opened._index.nprobe
     assert np.array_equal(opened.search(vectors[:200], 1)[1][:, 0], range(200))
+
+
+def test_a_huge_kb_gets_a_compressed_index_that_finds_its_vectors(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "EXACT_UP_TO", 100)
+    monkeypatch.setattr(index, "_BYTES_UP_TO", 100)
+    vectors = torch.nn.functional.normalize(torch.randn(4000, 64, generator=torch.manual_seed(0)))
+    index.write_index(vectors.numpy(), tmp_path / "index")
+    assert (tmp_path / "index").stat().st_size < vectors.numel()
+    opened = index.VectorIndex(tmp_path / "index", vectors.numpy())
+    assert np.array_equal(opened.search(vectors[:200], 1)[1][:, 0], range(200))
+
+
+def test_features_read_the_same_once_their_pages_are_given_back(kb, monkeypatch):
+    rows = np.array([2, 0])
+    expected = kb.feature("vectors", rows)
+    monkeypatch.setattr(segment, "_RESIDENT_BYTES", 0)
+    assert expected.any() and all(np.array_equal(kb.feature("vectors", rows), expected) for _ in range(2))
 
 
 def test_quantizing_twice_changes_nothing():

@@ -1,8 +1,10 @@
 """A segment: some entities, and all that the model reads of them, in one folder of memory-mapped files."""
 
+import mmap
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +22,7 @@ FEATURES = {
     "facts": np.dtype((np.float16, FACTS)),
 }
 _BATCH = 10_000
+_RESIDENT_BYTES = 2**29
 
 
 class Segment:
@@ -43,6 +46,14 @@ class Segment:
     def array(self, name: str) -> np.ndarray:
         return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
 
+    def feature(self, name: str, rows: np.ndarray) -> np.ndarray:
+        values = self.features[name]
+        wanted = values[rows]
+        if values.nbytes > _RESIDENT_BYTES and hasattr(mmap, "MADV_DONTNEED"):
+            # Each scattered row maps its neighbours too, and soon the whole file would count as our memory.
+            _mapping(values).madvise(mmap.MADV_DONTNEED)
+        return wanted
+
     def rows_of(self, id: str) -> list[int]:
         """The rows that have this id, or this redirect."""
         key = np.uint64(hash_key(id))
@@ -52,6 +63,10 @@ class Segment:
 def read_feature(folder: Path, name: str) -> np.ndarray:
     path = folder / f"{name}.bin"
     return np.asarray(np.memmap(path, FEATURES[name], "r")) if path.stat().st_size else np.empty(0, FEATURES[name])
+
+
+def _mapping(values: Any) -> mmap.mmap:
+    return values if isinstance(values, mmap.mmap) else _mapping(values.base)
 
 
 def write_entities(entities: Iterable[Entity], space: TokenSpace, folder: Path) -> tuple[np.ndarray, np.ndarray]:

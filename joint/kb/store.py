@@ -85,9 +85,9 @@ class KnowledgeBase:
 
     def feature(self, name: str, rows: np.ndarray) -> np.ndarray:
         is_patched = rows >= len(self.base)
-        values = self.base.features[name][np.where(is_patched, 0, rows)]
+        values = self.base.feature(name, np.where(is_patched, 0, rows))
         if self.patch:
-            values[is_patched] = self.patch.features[name][rows[is_patched] - len(self.base)]
+            values[is_patched] = self.patch.feature(name, rows[is_patched] - len(self.base))
         return values
 
     def lookup(self, names: list[str], limit: int) -> tuple[np.ndarray, np.ndarray]:
