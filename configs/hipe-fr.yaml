@@ -12,5 +12,5 @@ data:
   dev: $JOINT_DATA/hipe/HIPE-2022-v2.1-hipe2020-dev-fr.tsv
   passage_words: 400
 trainer:
-  max_epochs: 4
-  check_val_every_n_epoch: 2
+  max_epochs: 3
+  check_val_every_n_epoch: 3
