@@ -83,22 +83,16 @@ def test_a_newer_kb_is_refused(kb):
         KnowledgeBase(kb.folder)
 
 
-def test_a_large_kb_gets_an_approximate_index_that_finds_its_vectors(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("size", "is_compressed"), [(32, False), (64, True)])
+def test_a_large_kb_gets_an_approximate_index_that_finds_its_vectors(size, is_compressed, tmp_path, monkeypatch):
     monkeypatch.setattr(index, "EXACT_UP_TO", 100)
-    vectors = torch.nn.functional.normalize(torch.randn(4000, 32, generator=torch.manual_seed(0)))
+    if is_compressed:
+        monkeypatch.setattr(index, "_BYTES_UP_TO", 100)
+    vectors = torch.nn.functional.normalize(torch.randn(4000, size, generator=torch.manual_seed(0)))
     index.write_index(vectors.numpy(), tmp_path / "index")
+    assert ((tmp_path / "index").stat().st_size < vectors.numel()) == is_compressed
     opened = index.VectorIndex(tmp_path / "index", vectors.numpy())
     assert opened._index.nlist > opened._index.nprobe
-    assert np.array_equal(opened.search(vectors[:200], 1)[1][:, 0], range(200))
-
-
-def test_a_huge_kb_gets_a_compressed_index_that_finds_its_vectors(tmp_path, monkeypatch):
-    monkeypatch.setattr(index, "EXACT_UP_TO", 100)
-    monkeypatch.setattr(index, "_BYTES_UP_TO", 100)
-    vectors = torch.nn.functional.normalize(torch.randn(4000, 64, generator=torch.manual_seed(0)))
-    index.write_index(vectors.numpy(), tmp_path / "index")
-    assert (tmp_path / "index").stat().st_size < vectors.numel()
-    opened = index.VectorIndex(tmp_path / "index", vectors.numpy())
     assert np.array_equal(opened.search(vectors[:200], 1)[1][:, 0], range(200))
 
 
