@@ -32,6 +32,15 @@ def write_index(vectors: np.ndarray, path: Path) -> None:
     path.write_bytes(faiss.serialize_index(index).data)  # FAISS's own writer can miss a full disk
 
 
+def _nearest_lists(index: faiss.IndexIVF, vectors: Tensor, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """[vectors, count] lists and their scores. The BLAS in faiss-cpu is several times slower on some CPUs."""
+    centroids = torch.from_numpy(index.quantizer.reconstruct_n(0, index.nlist))
+    with torch.autocast("cpu", enabled=False):
+        blocks = [(block @ centroids.T).topk(count) for block in vectors.split(512)]
+    scores, lists = map(torch.cat, zip(*blocks, strict=True))
+    return lists.numpy(), scores.numpy()
+
+
 class VectorIndex:
     def __init__(self, path: Path, vectors: np.ndarray) -> None:
         self._index = faiss.read_index(str(path), faiss.IO_FLAG_MMAP_IFC)
@@ -55,7 +64,10 @@ class VectorIndex:
             with torch.autocast("cuda", enabled=False):
                 blocks = [(block.half() @ index.T).topk(count) for block in queries.split(256)]
             return torch.cat([best.values for best in blocks]).float(), torch.cat([best.indices for best in blocks])
-        scores, rows = index.search(queries.cpu().numpy(), count)
+        if isinstance(index, faiss.IndexIVF):
+            scores, rows = index.search_preassigned(queries.numpy(), count, *_nearest_lists(index, queries, _PROBES))
+        else:
+            scores, rows = index.search(queries.cpu().numpy(), count)
         return torch.from_numpy(scores).to(queries.device), torch.from_numpy(rows).to(queries.device)
 
     def _gpu_index(self, device: torch.device) -> "faiss.Index | Tensor":

@@ -4,6 +4,7 @@ The phrase must hold the head, so "President Obama" reaches Obama and "the mayor
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
@@ -30,7 +31,7 @@ class AliasMatches:
 
 
 def match_aliases(mentions: Mentions, inputs: Inputs, view: KBView) -> AliasMatches:
-    spelling = [normalize(word) for word in inputs.words]
+    spelling = list(map(cache(normalize), inputs.words))
     phrases, bounds = [], []
     for mention, ((first, last), head) in enumerate(zip(mentions.spans.tolist(), mentions.heads.tolist(), strict=True)):
         ends = [end for end in range(head, min(last, head + _REACH) + 1) if spelling[end]]

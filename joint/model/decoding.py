@@ -84,7 +84,7 @@ class Reading:
         return document
 
     def _linked(self, at: int, mention: Mention, link: Chain) -> Mention:
-        linked = replace(mention, **link_of(link))
+        linked = Mention(**vars(mention) | link_of(link))
         if link.score is not None and self.given is None:  # the link of a span that we found is wrong if the span is
             linked.score = round(link.score * self._span_probabilities[at], 4)
         return linked

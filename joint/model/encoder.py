@@ -23,7 +23,7 @@ from joint.model import int8
 from joint.model.inputs import SHAPES, Inputs
 from joint.model.ops import group_sum
 
-_CPU_TOKENS, _GPU_TOKENS = 2560, 65_536  # in one pass; on a CPU, more would overflow the cache
+_CORE_TOKENS, _GPU_TOKENS = 768, 65_536  # in one pass; more would overflow a core's cache
 _WIDTH_STEP = 8
 _ATTENTION_DROPOUT = ("attention_probs_dropout_prob", "attention_dropout")
 
@@ -140,7 +140,7 @@ class Encoder(nn.Module):
             own = min(length + -length % _WIDTH_STEP, self.window)
             widths[max(lengths) if self.training else own].append(at)
         for width, windows in widths.items():
-            count = max((_GPU_TOKENS if on_gpu else _CPU_TOKENS) // width, 1)
+            count = max((_GPU_TOKENS if on_gpu else _CORE_TOKENS * torch.get_num_threads()) // width, 1)
             yield from ((windows[first : first + count], width) for first in range(0, len(windows), count))
 
     def _window_sizes(self, inputs: Inputs) -> list[int]:

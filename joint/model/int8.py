@@ -1,14 +1,16 @@
 """Linear layers in int8, for prediction on a CPU.
 
-Each token is scaled by its own largest value. PyTorch's dynamic quantisation scales a whole batch at once,
+Each token is scaled by its own range. PyTorch's dynamic quantisation scales a whole batch at once,
 which is coarser, and lets one document change another's result.
 """
 
+from functools import cache
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
-_ZERO = 128  # oneDNN takes the tokens' codes unsigned
-_LARGEST_WEIGHT = 63  # AVX2 sums two products in 16 bits, which 8-bit weights would overflow
+_TRAILER = 8  # bytes after a token's codes: two floats, such that a value is code * step + least
 
 
 def is_available() -> bool:
@@ -27,20 +29,33 @@ class Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         weight = linear.weight.detach()
-        scales = _largest(weight) / _LARGEST_WEIGHT
-        codes = torch.ops.onednn.qlinear_prepack((weight / scales).round().to(torch.int8), None)
-        self.weight_codes = codes, scales[:, 0], torch.zeros(len(weight), dtype=torch.long)
+        scales = weight.abs().amax(1).clamp(min=1e-8) / _largest_weight()
+        codes = (weight / scales[:, None]).round()
+        # Zero weights for a token's trailer save the copy that would cut it off.
+        self.weights = _pack(F.pad(codes, (0, _TRAILER)), scales)
+        self.weight_sums = codes.sum(1) * scales
         self.bias = torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach()
 
     def forward(self, values: Tensor) -> Tensor:
-        tokens = values.flatten(0, -2)
-        scales = _largest(tokens) / 127
-        codes = torch.addcdiv(tokens.new_tensor(_ZERO + 0.5), tokens, scales).to(torch.uint8)
-        products = torch.ops.onednn.qlinear_pointwise(
-            codes, 1.0, _ZERO, *self.weight_codes, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-        return torch.addcmul(self.bias, products, scales, out=products).unflatten(0, values.shape[:-1])
+        # Though made for embedding tables, this is PyTorch's one kernel that finds and applies a range row by row.
+        codes = torch.ops.quantized.embedding_bag_byte_prepack(values.flatten(0, -2))
+        step, least = codes[:, -_TRAILER:].flatten().clone().view(torch.float32).view(-1, 2).split(1, 1)
+        products = _multiply(codes, self.weights)
+        torch.addcmul(self.bias, products, step, out=products).addcmul_(least, self.weight_sums)
+        return products.unflatten(0, values.shape[:-1])
 
 
-def _largest(rows: Tensor) -> Tensor:
-    return torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-8)
+@cache
+def _largest_weight() -> int:
+    """Without VNNI, oneDNN sums two products in 16 bits, which 8-bit weights overflow."""
+    codes, weights = torch.full((64, 64), 255, dtype=torch.uint8), torch.full((64, 64), 127)
+    return 127 if (_multiply(codes, _pack(weights, torch.ones(64))) == 64 * 255 * 127).all() else 63
+
+
+def _pack(codes: Tensor, scales: Tensor) -> tuple[Tensor, ...]:
+    zero_points = torch.zeros(len(codes), dtype=torch.long)
+    return torch.ops.onednn.qlinear_prepack(codes.to(torch.int8), None), scales, zero_points
+
+
+def _multiply(codes: Tensor, weights: tuple[Tensor, ...]) -> Tensor:
+    return torch.ops.onednn.qlinear_pointwise(codes, 1.0, 0, *weights, None, 1.0, 0, torch.float32, "none", [], "")

@@ -89,8 +89,10 @@ def _compare(owners: Owners, expected: Tensor, pairs: Candidates, document_token
     document, rows = split_key(distinct)
     entities = view.entities(rows)
     vectors, weights = entities.vectors[entity], entities.weights[entity]
-    in_owner = weights * (find(pair_key(owner[:, None], entities.tokens[entity]), owners.tokens) >= 0)
     in_document = weights * (find(pair_key(document[:, None], entities.tokens), document_tokens) >= 0)[entity]
+    pair, place = in_document.nonzero().T  # an owner can only say what its document does
+    is_said = find(pair_key(owner[pair], entities.tokens[entity[pair], place]), owners.tokens) >= 0
+    in_owner = torch.zeros_like(weights).index_put_((pair, place), weights[pair, place] * is_said)
 
     speaker, token = split_key(owners.tokens)
     said = group_sum(view.space.weights[token.cpu()].to(token.device), speaker, len(owners.vectors))[owner]
