@@ -108,7 +108,7 @@ class Document:
 
     def __post_init__(self) -> None:
         if len(self.text) > MAX_CHARACTERS:
-            raise JointError(f"a document may have {MAX_CHARACTERS:,} characters; split this one of {len(self.text):,}")
+            raise JointError(f"a document may have {MAX_CHARACTERS:,} characters; split this one")
         if self.mentions:
             self.layers = frozenset({*self.layers, Layer.MENTIONS})
         if sum(m.end - m.start for m in self.mentions if m.end <= len(self.text)) > _DEEPEST * (len(self.text) + 100):

@@ -57,6 +57,14 @@ def open_text(path: str | Path, errors: str = "strict") -> Iterator[TextIO]:
             raise JointError(f"{display_name(path)}: not UTF-8 text; save it as UTF-8") from None
 
 
+def is_utf8(text: str, place: str, on_error: OnError = stop) -> bool:
+    """For text read with `surrogateescape`, so that a bad byte spoils only its own record."""
+    if text.isascii() or not _BAD_BYTE.search(text):
+        return True
+    on_error(JointError(f"{place}: not UTF-8 text; save it as UTF-8"))
+    return False
+
+
 def first_lines(path: str | Path, count: int) -> list[str]:
     """The starts of the first lines that are not blank, to tell formats that share an extension."""
     lines: list[str] = []
@@ -69,12 +77,11 @@ def first_lines(path: str | Path, count: int) -> list[str]:
 def read_lines(path: str | Path, on_error: OnError = stop) -> Iterator[tuple[str, str]]:
     """Yield each line's place (`file:line`) and its text without the line end."""
     name = display_name(path)
-    with open_text(path, "surrogateescape") as stream:  # so that a bad byte spoils only its own line
+    with open_text(path, "surrogateescape") as stream:
         for number, line in enumerate(stream, 1):
-            if line.isascii() or not _BAD_BYTE.search(line):
-                yield f"{name}:{number}", line.rstrip("\r\n")
-            else:  # on the first line, the whole file is in another encoding
-                (on_error if number > 1 else stop)(JointError(f"{name}:{number}: not UTF-8 text; save it as UTF-8"))
+            # On the first line, a bad byte means that the whole file is in another encoding.
+            if is_utf8(line, place := f"{name}:{number}", on_error if number > 1 else stop):
+                yield place, line.rstrip("\r\n")
 
 
 def read_json_lines(path: str | Path, on_error: OnError = stop) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -15,16 +15,13 @@ from joint.errors import JointError
 from joint.kb.build import build
 from joint.kb.sources import read_entities
 from joint.kb.store import KnowledgeBase
+from joint.model.batching import in_batches
 from joint.model.checkpoint import load_network
 from joint.model.config import PRECISIONS
 from joint.model.network import Network
-from joint.model.reading import batches, read_batch, read_document
-from joint.model.workers import IN_FLIGHT, side_by_side
+from joint.model.reading import read_batch, read_document
 from joint.paths import RELEASED_CHECKPOINT, SAMPLE_KB
 from joint.strategies import decoder
-
-_CPU_BATCH, _GPU_BATCH = 40_000, 500_000  # characters
-_WORTH_SHARING = 10_000  # and whoever asks for less wants answers soon
 
 
 class Linker:
@@ -115,23 +112,17 @@ class Linker:
     ) -> Iterator[Document]:
         """Link a stream of texts, in their order.
 
-        It reads about `batch_characters` ahead; with 0, each text is answered before the next is read.
+        It reads about `batch_characters` ahead, or up to three texts if they are long. With 0, each text is
+        answered before the next is read.
         """
         if isinstance(texts, str | Document):
             raise JointError("`pipe` takes several texts; for one, call the linker itself")
         decode = decoder(strategy, nil_votes)
-        documents, on_cpu = map(_as_document, texts), self._network.device.type == "cpu"
-        if batch_characters is None:
-            batch_characters = _CPU_BATCH if on_cpu else _GPU_BATCH
 
         def link(batch: list[Document]) -> list[Document]:
             return [decode(reading) for reading in read_batch(self._network, self._kb, batch)]
 
-        if on_cpu and batch_characters >= _WORTH_SHARING:
-            linked = side_by_side(link, batches(documents, batch_characters // IN_FLIGHT))
-        else:
-            linked = map(link, batches(documents, batch_characters))
-        return (document for batch in linked for document in batch)
+        return in_batches(link, map(_as_document, texts), batch_characters, self._network.device.type == "cpu")
 
     def refine(
         self, links: Document, *, strategy: str = "vote", matching: str = "exact", nil_votes: bool = False

@@ -59,8 +59,22 @@ def test_input_with_no_good_line_leaves_the_old_output(joint, tmp_path):
 def test_rows_that_cannot_be_read_or_written_cost_no_others(joint, tmp_path):
     (tmp_path / "in.csv").write_text('id,text\na,Paris\nb,\nc,"Hi" said Curie\nd,Warsaw\n')
     status, _, message = joint("predict", tmp_path / "in.csv", "-o", tmp_path / "out.conllu")
-    assert status == 3 and "document 2 is empty" in message and "in.csv:4: a double quote" in message
+    assert status == 3 and "document 2 ('b') is left out" in message and "in.csv:4: a double quote" in message
     assert [document.id for document in formats.read(tmp_path / "out.conllu")] == ["a", "d"]
+
+
+@pytest.mark.parametrize("format", ["conllu", "conll2012", "inline", "hipe", "nif", "html"])
+def test_half_an_emoji_costs_no_other_document(joint, tmp_path, write_lines, format):
+    source = write_lines("in.jsonl", [{"text": "Paris \ud83d fell."}, {"text": "Warsaw"}])
+    status, _, message = joint("predict", source, "--to", format, "-o", tmp_path / "out")
+    assert "Warsaw" in (tmp_path / "out").read_text("utf-8")
+    assert ("Paris" in (tmp_path / "out").read_text("utf-8")) != (status == 3 and "document 1 is left out" in message)
+
+
+def test_an_output_is_not_replaced_by_an_empty_one(joint, tmp_path, write_lines):
+    (tmp_path / "out.conllu").write_text("old")
+    assert joint("predict", write_lines("in.jsonl", [{"text": ""}]), "-o", tmp_path / "out.conllu")[0] == 1
+    assert (tmp_path / "out.conllu").read_text() == "old"
 
 
 @pytest.mark.parametrize(

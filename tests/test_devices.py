@@ -3,8 +3,6 @@
 import os
 import subprocess
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -12,7 +10,6 @@ import torch
 from joint import Document, JointError, Linker, formats
 from joint.model import int8
 from joint.model.checkpoint import load_network
-from joint.model.workers import IN_FLIGHT, side_by_side
 from joint.paths import SAMPLE
 from joint.training.cli import train
 
@@ -42,44 +39,6 @@ def test_a_result_does_not_depend_on_the_batch(device, precision):
     assert decisions(together) == decisions(apart)
     scores = [[m.score for d in documents for m in d.mentions] for documents in (together, apart)]
     assert scores[0] == pytest.approx(scores[1], abs=2e-3)
-
-
-@pytest.fixture
-def two_cores():
-    before = torch.get_num_threads()
-    torch.set_num_threads(2)
-    yield
-    torch.set_num_threads(before)
-
-
-def test_workers_give_what_one_thread_gives(linker, two_cores):
-    texts = [" ".join(TEXTS[first:] + TEXTS[:first]) for first in range(5)]
-    assert min(map(len, texts)) > 10_000 // IN_FLIGHT / 2  # so there are several batches
-    assert decisions(linker.pipe(texts, batch_characters=10_000)) == decisions(map(linker, texts))
-
-
-def test_short_batches_share_the_cores_and_a_long_or_lone_one_has_them_all(two_cores):
-    def cores(*lengths):
-        batches = ([Document("a" * length)] for length in lengths)
-        return list(side_by_side(lambda batch: (len(batch[0].text), torch.get_num_threads()), batches))
-
-    assert cores(1, 2, 3, 4, 10**5, 10**5, 5) == [(1, 1), (2, 1), (3, 1), (4, 1), (10**5, 2), (10**5, 2), (5, 2)]
-    with ThreadPoolExecutor() as later:
-        assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
-
-
-def test_workers_read_little_ahead_and_stop_at_an_error(two_cores):
-    def link(batch):
-        if batch[0].id == 1:
-            raise JointError("the second fails")
-        return batch
-
-    batches, threads = ([Document("", id)] for id in range(100)), threading.active_count()
-    linked = side_by_side(link, batches)
-    assert next(linked)[0].id == 0
-    with pytest.raises(JointError, match="the second fails"):
-        next(linked)
-    assert (next(batches)[0].id, threading.active_count()) == (IN_FLIGHT + 1, threads)
 
 
 @pytest.mark.parametrize(

@@ -149,6 +149,18 @@ def test_changed_input_is_not_resumed(joint, tmp_path, write_lines):
     assert ids_in(tmp_path / "out.jsonl") == ["newer"]
 
 
+def test_a_run_can_be_continued_into_another_format(joint, tmp_path, write_lines):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    source = write_lines("in.jsonl", [{"id": id, "text": text} for id, text in enumerate(["Paris", "", "Rome"])])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("joint.bulk.Shards.lines", interrupted)
+        joint("predict", source, "--to", "conllu", "-o", tmp_path / "out.jsonl")
+    assert "Continued" in joint("predict", source, "-o", tmp_path / "out.jsonl")[2]
+    assert ids_in(tmp_path / "out.jsonl") == [0, 1, 2]
+
+
 def test_two_predicting_processes_write_each_document_once(tmp_path, write_lines):
     records = [{"id": number, "text": document.text} for number, document in enumerate(DEV[:7])]
     source = write_lines("in.jsonl", [*records[:2], {"text": 3}, *records[2:]])
@@ -170,10 +182,11 @@ def test_bad_records_are_reported_and_the_rest_is_linked(joint, tmp_path):
     ]
     (tmp_path / "a.jsonl").write_bytes(b"\n".join(lines))
     (tmp_path / "b.txt").write_bytes(b"\xff")
-    (tmp_path / "c.csv").write_text("id,text\nx,one,too many\n3,Warsaw\n")
+    (tmp_path / "c.csv").write_bytes(b"id,text\nx,one,too many\ny,caf\xe9\n3,Warsaw\n")
     status, output, messages = joint("predict", tmp_path)
     assert (status, [json.loads(line)["id"] for line in output.splitlines()]) == (3, [1, 2, "3"])
-    assert all(f"{place}: " in messages for place in (*(f"a.jsonl:{n}" for n in range(2, 6)), "b.txt", "c.csv:2"))
+    places = *(f"a.jsonl:{line}" for line in range(2, 6)), "b.txt", "c.csv:2", "c.csv:3"
+    assert all(f"{place}: " in messages for place in places)
 
 
 def test_the_output_cannot_be_an_input(joint, write_lines):
@@ -184,6 +197,12 @@ def test_the_output_cannot_be_an_input(joint, write_lines):
 def test_a_text_past_the_limit_is_refused(linker):
     with pytest.raises(JointError, match="split this one"):
         linker("a" * (MAX_CHARACTERS + 1))
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"a" * 2 * MAX_CHARACTERS + b"\xff")
+    with pytest.raises(JointError, match=r"a\.txt: .*split this one"):
+        list(formats.read(tmp_path / "a.txt"))
 
 
 @pytest.mark.parametrize("text", ["marie curie went to warsaw and " * 300, "x" * 30_000, "東京都" * 1000])

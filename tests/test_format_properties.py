@@ -3,20 +3,24 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from itertools import accumulate
+from xml.sax.saxutils import escape
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from joint import Document, Mention, formats
+from joint import Document, JointError, Mention, formats
 from joint.formats import elevant, inline
 from joint.formats.writing import write
 from joint.kb.entities import Entity
-from joint.kb.sources import read_entities
+from joint.kb.sources import SourceOptions, read_entities
+from tests.test_sources import DUMP
 
+few = settings(max_examples=8)  # each starts processes
 visible = st.text(st.characters(categories=["L", "M", "N", "P", "S"]), min_size=1, max_size=4)
 word_lists = st.lists(visible | st.sampled_from(["#", '"', "_", "<b>", "&lt;", "O", "😀"]), min_size=1, max_size=8)
 texts = st.lists(visible | st.sampled_from([*' \n\r\t,;|"\u2028', "\r\n"]), max_size=8).map("".join).map("x{}x".format)
@@ -47,9 +51,9 @@ def marked(draw):
     return Document(" ".join(words), "d", mentions, layers=inline.LAYERS, words=spans, components=components)
 
 
-def written(document, format):
+def written(documents, format):
     stream = io.StringIO()
-    write([document], format, stream)
+    write(documents if isinstance(documents, list) else [documents], format, stream)
     return stream.getvalue()
 
 
@@ -74,6 +78,26 @@ def table(rows, separator):
 def test_structure(saved, format, document):
     (back,) = formats.read(saved("a", written(document, format)), format)
     assert structure(back) == structure(document)
+
+
+@given(st.lists(marked(), min_size=2, max_size=3))
+@pytest.mark.parametrize("format", ["jsonl", "conllu", "conll2012", "nif", "hipe"])
+def test_documents_stay_apart(saved, format, documents):
+    documents = [replace(document, id=f"d{number}") for number, document in enumerate(documents)]
+    back = formats.read(saved("a", written(documents, format)), format)
+    assert [(d.id, *spans(d)) for d in back] == [(d.id, *spans(d)) for d in documents]
+
+
+@given(marked(), st.floats(0, 1), st.integers(0, 9), st.sampled_from(["", *'\t\n ()<>"#|-=0', "-1", "9" * 30]))
+@pytest.mark.parametrize("format", ["jsonl", "conllu", "conll2012", "nif", "hipe", "inline"])
+def test_a_damaged_file_is_read_or_refused_by_name(saved, format, document, where, lost, added):
+    whole = written(document, format)
+    at = int(where * len(whole))
+    path = saved("damaged", whole[:at] + added + whole[at + lost :])
+    try:
+        list(formats.read(path, format))
+    except JointError as error:
+        assert str(error).startswith(str(path))
 
 
 @given(marked())
@@ -124,8 +148,38 @@ def test_texts_and_tables(saved, cells, separator):
 def test_entities(saved, words, separator):
     rows = [(f"00{number}", word) for number, word in enumerate(words)]
     lines = "".join(json.dumps({"id": id, "name": name}) + "\n" for id, name in rows)
-    for path in (saved("a.csv", table([("id", "name"), *rows], separator)), saved("a.jsonl", lines)):
+    parquet = saved("a.parquet", "")
+    pq.write_table(pa.table({"id": [id for id, _ in rows], "name": words}), parquet)
+    for path in (saved("a.csv", table([("id", "name"), *rows], separator)), saved("a.jsonl", lines), parquet):
         assert list(read_entities([path])) == [Entity(*row) for row in rows]
+
+
+@few
+@given(st.lists(visible, min_size=1, max_size=6, unique=True))
+def test_wikidata_items_and_plain_articles(saved, names):
+    items = [{"type": "item", "id": f"Q{n}", "labels": {"en": {"value": name}}} for n, name in enumerate(names)]
+    dump = saved("a.json", "[\n" + ",\n".join(json.dumps(item, ensure_ascii=False) for item in items) + "\n]")
+    articles = saved("a.parquet", "")
+    pq.write_table(pa.table({"title": names, "text": names}), articles)
+    for source in (dump, articles.parent):
+        assert [entity.name for entity in read_entities([source])] == names
+
+
+@few
+@given(st.lists(st.tuples(visible, st.booleans()), min_size=1, max_size=6))
+def test_wikipedias_links_keep_their_words(saved, words):
+    def spelled(word):  # so that no word is markup
+        return "".join(f"&#{ord(letter)};" for letter in word)
+
+    wikitext = " ".join(f"[[Tin|{spelled(word)}]]" if is_link else spelled(word) for word, is_link in words)
+    page = "<page><title>Tin</title><ns>0</ns><id>1</id><revision><id>1</id><text>{} [[tin]]</text></revision></page>"
+    articles = []
+    list(
+        read_entities(
+            [saved("a.xml", DUMP.format(page.format(escape(wikitext))))], SourceOptions(on_article=articles.append)
+        )
+    )
+    assert [mention.text for mention in articles[0].mentions] == [*(word for word, is_link in words if is_link), "tin"]
 
 
 @given(texts)

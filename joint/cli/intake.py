@@ -1,22 +1,21 @@
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from joint import formats
 from joint.cli.documents import read_file
 from joint.document import Document
 from joint.errors import JointError
-from joint.formats.writing import WORD_A_LINE
+from joint.formats.writing import check_writable
 
 SOME_SKIPPED = 3  # an exit status
 
 
 class Intake:
-    """The documents of all files. It reports what it cannot read, and goes on."""
+    """The documents of all files. It reports what cannot be read or written, and goes on."""
 
-    def __init__(self, files: list[str], output_format: str, options: Namespace, is_quiet: bool = False) -> None:
+    def __init__(self, files: list[str], options: Namespace, is_quiet: bool = False) -> None:
         self.files, self.options, self.is_quiet = files, options, is_quiet
-        self.output_format = output_format
         self.read = self.skipped = 0
 
     def __iter__(self) -> Iterator[Document]:
@@ -25,14 +24,27 @@ class Intake:
             try:
                 is_json = (self.options.format or formats.format_of(file)) == "jsonl"
                 keep = self.options.mentions == "given" or (self.options.mentions is None and is_json)
-                for number, document in enumerate(read_file(file, self.options, self._skip), 1):
-                    if self.output_format in WORD_A_LINE and not document.text.strip():
-                        self._skip(JointError(f"{file}: document {number} is empty; {self.output_format} needs words"))
-                        continue
+                for document in read_file(file, self.options, self._skip):
                     self.read += 1
                     yield document if keep else document.unannotated()
             except JointError as error:
                 self._skip(error if self.read == before else JointError(f"{error}. The rest of the file is skipped"))
+
+    def writable(self, linked: Iterable[Document], format: str) -> Iterator[Document]:
+        """Those of the linked documents that the output's format can hold."""
+        refused = 0
+        for number, document in enumerate(linked, 1):
+            try:
+                check_writable(document, format)
+            except JointError as error:
+                name = f"document {number}" + ("" if document.id is None else f" ({document.id!r})")
+                self._skip(JointError(f"{name} is left out: {error}"))
+                refused += 1
+            else:
+                yield document
+        self.read -= refused
+        if refused and not self.read:
+            raise JointError(f"{format} can hold none of the documents")
 
     def _skip(self, error: JointError) -> None:
         self.skipped += 1

@@ -57,14 +57,14 @@ def _link_in_a_stream(files: list[str], format: str, options: Namespace) -> int:
 
     from joint.report.terminal import show_document
 
-    documents = Intake(files, format, options)
+    documents = Intake(files, options)
     with output(options.output) as stream:
         linked = _linked(load_linker(options), documents, options, stream.isatty())
         if format == "terminal" or (options.to is None and stream.isatty()):
             for document in linked:
                 show_document(document, Console(file=stream))
         else:
-            write_documents(linked, format, stream)
+            write_documents(documents.writable(linked, format), format, stream)
     return documents.conclude()
 
 
@@ -74,7 +74,7 @@ def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespac
     fabric = launch(files, options) if (options.devices, options.num_nodes) != (1, 1) else None
     rank, processes = (fabric.global_rank, fabric.world_size) if fabric else (0, 1)
     options.device = str(fabric.device) if fabric else options.device
-    linker, documents = load_linker(options), Intake(files, format, options, is_quiet=rank > 0)
+    linker, documents = load_linker(options), Intake(files, options, is_quiet=rank > 0)
     job = job_name(files, options)
     shards = Shards(target, fabric.broadcast(job) if fabric else job, processes)
     kept = shards.fill(rank, documents, lambda share: _linked(linker, share, options, rank > 0))
@@ -89,6 +89,7 @@ def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespac
             if format == "jsonl":
                 stream.writelines(shards.lines())
             else:
-                write_documents((jsonl.from_record(json.loads(line)) for line in shards.lines()), format, stream)
+                linked = (jsonl.from_record(json.loads(line)) for line in shards.lines())
+                write_documents(documents.writable(linked, format), format, stream)
     shards.remove()
     return documents.conclude()

@@ -26,7 +26,7 @@ class Grid:
         unspaced = re.compile(r"\S+")
         self.words = [match.span() for start, end in pieces for match in unspaced.finditer(text, start, end)]
         if not self.words:
-            raise JointError(f"document {self.name} has no words, and this format cannot hold an empty document")
+            raise JointError(f"document {self.name} has no words, and this format needs some")
         self._starts, self._ends = [start for start, _ in self.words], [end for _, end in self.words]
         self._spans = [
             (*self.word_range(mention), chain, mention)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from joint.errors import JointError, OnError, stop
-from joint.files import display_name, extension, open_bytes, open_text
+from joint.files import display_name, extension, is_utf8, open_bytes, open_text
 
 Rows = Iterator[tuple[str, dict[str, Any]]]
 """Each row's place, and its values by column."""
@@ -40,7 +40,7 @@ def read_csv(
     if extension(path) in _WORKBOOKS:
         raise JointError(f"{name}: save the sheet as CSV (UTF-8) first")
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
-    with open_text(path) as stream:
+    with open_text(path, "surrogateescape") as stream:
         top = list(islice(stream, _HEADER_WITHIN))
         skipped, separator = _find_header(top, needed, "\t" if extension(path) == ".tsv" else ",", name)
         records = _records(chain(top[skipped:], stream), separator, name, skipped, on_error)
@@ -52,6 +52,8 @@ def read_csv(
         columns = [column or f"column {number}" for number, column in enumerate(header, 1)]
         european = [column for column in header if separator == ";" and fold(column) in map(fold, numbers)]
         for place, cells in records:
+            if not is_utf8("".join(cells), place, on_error):
+                continue
             if any(map(str.strip, cells[len(header) :])):
                 advice = f"put a cell that holds {separator!r} in double quotes"
                 on_error(JointError(f"{place}: {len(cells)} cells for {len(header)} columns; {advice}"))
@@ -90,6 +92,7 @@ def _find_header(lines: list[str], needed: Collection[str], usual: str, name: st
         key=lambda o: (len(wanted & {*map(fold, o[2])}), heads_columns(*o), -o[0], len(o[2])),
         default=(0, "", []),
     )
+    is_utf8("".join(cells), f"{name}:{number + 1}")
     _check_columns(cells, needed, f"{name}:{number + 1}")
     return number, separator
 

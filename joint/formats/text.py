@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from joint.document import Document
+from joint.document import MAX_CHARACTERS, Document
 from joint.errors import JointError, OnError, located
 from joint.files import display_name, open_text
 from joint.formats import jsonl
@@ -14,7 +14,7 @@ from joint.formats.tables import read_csv, read_parquet, renamed
 
 def read(path: str | Path) -> Iterator[Document]:
     with open_text(path) as stream:
-        text = stream.read()
+        text = stream.read(MAX_CHARACTERS + 1)  # enough for Document to refuse it
     if "\0" in text:
         raise JointError(f"{display_name(path)}: not UTF-8 text (it holds NUL bytes); save it as UTF-8")
     with located(display_name(path)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
+from io import BytesIO, TextIOWrapper
 from typing import TextIO
 
 from joint.document import Document, Layer
@@ -45,7 +46,7 @@ _HOLDS = {
     "html": set(_CONTENTS),
 }
 WRITABLE = tuple(_HOLDS)
-WORD_A_LINE = ("conllu", "conll2012", "hipe")
+_NEVER_REFUSE = ("jsonl", "html")
 
 
 def write(documents: Iterable[Document], format: str, stream: TextIO) -> list[str]:
@@ -66,3 +67,9 @@ def write(documents: Iterable[Document], format: str, stream: TextIO) -> list[st
             raise JointError(f"a text holds half of a surrogate pair, which {format} cannot hold") from None
         stream.flush()
     return [name for name in _CONTENTS if name in lost] + ["document breaks"] * (format == "inline" and count > 1)
+
+
+def check_writable(document: Document, format: str) -> None:
+    """Raise what `write` would, before the document can spoil a file of others."""
+    if format not in _NEVER_REFUSE:
+        write([document], format, TextIOWrapper(BytesIO(), encoding="utf-8"))

@@ -32,11 +32,11 @@ def write_index(vectors: np.ndarray, path: Path) -> None:
     path.write_bytes(faiss.serialize_index(index).data)  # FAISS's own writer can miss a full disk
 
 
-def _nearest_lists(index: faiss.IndexIVF, vectors: Tensor, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """[vectors, count] lists and their scores. The BLAS in faiss-cpu is several times slower on some CPUs."""
+def _nearest_lists(index: faiss.IndexIVF, queries: Tensor) -> tuple[np.ndarray, np.ndarray]:
+    """The lists to probe, and their scores. FAISS would find them with a BLAS that is slow on some CPUs."""
     centroids = torch.from_numpy(index.quantizer.reconstruct_n(0, index.nlist))
     with torch.autocast("cpu", enabled=False):
-        blocks = [(block @ centroids.T).topk(count) for block in vectors.split(512)]
+        blocks = [(block @ centroids.T).topk(index.nprobe) for block in queries.split(512)]
     scores, lists = map(torch.cat, zip(*blocks, strict=True))
     return lists.numpy(), scores.numpy()
 
@@ -64,10 +64,11 @@ class VectorIndex:
             with torch.autocast("cuda", enabled=False):
                 blocks = [(block.half() @ index.T).topk(count) for block in queries.split(256)]
             return torch.cat([best.values for best in blocks]).float(), torch.cat([best.indices for best in blocks])
+        on_host = queries.cpu()
         if isinstance(index, faiss.IndexIVF):
-            scores, rows = index.search_preassigned(queries.numpy(), count, *_nearest_lists(index, queries, _PROBES))
+            scores, rows = index.search_preassigned(on_host.numpy(), count, *_nearest_lists(index, on_host))
         else:
-            scores, rows = index.search(queries.cpu().numpy(), count)
+            scores, rows = index.search(on_host.numpy(), count)
         return torch.from_numpy(scores).to(queries.device), torch.from_numpy(rows).to(queries.device)
 
     def _gpu_index(self, device: torch.device) -> "faiss.Index | Tensor":

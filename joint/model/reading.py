@@ -1,6 +1,6 @@
 """Running the network over a batch of documents, and parting its results again."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
@@ -18,23 +18,6 @@ from joint.model.network import Network, Resolution
 from joint.model.ops import find
 
 _TRUST_IN_HINTS = 0.9
-_SHORTEST = 50  # characters that any document counts for, so that empty ones fill a batch too
-
-
-def batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
-    """Runs of documents of about that many characters, which all have their mentions or all lack them."""
-    batch, size = list[Document](), 0
-    for document in documents:
-        if batch and _has_mentions(document) != _has_mentions(batch[0]):
-            yield batch
-            batch, size = [], 0
-        batch.append(document)
-        size += max(len(document.text), _SHORTEST)
-        if size >= characters:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def read_document(
@@ -58,7 +41,7 @@ def read_batch(
         return readings
     inputs = join([reading.inputs for reading in worded]).to(network.device)
     words = network.encode(inputs)
-    is_given = _has_mentions(batch[0])
+    is_given = Layer.MENTIONS in batch[0].layers
     proposals = network.propose(words, inputs) if network.structure or not is_given else None
     if proposals is None or is_given:
         mentions = network.read_spans(words, inputs.spans, inputs)[0]
@@ -80,10 +63,6 @@ def read_batch(
             at = int(inputs.document[first])
             worded[at].components.append((first - bounds[at], last - bounds[at], type))
     return readings
-
-
-def _has_mentions(document: Document) -> bool:
-    return Layer.MENTIONS in document.layers
 
 
 def _by_document(resolution: Resolution, word_bounds: list[int]) -> Iterator[Findings | None]:
