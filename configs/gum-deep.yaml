@@ -1,4 +1,4 @@
-# The released recipe on an encoder twice as deep.
+# gum.yaml on an encoder twice as deep.
 model:
   encoder: sentence-transformers/all-MiniLM-L12-v2
 training:
