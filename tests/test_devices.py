@@ -65,12 +65,16 @@ def test_an_int8_layer_is_close_to_the_original():
 
 @needs_int8
 def test_int8_sums_do_not_overflow_without_vnni():
-    script = (
-        "import torch; from joint.model.int8 import Int8Linear; linear = torch.nn.Linear(256, 32, bias=False);"
-        "torch.nn.init.ones_(linear.weight); print(Int8Linear(linear)(torch.arange(256.0)[None]).min().item())"
-    )
-    printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"})
-    assert float(printed) == pytest.approx(sum(range(256)))
+    """Weights are large in both places of each pair, or in one, which is safe only if oneDNN pairs them as we do."""
+    script = """
+import torch
+from joint.model.int8 import Int8Linear
+
+linear, values = torch.nn.Linear(256, 3, bias=False), torch.arange(256.0)[None]
+linear.weight.data = torch.tensor([[1.0, 1, 1, 1], [1, 0, 1, 0], [0, -1, -1, 0]]).repeat(1, 64)
+torch.testing.assert_close(Int8Linear(linear)(values), linear(values), rtol=0.01, atol=0)
+"""
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
 
 
 def test_an_unknown_precision_is_refused():

@@ -4,8 +4,6 @@ Each token is scaled by its own range. PyTorch's dynamic quantisation scales a w
 which is coarser, and lets one document change another's result.
 """
 
-from functools import cache
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -29,7 +27,7 @@ class Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         weight = linear.weight.detach()
-        scales = weight.abs().amax(1).clamp(min=1e-8) / _largest_weight()
+        scales = _weight_scales(weight)
         codes = (weight / scales[:, None]).round()
         # Zero weights for a token's trailer save the copy that would cut it off.
         self.weights = _pack(F.pad(codes, (0, _TRAILER)), scales)
@@ -45,11 +43,10 @@ class Int8Linear(nn.Module):
         return products.unflatten(0, values.shape[:-1])
 
 
-@cache
-def _largest_weight() -> int:
-    """Without VNNI, oneDNN sums two products in 16 bits, which 8-bit weights overflow."""
-    codes, weights = torch.full((64, 64), 255, dtype=torch.uint8), torch.full((64, 64), 127)
-    return 127 if (_multiply(codes, _pack(weights, torch.ones(64))) == 64 * 255 * 127).all() else 63
+def _weight_scales(weight: Tensor) -> Tensor:
+    """Without VNNI, oneDNN sums two neighbouring products in 16 bits, so the sum of their weights must fit in 8 too."""
+    pair_sums = weight.unfold(1, 2, 2).sum(2)
+    return torch.cat([weight, pair_sums], 1).abs().amax(1).clamp(min=1e-8) / 127
 
 
 def _pack(codes: Tensor, scales: Tensor) -> tuple[Tensor, ...]:
