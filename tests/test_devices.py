@@ -73,6 +73,8 @@ from joint.model.int8 import Int8Linear
 linear, values = torch.nn.Linear(256, 3, bias=False), torch.arange(256.0)[None]
 linear.weight.data = torch.tensor([[1.0, 1, 1, 1], [1, 0, 1, 0], [0, -1, -1, 0]]).repeat(1, 64)
 torch.testing.assert_close(Int8Linear(linear)(values), linear(values), rtol=0.01, atol=0)
+linear.weight.data[0] = torch.tensor([64.0, 63]).repeat(128)  # now no weight needs rounding
+torch.testing.assert_close(Int8Linear(linear)(values), linear(values), rtol=1e-6, atol=0)
 """
     subprocess.run([sys.executable, "-c", script], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
 
