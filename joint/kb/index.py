@@ -1,6 +1,7 @@
 """Nearest entities by inner product, with a FAISS index that suits the KB's size."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 import faiss
@@ -66,7 +67,8 @@ class VectorIndex:
             return torch.cat([best.values for best in blocks]).float(), torch.cat([best.indices for best in blocks])
         on_host = queries.cpu()
         if isinstance(index, faiss.IndexIVF):
-            scores, rows = index.search_preassigned(on_host.numpy(), count, *_nearest_lists(index, on_host))
+            search: Callable = index.search_preassigned  # FAISS's stubs give the C++ signature, not the wrapper's
+            scores, rows = search(on_host.numpy(), count, *_nearest_lists(index, on_host))
         else:
             scores, rows = index.search(on_host.numpy(), count)
         return torch.from_numpy(scores).to(queries.device), torch.from_numpy(rows).to(queries.device)
