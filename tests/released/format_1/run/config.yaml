@@ -1,0 +1,54 @@
+# pytorch_lightning==2.6.6
+seed_everything: 0
+model:
+  encoder: tiny-bert
+  window: 48
+  size: 32
+  dropout: 0.2
+  antecedents: 32
+  retrieved: 8
+  pool_size: 64
+  pooling: true
+  fusion: attention
+  link_threshold: 0.35
+  mention_threshold: 0.45
+training:
+  encoder_lr: 0.003
+  head_lr: 0.005
+  linker_lr: 0.003
+  warmup: 0.06
+  weight_decay: 0.05
+  coreference_weight: 1.0
+  link_weight: 1.0
+  word_dropout: 0.08
+  chain_noise: 0.5
+  kb_dropout: 0.1
+  raw_text: 0.3
+  strategy: joint
+data:
+  batch_size: 1
+  passage_words: 4000
+trainer:
+  accelerator: auto
+  strategy: auto
+  devices: auto
+  num_nodes: 1
+  precision: 32
+  logger: false
+  fast_dev_run: false
+  max_epochs: 14
+  max_steps: -1
+  overfit_batches: 0.0
+  check_val_every_n_epoch: 14
+  num_sanity_val_steps: 0
+  log_every_n_steps: 10
+  enable_progress_bar: false
+  accumulate_grad_batches: 1
+  gradient_clip_val: 1.0
+  inference_mode: true
+  use_distributed_sampler: true
+  detect_anomaly: false
+  barebones: false
+  sync_batchnorm: false
+  reload_dataloaders_every_n_epochs: 0
+  enable_autolog_hparams: true
