@@ -1,23 +1,62 @@
 """Mention detection, coreference and entity linking in one model.
 
-The names exported here are the public interface. Submodules are internal unless the docs name them.
+The names exported here are the public interface, as far as docs/api.md describes them. Submodules are internal.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from joint.api import evaluate, read, write
+from joint.apps import viewer as _viewer
+from joint.chains.resolving import resolve_pronouns as _resolve_pronouns
 from joint.document import Candidate, Chain, Document, Mention
 from joint.errors import JointError
+from joint.formats import jsonl as _jsonl
 
 if TYPE_CHECKING:
-    from joint.linker import Linker
+    from joint.inference.knowledge_base import KnowledgeBase
+    from joint.inference.linker import Linker
+    from joint.kb.entities import Entity
+    from joint.model.entity_encoder import EntityEncoder
+    from joint.model.fusion import Fusion
 
-__all__ = ["Candidate", "Chain", "Document", "JointError", "Linker", "Mention"]
+__version__ = "0.2.0"
+__all__ = [
+    "Candidate",
+    "Chain",
+    "Document",
+    "Entity",
+    "EntityEncoder",
+    "Fusion",
+    "JointError",
+    "KnowledgeBase",
+    "Linker",
+    "Mention",
+    "evaluate",
+    "read",
+    "write",
+]
+
+Document.to_dict = _jsonl.to_record
+Document.from_dict = staticmethod(_jsonl.from_record)
+Document.resolved_text = _resolve_pronouns
+Document._repr_html_ = _viewer.frame
+
+# Importing torch takes seconds, which `joint --help` and the file formats should not pay.
+_ON_DEMAND = {
+    "Entity": "joint.kb.entities",
+    "EntityEncoder": "joint.model.entity_encoder",
+    "Fusion": "joint.model.fusion",
+    "KnowledgeBase": "joint.inference.knowledge_base",
+    "Linker": "joint.inference.linker",
+}
 
 
 def __getattr__(name: str) -> Any:
-    # Importing torch takes seconds, which `joint --help` and the file formats should not pay.
-    if name == "Linker":
-        from joint.linker import Linker
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module 'joint' has no attribute {name!r}")
+    return getattr(import_module(_ON_DEMAND[name]), name)
 
-        return Linker
-    raise AttributeError(f"module 'joint' has no attribute {name!r}")
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,13 +1,13 @@
 """The one data model, for gold and predicted annotations alike."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any
+from numbers import Integral
+from typing import Any, ClassVar
 
-from joint import viewer
-from joint.errors import JointError
-from joint.pronouns import resolve_pronouns
+from joint.errors import JointError, check_type
 
 Span = tuple[int, int]
 """Offsets in code points, end exclusive."""
@@ -106,7 +106,14 @@ class Document:
     components: list[Mention] = field(default_factory=list, repr=False)
     """Typed parts of mentions, such as a first name. They are never chained or linked."""
 
+    # The layers above provide these methods. `joint/__init__.py` attaches them, so that no import points up.
+    to_dict: ClassVar[Callable[["Document"], dict[str, Any]]]
+    from_dict: ClassVar["staticmethod[[dict[str, Any]], Document]"]
+    resolved_text: ClassVar[Callable[["Document"], str]]
+    _repr_html_: ClassVar[Callable[["Document"], str]]
+
     def __post_init__(self) -> None:
+        self._check_types()
         if len(self.text) > MAX_CHARACTERS:
             raise JointError(f"a document may have {MAX_CHARACTERS:,} characters; split this one")
         if self.mentions:
@@ -125,18 +132,34 @@ class Document:
                 raise JointError(f"mention {list(mention.span)} holds only white space")
             mention.text = found
         for name, spans in (("word", self.words), ("sentence", self.sentences)):
-            previous_end = 0
-            for span in spans or ():
-                self._check_span(name, span)
-                if span[0] < previous_end:
-                    raise JointError(f"{name} {list(span)} starts before the end of the previous one")
-                previous_end = span[1]
+            try:
+                self._check_in_order(name, spans or [])
+            except (TypeError, IndexError, KeyError):
+                raise JointError(f"`{name}s` must be a list of (start, end) offsets") from None
         if self.speakers is not None and len(self.speakers) != len(self.sentences or ()):
             raise JointError("`speakers` needs one entry for each of `sentences`")
+
+    def _check_types(self) -> None:
+        check_type(self.text, str, "a document's text", "a string")
+        for name, item_type in (("mentions", Mention), ("components", Mention), ("chains", Chain)):
+            check_type(getattr(self, name), list | tuple, f"`{name}`", "a list")
+            for item in getattr(self, name):
+                check_type(item, item_type, f"each of `{name}`", f"a {item_type.__name__}")
+        for mention in (*self.mentions, *self.components):
+            for offset in mention.span:
+                check_type(offset, int | Integral, "a mention's offset", "a whole number")
 
     def _check_span(self, name: str, span: Span) -> None:
         if not 0 <= span[0] < span[1] <= len(self.text):
             raise JointError(f"{name} {list(span)} is empty or outside the text ({len(self.text)} characters)")
+
+    def _check_in_order(self, name: str, spans: list[Span]) -> None:
+        previous_end = 0
+        for span in spans:
+            self._check_span(name, span)
+            if span[0] < previous_end:
+                raise JointError(f"{name} {list(span)} starts before the end of the previous one")
+            previous_end = span[1]
 
     def clusters(self) -> list[list[Mention]]:
         """The mentions of each chain, in text order. A mention with no chain stands alone."""
@@ -144,13 +167,6 @@ class Document:
         for mention in sorted(self.mentions, key=lambda m: (m.start, -m.end)):
             groups[("alone", id(mention)) if mention.chain is None else mention.chain].append(mention)
         return list(groups.values())
-
-    def resolved_text(self) -> str:
-        """The text with each third-person pronoun replaced by its chain's name: "her book" by "Curie's book"."""
-        return resolve_pronouns(self)
-
-    def _repr_html_(self) -> str:
-        return viewer.frame(asdict(replace(self, extra={}, words=None)))
 
     def unannotated(self) -> "Document":
         """The text and its segmentation."""
@@ -164,3 +180,9 @@ class Document:
     def unsegmented(self) -> "Document":
         """The document without its words, sentences and speakers, as raw text comes."""
         return replace(self, words=None, sentences=None, speakers=None)
+
+
+def chain_numbers(document: Document) -> list[int]:
+    """For each mention, the place of its chain among `clusters`."""
+    number = {id(mention): index for index, cluster in enumerate(document.clusters()) for mention in cluster}
+    return [number[id(mention)] for mention in document.mentions]

@@ -1,9 +1,20 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from types import UnionType
 
 
 class JointError(ValueError):
     """A problem that the user can mend. The command line prints its message without a traceback."""
+
+
+def check_type(value: object, allowed: type | UnionType, name: str, described: str) -> None:
+    if not isinstance(value, allowed):
+        raise JointError(f"{name} must be {described}, not {type(value).__name__}")
+
+
+def check_choice(value: object, choices: Collection[str], name: str) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise JointError(f"unknown {name} {value!r}; choose from {', '.join(choices)}")
 
 
 OnError = Callable[[JointError], None]

@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import re
 import sys
 import uuid
@@ -15,11 +16,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from joint.errors import JointError, OnError, stop
+from joint.errors import JointError, OnError, check_type, stop
 
+AnyPath = str | os.PathLike
 STDIN = "-"
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 _COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def as_path(value: AnyPath, name: str) -> Path:
+    check_type(value, str | os.PathLike, name, "a path")
+    return Path(value)
 
 
 def display_name(path: str | Path) -> str:
@@ -118,6 +125,18 @@ def parse_json(text: str, place: str) -> Any:
         raise JointError(f"{where}: not valid JSON ({error.msg}: column {error.colno}){hint}") from None
     except (RecursionError, ValueError):
         raise JointError(f"{place}: JSON that is nested too deeply, or has too long a number") from None
+
+
+@contextmanager
+def open_output(path: AnyPath | None) -> Iterator[TextIO]:
+    """Standard output, or a file that appears only once it is whole."""
+    if path is None or path == STDIN:
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        yield sys.stdout
+    else:
+        path = os.fspath(path)
+        with replacing(path) as scratch, opener_of(path)(scratch, "wt", encoding="utf-8", newline="") as stream:
+            yield stream
 
 
 @contextmanager

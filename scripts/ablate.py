@@ -2,18 +2,21 @@
 
 import argparse
 import sys
-from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from joint import Document, JointError, Linker
-from joint.analysis.bootstrap import Bootstrap
-from joint.analysis.study import Cell, Table
-from joint.evaluation import study_case
+from joint import Document, JointError, KnowledgeBase, Linker
+from joint.evaluation.bootstrap import Bootstrap
 from joint.formats.corpora import read_gold
-from joint.report.tables import to_markdown
+from joint.inference.precision import lower_precision
+from joint.model.checkpoint import load_network
+from joint.paths import RELEASED_CHECKPOINT
+from joint.study.running import study_case
+from joint.study.study import Cell, Table
+from joint.study.tables import to_markdown
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "as trained": {},
@@ -25,16 +28,17 @@ VARIANTS: dict[str, dict[str, Any]] = {
 }
 
 
-def count(linker: Linker, gold: list[Document], variant: str) -> np.ndarray:
+def count(options: argparse.Namespace, gold: list[Document], variant: str) -> np.ndarray:
     """[documents, 2, 3] counts, on all mentions and on names."""
-    network = linker._network
-    trained, network.config = network.config, replace(network.config, **VARIANTS[variant])
+    checkpoint = Path(options.checkpoint or RELEASED_CHECKPOINT)
+    network = load_network(checkpoint, **VARIANTS[variant]).to(options.device)
+    lower_precision(network.encoder, "auto")
+    linker = Linker(network, KnowledgeBase.open(options.kb), checkpoint)
     counts = []
     for document in tqdm(gold, variant, disable=None):
-        case = study_case(network, linker._kb, document, gold_chains=variant == "gold chains", end_to_end=False)
+        case = study_case(linker, document, gold_chains=variant == "gold chains", end_to_end=False)
         case.prepare(seen=None, nil_votes=False)
         counts.append([case.counts("e", "joint", subsets) for subsets in ([], ["name"])])
-    network.config = trained
     return np.array(counts)
 
 
@@ -46,8 +50,8 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     options = parser.parse_args()
 
-    gold, linker = list(read_gold(options.gold)), Linker.load(options.checkpoint, options.kb, options.device)
-    counts, bootstrap = {variant: count(linker, gold, variant) for variant in VARIANTS}, Bootstrap(len(gold))
+    gold = list(read_gold(options.gold))
+    counts, bootstrap = {variant: count(options, gold, variant) for variant in VARIANTS}, Bootstrap(len(gold))
     rows: list[list[Cell]] = [
         [
             variant,

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from joint import Document, JointError, Linker, formats
+from joint.extended.pairing import Costs
+from joint.extended.projection import Speech, project, word_errors
+from joint.extended.scoring import score_slots
+from joint.extended.slots import slots_of
 from joint.formats.grid import WordJoiner
-from joint.structure.pairing import Costs
-from joint.structure.projection import Speech, project, word_errors
-from joint.structure.scoring import score_slots
-from joint.structure.slots import slots_of
 
 TYPES = {"PERSON": "person", "ORG": "organization", "GPE": "place", "LOC": "place", "FAC": "place"}
 MANUAL, CONTROL = "manual", "manual, no case or punctuation"

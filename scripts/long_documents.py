@@ -9,7 +9,7 @@ from multiprocessing import get_context
 
 from joint import JointError, Linker
 from joint.formats.corpora import read_gold
-from joint.segmentation import find_words
+from joint.text.segmentation import find_words
 
 PERSON = "Marie Curie"
 

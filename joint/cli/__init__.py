@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 
+from joint import __version__
 from joint.cli import agree, analyze, convert, evaluate, kb, predict, project, refine, ser, serve, train
 from joint.errors import JointError
 
@@ -11,6 +12,7 @@ from joint.errors import JointError
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser("joint", description="Find mentions, chain them and link them to a KB.")
+    parser.add_argument("--version", action="version", version=f"joint {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in (predict, evaluate, analyze, refine, kb, convert, serve, train, ser, project, agree):
         command.register(commands)
@@ -19,6 +21,7 @@ def main(arguments: list[str] | None = None) -> int:
             train.run(arguments[1:])
         else:
             options = parser.parse_args(arguments)
+            _import(getattr(options, "modules", []))
             return options.run(options) or 0
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -28,3 +31,10 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _import(modules: list[str]) -> None:
+    for module in modules:
+        from joint.model.plugins import import_for_user
+
+        import_for_user(module)

@@ -16,7 +16,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: Namespace) -> None:
-    from joint.structure.agreement import agreement
+    from joint.extended.agreement import agreement
 
     scores = agreement(*read_both(options.first, options.second, options))
     if options.json:

@@ -2,14 +2,14 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from joint.analysis.cases import Case, Run
-from joint.analysis.pairing import pair_up
-from joint.analysis.protocols import Resolver, answer_key
 from joint.cli.options import Commands, add_model, add_nil_votes, load_linker
-from joint.cli.sources import add_chains, read_chains, read_predictions, resolver
+from joint.cli.sources import add_chains, read_chains, resolver
 from joint.document import Document, Layer
 from joint.errors import JointError
-from joint.formats.corpora import read_gold
+from joint.evaluation.pairing import pair_up
+from joint.evaluation.protocols import Resolver, answer_key
+from joint.formats.corpora import read_gold, read_predictions
+from joint.study.cases import Case, Run
 
 
 def register(commands: Commands) -> None:
@@ -26,8 +26,8 @@ def register(commands: Commands) -> None:
 
 
 def run(options: Namespace) -> None:
-    from joint.analysis.study import Study
-    from joint.report.study import write_study
+    from joint.study.report import write_study
+    from joint.study.study import Study
 
     gold = [document for document in read_gold(options.gold) if Layer.LINKS in document.layers]
     if not gold:
@@ -63,13 +63,13 @@ def _file_cases(options: Namespace, gold: list[Document]) -> tuple[list[Case], R
 def _model_cases(options: Namespace, gold: list[Document]) -> tuple[list[Case], Resolver]:
     from tqdm import tqdm
 
-    from joint.evaluation import study_case
+    from joint.study.running import study_case
 
     if options.chains not in ("model", "gold"):
         raise JointError("chains from a file go with --predictions")
     linker = load_linker(options)
     cases = [
-        study_case(linker._network, linker._kb, document, options.chains == "gold", options.nil_votes)
+        study_case(linker, document, options.chains == "gold", options.nil_votes)
         for document in tqdm(gold, "Linking", unit=" documents", disable=None)
     ]
-    return cases, linker._kb.resolve
+    return cases, linker.store.resolve

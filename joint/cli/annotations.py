@@ -10,10 +10,10 @@ from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.files import STDIN, display_name, first_lines, read_json_lines, read_lines
 from joint.formats import hipe, inline
-from joint.structure.validation import warn_of_faults
+from joint.formats.validation import warn_of_faults
 
 if TYPE_CHECKING:
-    from joint.structure.annotation import Annotation
+    from joint.extended.annotation import Annotation
 
 
 def add_comparison(parser: ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def annotated_format(path: str) -> str:
 
 
 def read_both(first: str, second: str, options: Namespace) -> tuple["Annotation", "Annotation"]:
-    from joint.structure.annotation import Annotation
+    from joint.extended.annotation import Annotation
 
     sides = []
     for path in (first, second):

@@ -1,8 +1,9 @@
 from argparse import Namespace
 
-from joint.cli.documents import add_documents, input_files, output_format, read_file, write_documents
-from joint.cli.options import Commands, output
-from joint.formats.writing import WRITABLE
+from joint.api import WRITABLE
+from joint.cli.documents import add_documents, chosen_format, input_files, read_file, write_documents
+from joint.cli.options import Commands
+from joint.files import open_output
 
 
 def register(commands: Commands) -> None:
@@ -12,6 +13,6 @@ def register(commands: Commands) -> None:
 
 
 def run(options: Namespace) -> None:
-    files, format = input_files(options), output_format(options)
-    with output(options.output) as stream:
+    files, format = input_files(options), chosen_format(options)
+    with open_output(options.output) as stream:
         write_documents((document for file in files for document in read_file(file, options)), format, stream)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TextIO
 
 from joint import formats
+from joint.api import output_format, write_to
 from joint.cli.options import add_columns
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import STDIN
-from joint.formats.corpora import corpus_files
-from joint.formats.writing import WRITABLE, write
-from joint.structure.validation import warn_of_faults
+from joint.formats.corpora import files_named
+from joint.formats.validation import warn_of_faults
 
 
 def add_documents(parser: ArgumentParser, outputs: Sequence[str], default: str) -> None:
@@ -26,18 +26,7 @@ def add_documents(parser: ArgumentParser, outputs: Sequence[str], default: str) 
 
 def input_files(options: Namespace) -> list[str]:
     """Every file, found before the slow work starts."""
-    files: list[str] = []
-    for name in options.files:
-        if name.startswith("gum:"):
-            files += map(str, corpus_files(name))
-        elif Path(name).is_dir():
-            if not (inside := list(map(str, formats.files_in(Path(name))))):
-                raise JointError(f"{name}: holds no files")
-            files += inside
-        elif name == STDIN or Path(name).exists():
-            files.append(name)
-        else:
-            raise JointError(f"{name}: no such file")
+    files = [file for name in options.files for file in files_named(name)]
     if options.output not in (None, STDIN) and Path(options.output).resolve() in {Path(f).resolve() for f in files}:
         raise JointError(f"{options.output}: is also an input; write to another file, outside the input's folder")
     return files
@@ -47,13 +36,10 @@ def read_file(file: str, options: Namespace, on_error: OnError = stop) -> Iterat
     return warn_of_faults(formats.read(file, options.format, dict(options.column), on_error), file)
 
 
-def output_format(options: Namespace) -> str:
-    format = options.to or formats.format_by_name(options.output or STDIN)
-    if format not in (*WRITABLE, "text", "terminal"):
-        raise JointError(f"{options.output}: cannot write {format}; choose with --to from {', '.join(WRITABLE)}")
-    return "jsonl" if format == "text" else format
+def chosen_format(options: Namespace) -> str:
+    return output_format(options.output or STDIN, options.to)
 
 
 def write_documents(documents: Iterable[Document], format: str, stream: TextIO) -> None:
-    if lost := write(documents, format, stream):
-        print(f"Left out, since {format} cannot hold them: {', '.join(lost)}.", file=sys.stderr)
+    if left_out := write_to(stream, documents, format):
+        print(left_out, file=sys.stderr)

@@ -1,19 +1,15 @@
 import json
 from argparse import Namespace
-from typing import TYPE_CHECKING
+from typing import Any
 
-from joint.analysis.alignment import with_chains
-from joint.analysis.pairing import pair_up
-from joint.analysis.protocols import answer_key
-from joint.analysis.votes import VOTES, vote
+from joint.chains.alignment import with_chains
+from joint.chains.votes import VOTES, vote
 from joint.cli.options import Commands, add_model, add_strategy, load_linker
-from joint.cli.sources import add_chains, read_chains, read_predictions, resolver
+from joint.cli.sources import add_chains, read_chains, resolver
 from joint.document import Document
 from joint.errors import JointError
-from joint.formats.corpora import read_gold
-
-if TYPE_CHECKING:
-    from joint.metrics.scorecard import Scorecard
+from joint.evaluation.pairing import pair_up
+from joint.formats.corpora import read_gold, read_predictions
 
 
 def register(commands: Commands) -> None:
@@ -34,45 +30,33 @@ def run(options: Namespace) -> None:
 
     from rich.console import Console
 
-    from joint.metrics.scorecard import Scorecard
-    from joint.report.terminal import show_scores
+    from joint.cli.terminal import show_scores
 
-    scorecard = Scorecard()
-    (_score_file if options.predictions else _score_model)(scorecard, gold, options)
-    protocol = " and ".join(sorted({answer_key(document).protocol for document in gold}))
+    scores = (_score_file if options.predictions else _score_model)(gold, options)
     if options.json:
-        print(json.dumps({"protocol": protocol, "documents": len(gold), **scorecard.compute()}))
+        print(json.dumps(scores))
     else:
-        print(f"{len(gold)} documents, scored by the {protocol} protocol")
-        show_scores(scorecard.compute(), Console())
+        print(f"{scores['documents']} documents, scored by the {scores['protocol']} protocol")
+        show_scores(scores, Console())
 
 
-def _score_model(scorecard: "Scorecard", gold: list[Document], options: Namespace) -> None:
-    from tqdm import tqdm
-
-    from joint.evaluation import score_document
-    from joint.strategies import decoder
+def _score_model(gold: list[Document], options: Namespace) -> dict[str, Any]:
+    from joint.evaluation.scoring import score_linker
 
     if options.chains != "model":
         raise JointError("--chains goes with --predictions; for our model on gold chains, use `joint analyze`")
-    linker, decode = load_linker(options), decoder(options.strategy, options.nil_votes)
-    for document in tqdm(gold, "Scoring", unit=" documents", disable=None):
-        score_document(scorecard, linker._network, linker._kb, document, decode, options.gold_mentions)
+    return score_linker(load_linker(options), gold, options.strategy, options.nil_votes, options.gold_mentions)
 
 
-def _score_file(scorecard: "Scorecard", gold: list[Document], options: Namespace) -> None:
+def _score_file(gold: list[Document], options: Namespace) -> dict[str, Any]:
+    from joint.evaluation.scorecard import score_predictions
+
     if options.gold_mentions:
         raise JointError("--gold-mentions needs a model to give them to, and --predictions runs none")
-    outputs, resolve = (
-        pair_up(gold, read_predictions(options.predictions), options.predictions),
-        resolver(options),
-    )
+    outputs, resolve = pair_up(gold, read_predictions(options.predictions), options.predictions), resolver(options)
     if options.strategy in VOTES:
         outputs = [
             vote(with_chains(links, chains, options.matching), options.strategy, options.nil_votes)
             for links, chains in zip(outputs, read_chains(options, gold), strict=True)
         ]
-    for document, predicted in zip(gold, outputs, strict=True):
-        key = answer_key(document, resolve)
-        scorecard.add_structure(predicted, key)
-        scorecard.add_links(predicted, key)
+    return score_predictions(outputs, gold, resolve)

@@ -2,22 +2,16 @@ import json
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
-from contextlib import ExitStack
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from joint.cli.options import Commands, add_checkpoint, add_columns, output
+from joint.cli.options import Commands, add_checkpoint, add_columns, add_import
+from joint.files import open_output
 from joint.formats import jsonl
-from joint.paths import RELEASED_CHECKPOINT
+from joint.kb.options import FIELDS, FORMATS
 
 if TYPE_CHECKING:
-    from joint.kb.entities import Entity
-    from joint.kb.space import TokenSpace
-
-_FIELDS = ("id", "name", "description", "aliases", "popularity", "redirects", "wikidata", "url")
-_FORMATS = ("csv", "jsonl", "parquet", "wikipedia", "wikidata", "articles")
+    from joint.inference.knowledge_base import KnowledgeBase
 
 
 def register(commands: Commands) -> None:
@@ -29,11 +23,13 @@ def register(commands: Commands) -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="KB", help="the folder to write")
     parser.add_argument("--documents", metavar="FILE", help="Wikipedia: also write its articles, for training")
     add_checkpoint(parser)
+    add_import(parser)
     parser.set_defaults(run=run_build)
 
     def add_action(name: str, run: object, help: str) -> ArgumentParser:
         parser = actions.add_parser(name, help=help)
         parser.add_argument("kb", type=Path, metavar="KB")
+        add_import(parser)
         parser.set_defaults(run=run)
         return parser
 
@@ -49,8 +45,8 @@ def register(commands: Commands) -> None:
 
 def _add_sources(parser: ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a file, hf:DATASET:CONFIG or - (standard input)")
-    parser.add_argument("--from", dest="format", choices=_FORMATS, help="(default: by extension and layout)")
-    add_columns(parser, _FIELDS)
+    parser.add_argument("--from", dest="format", choices=FORMATS, help="(default: by extension and layout)")
+    add_columns(parser, FIELDS)
     parser.add_argument("--url-prefix", metavar="URL", help="an entity with no URL gets this, followed by its id")
     parser.add_argument("--language", default="en", help="Wikidata: the language of the labels (default: en)")
     parser.add_argument(
@@ -70,77 +66,57 @@ def _positive(value: str) -> int:
     return int(value)
 
 
-def _entities(options: Namespace, stack: ExitStack | None = None) -> Iterator["Entity"]:
-    from joint.kb.sources import SourceOptions, read_entities
-
-    chosen = SourceOptions(
-        options.format, dict(options.column), options.url_prefix, options.language.lower(), frozenset(options.type)
-    )
-    if stack and options.documents:
-        stream = stack.enter_context(output(options.documents))
-        chosen.on_article = lambda document: stream.write(jsonl.dumps(document))
-    return read_entities(options.sources, chosen)
+def _source_options(options: Namespace) -> dict[str, Any]:
+    chosen = {name: getattr(options, name) for name in ("format", "url_prefix", "language")}
+    return chosen | {"columns": dict(options.column), "types": options.type}
 
 
-def _space(options: Namespace) -> "TokenSpace":
-    from joint.model.checkpoint import load_network
+def _open(options: Namespace) -> "KnowledgeBase":
+    from joint.inference.knowledge_base import KnowledgeBase
 
-    return load_network(options.checkpoint or RELEASED_CHECKPOINT).space
+    return KnowledgeBase.open(options.kb)
 
 
 def run_build(options: Namespace) -> None:
-    from joint.kb.build import build
+    from joint.inference.knowledge_base import KnowledgeBase
 
-    with ExitStack() as stack:
-        count = build(_entities(options, stack), _space(options), options.output, progress=True)
-    print(f"Built {options.output} with {count:,} entities.", file=sys.stderr)
+    settings = {"checkpoint": options.checkpoint, "documents": options.documents} | _source_options(options)
+    kb = KnowledgeBase.build(options.sources, options.output, **settings)
+    print(f"Built {options.output} with {len(kb):,} entities.", file=sys.stderr)
 
 
 def run_reindex(options: Namespace) -> None:
-    from joint.kb.build import reindex
-
-    count = reindex(options.kb, _space(options), progress=True)
-    print(f"Re-indexed the {count:,} entities of {options.kb}.", file=sys.stderr)
+    kb = _open(options)
+    kb.reindex(options.checkpoint)
+    print(f"Re-indexed the {len(kb):,} entities of {options.kb}.", file=sys.stderr)
 
 
 def run_add(options: Namespace) -> None:
-    from joint.kb.update import update
-
-    entities = list(_entities(options))
-    before, after = update(options.kb, added=entities)
-    added = after - before
-    print(f"Added {added:,} and updated {len(entities) - added:,}; {options.kb} has {after:,}.", file=sys.stderr)
+    kb = _open(options)
+    added, updated = kb.add(options.sources, **_source_options(options))
+    print(f"Added {added:,} and updated {updated:,}; {options.kb} has {len(kb):,}.", file=sys.stderr)
 
 
 def run_remove(options: Namespace) -> None:
-    from joint.kb.update import update
-
-    before, after = update(options.kb, removed=options.ids)
-    print(f"Removed {before - after:,}; {options.kb} has {after:,}.", file=sys.stderr)
+    kb = _open(options)
+    removed = kb.remove(options.ids)
+    print(f"Removed {removed:,}; {options.kb} has {len(kb):,}.", file=sys.stderr)
 
 
 def run_search(options: Namespace) -> None:
     from rich.console import Console
 
-    from joint.kb.search import search
-    from joint.kb.store import KnowledgeBase
-    from joint.report.terminal import show_rows
+    from joint.cli.terminal import show_rows
 
-    found = search(KnowledgeBase(options.kb), options.query, options.limit)
-    with output(None) as stream:
-        if not options.json:
+    found = _open(options).search(options.query, options.limit)
+    with open_output(None) as stream:
+        if options.json:
+            stream.writelines(jsonl.json_line(entity.to_dict()) for entity in found)
+        else:
             show_rows(("Id", "Name", "Description"), [(e.id, e.name, e.description) for e in found], Console())
-            return
-        for record in map(asdict, found):  # in the source's layout, so that it can be edited and added back
-            if counts := record.pop("alias_counts"):
-                record["aliases"] = dict(zip(record["aliases"], counts, strict=True))
-            stream.write(jsonl.json_line(record))
 
 
 def run_info(options: Namespace) -> None:
-    from joint.kb.search import summarize
-    from joint.kb.store import KnowledgeBase
-
-    facts = summarize(KnowledgeBase(options.kb))
+    facts = _open(options).info()
     lines = (f"{name.replace('_', ' ')}: {value}" for name, value in facts.items())
     print(json.dumps(facts) if options.json else "\n".join(lines))

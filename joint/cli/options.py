@@ -2,16 +2,14 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, TextIO
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from joint.files import STDIN, opener_of, replacing
+from joint.inference.strategies import STRATEGIES
 from joint.model.config import PRECISIONS
-from joint.strategies import STRATEGIES
 
 if TYPE_CHECKING:
-    from joint.linker import Linker
+    from joint.inference.linker import Linker
 
 Commands = _SubParsersAction
 
@@ -20,8 +18,14 @@ def add_checkpoint(parser: ArgumentParser) -> None:
     parser.add_argument("--checkpoint", help="a trained model (default: the released one)")
 
 
+def add_import(parser: ArgumentParser) -> None:
+    help = "a module with your own classes that the checkpoint or the KB names; may be repeated"
+    parser.add_argument("--import", dest="modules", action="append", default=[], metavar="MODULE", help=help)
+
+
 def add_model(parser: ArgumentParser) -> None:
     add_checkpoint(parser)
+    add_import(parser)
     parser.add_argument("--kb", help="a KB from `joint kb build` (default: the 300-entity sample)")
     add_device(parser)
     parser.add_argument("--threshold", type=float, help="the least probability of a link (default: the checkpoint's)")
@@ -53,27 +57,13 @@ def add_strategy(parser: ArgumentParser) -> None:
 
 
 def load_linker(options: Namespace, links_matter: bool = True) -> "Linker":
-    from joint.linker import Linker
+    from joint.inference.linker import Linker
 
     if not links_matter:
         return Linker.load(options.checkpoint, device=options.device, precision=options.precision)
     linker = Linker.load(
         options.checkpoint, options.kb, options.device, threshold=options.threshold, precision=options.precision
     )
-    if options.kb is None and linker._network.labels.has_links:
+    if options.kb is None and linker.network.labels.has_links:
         print("Linking to the small sample KB; choose another with --kb.", file=sys.stderr)
     return linker
-
-
-@contextmanager
-def output(path: str | None) -> Iterator[TextIO]:
-    """Standard output, or a file that appears only once it is whole."""
-    if path in (None, STDIN):
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        yield sys.stdout
-    else:
-        with (
-            replacing(str(path)) as scratch,
-            opener_of(str(path))(scratch, "wt", encoding="utf-8", newline="") as stream,
-        ):
-            yield stream

@@ -5,18 +5,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from joint.cli.documents import add_documents, input_files, output_format, write_documents
+from joint.api import WRITABLE
+from joint.cli.documents import add_documents, chosen_format, input_files, write_documents
 from joint.cli.intake import Intake
 from joint.cli.jobs import job_name, launch
-from joint.cli.options import Commands, add_model, add_strategy, load_linker, output
+from joint.cli.options import Commands, add_model, add_strategy, load_linker
 from joint.document import Document
 from joint.errors import JointError
-from joint.files import STDIN
+from joint.files import STDIN, open_output
 from joint.formats import jsonl
-from joint.formats.writing import WRITABLE
 
 if TYPE_CHECKING:
-    from joint.linker import Linker
+    from joint.inference.linker import Linker
 
 
 def register(commands: Commands) -> None:
@@ -36,7 +36,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: Namespace) -> int:
-    files, format = input_files(options), output_format(options)
+    files, format = input_files(options), chosen_format(options)
     target = None if options.output in (None, STDIN) else Path(options.output).resolve()
     if target and format != "terminal" and (target.is_file() or not (target.exists() or options.output.endswith("/"))):
         return _link_in_bulk(files, format, target, options)
@@ -55,10 +55,10 @@ def _linked(linker: "Linker", documents: Iterable[Document], options: Namespace,
 def _link_in_a_stream(files: list[str], format: str, options: Namespace) -> int:
     from rich.console import Console
 
-    from joint.report.terminal import show_document
+    from joint.cli.terminal import show_document
 
     documents = Intake(files, options)
-    with output(options.output) as stream:
+    with open_output(options.output) as stream:
         linked = _linked(load_linker(options), documents, options, stream.isatty())
         if format == "terminal" or (options.to is None and stream.isatty()):
             for document in linked:
@@ -69,7 +69,7 @@ def _link_in_a_stream(files: list[str], format: str, options: Namespace) -> int:
 
 
 def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespace) -> int:
-    from joint.bulk import Shards
+    from joint.inference.bulk import Shards
 
     fabric = launch(files, options) if (options.devices, options.num_nodes) != (1, 1) else None
     rank, processes = (fabric.global_rank, fabric.world_size) if fabric else (0, 1)
@@ -85,7 +85,7 @@ def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespac
     if kept:
         print("Continued the interrupted run.", file=sys.stderr)
     if documents.read or not documents.skipped:  # else an earlier output is worth more
-        with output(options.output) as stream:
+        with open_output(options.output) as stream:
             if format == "jsonl":
                 stream.writelines(shards.lines())
             else:

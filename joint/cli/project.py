@@ -4,9 +4,10 @@ from pathlib import Path
 
 from joint import formats
 from joint.cli.annotations import annotated_format
-from joint.cli.options import Commands, output
+from joint.cli.options import Commands
 from joint.document import Layer
 from joint.errors import JointError
+from joint.files import open_output
 from joint.formats import jsonl
 
 
@@ -21,8 +22,8 @@ def register(commands: Commands) -> None:
 
 
 def run(options: Namespace) -> None:
-    from joint.structure.projection import project, word_errors
-    from joint.structure.slots import LOST
+    from joint.extended.projection import project, word_errors
+    from joint.extended.slots import LOST
 
     if options.tolerance is not None and not options.tolerance >= 0:
         raise JointError("--tolerance cannot be below 0")
@@ -36,7 +37,7 @@ def run(options: Namespace) -> None:
         if len(by_id) < len(references) or by_id.keys() != {str(document.id) for document in recognised}:
             raise JointError(f"{options.reference} and {options.recognised} need the same distinct ids, to be paired")
         references = [by_id[str(document.id)] for document in recognised]
-    with output(options.output) as stream:
+    with open_output(options.output) as stream:
         for reference, heard in zip(references, recognised, strict=True):
             if Layer.MENTIONS not in reference.layers:
                 raise JointError(f"{options.reference}: document {reference.id} has no annotated mentions")

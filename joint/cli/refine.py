@@ -1,17 +1,20 @@
 from argparse import Namespace
 
-from joint.analysis.refinement import refine
-from joint.analysis.votes import VOTES
-from joint.cli.options import Commands, add_checkpoint, add_device, add_nil_votes, load_linker, output
-from joint.cli.sources import add_chains, read_chains, read_predictions
+from joint.chains.refinement import refine
+from joint.chains.votes import VOTES
+from joint.cli.options import Commands, add_checkpoint, add_device, add_import, add_nil_votes, load_linker
+from joint.cli.sources import add_chains, read_chains
 from joint.errors import JointError
+from joint.files import open_output
 from joint.formats import elevant, jsonl
+from joint.formats.corpora import read_predictions
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("refine", help="improve another linker's output with chains")
     parser.add_argument("predictions", metavar="PREDICTIONS", help="JSON Lines, ELEVANT's or ours")
     add_checkpoint(parser)
+    add_import(parser)
     add_device(parser)
     add_chains(parser, "model, or a file with chains over the same texts", matching="exact")
     parser.add_argument("--strategy", choices=VOTES, default="vote", help="(default: vote)")
@@ -35,6 +38,6 @@ def run(options: Namespace) -> None:
         refined = (linker.refine(links, **settings) for links in shown)
     else:
         refined = (refine(*pair, **settings) for pair in zip(documents, read_chains(options, documents), strict=True))
-    with output(options.output) as stream:
+    with open_output(options.output) as stream:
         for document in refined:
             stream.write((elevant.dumps if elevant.is_elevant(document) else jsonl.dumps)(document))

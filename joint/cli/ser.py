@@ -1,8 +1,9 @@
 from argparse import ArgumentTypeError, Namespace
 
 from joint.cli.annotations import add_comparison, read_both
-from joint.cli.options import Commands, output
+from joint.cli.options import Commands
 from joint.errors import JointError
+from joint.files import open_output
 from joint.formats.jsonl import json_line
 
 _ERRORS = {"D": "deletion", "I": "insertion", "T": "type", "F": "boundary", "TF": "type_and_boundary"}
@@ -31,9 +32,9 @@ def _cost(value: str) -> tuple[str, float]:
 def run(options: Namespace) -> None:
     from rich.console import Console
 
-    from joint.report.slots import show_slot_scores
-    from joint.structure.pairing import Costs
-    from joint.structure.scoring import score_slots
+    from joint.cli.slot_report import show_slot_scores
+    from joint.extended.pairing import Costs
+    from joint.extended.scoring import score_slots
 
     if not 0 < options.beta <= 1000:
         raise JointError("--beta must be above 0, and at most 1000")
@@ -41,7 +42,7 @@ def run(options: Namespace) -> None:
     reference, hypothesis = read_both(options.reference, options.hypothesis, options)
     found = [slot for slot in hypothesis.slots if slot.start < slot.end]  # `lost` may have passed through `predict`
     scores = score_slots(reference.slots, found, costs, options.beta)
-    with output(None) as stream:
+    with open_output(None) as stream:
         if options.json:
             stream.write(json_line(scores))
         else:

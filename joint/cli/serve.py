@@ -20,7 +20,7 @@ def run(options: Namespace) -> None:
     try:
         import uvicorn
 
-        from joint.server import create_app
+        from joint.apps.server import create_app
     except ModuleNotFoundError as error:
         raise JointError(f"serving needs {error.name}; install joint with its extra: pip install '.[serve]'") from None
 

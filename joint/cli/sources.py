@@ -3,24 +3,19 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from joint.analysis.alignment import MATCHINGS
-from joint.analysis.pairing import pair_up
-from joint.analysis.protocols import Resolver
+from joint.chains.alignment import MATCHINGS
 from joint.cli.options import load_linker
 from joint.document import Document, Layer
 from joint.errors import JointError
-from joint.formats import elevant
-from joint.formats.corpora import read_annotated
+from joint.evaluation.pairing import pair_up
+from joint.evaluation.protocols import Resolver
+from joint.formats.corpora import read_predictions
 
 
 def add_chains(parser: ArgumentParser, choices: str, matching: str = "head") -> None:
     parser.add_argument("--chains", default="model", help=f"{choices} (default: model)")
     help = f"of a linker's spans to the chains' (default: {matching})"
     parser.add_argument("--matching", choices=MATCHINGS, default=matching, help=help)
-
-
-def read_predictions(path: str) -> list[Document]:
-    return list(read_annotated(path, elevant.PREDICTIONS))
 
 
 def read_chains(options: Namespace, documents: list[Document]) -> list[Document]:
@@ -43,6 +38,6 @@ def resolver(options: Namespace) -> Resolver:
     """With a KB, links are scored InKB and through its redirects; without one, ids are compared as they are."""
     if options.kb is None:
         return str
-    from joint.kb.store import KnowledgeBase
+    from joint.kb.store import EntityStore
 
-    return KnowledgeBase(options.kb).resolve
+    return EntityStore(options.kb).resolve

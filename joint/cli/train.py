@@ -11,8 +11,8 @@ def run(arguments: list[str]) -> None:
     """Train, and then show what the best checkpoint makes of some dev documents."""
     from rich.console import Console
 
-    from joint.linker import Linker
-    from joint.report.terminal import show_document
+    from joint.cli.terminal import show_document
+    from joint.inference.linker import Linker
     from joint.training.cli import train
     from joint.training.run import EXPORTED
 

@@ -10,7 +10,7 @@ from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.files import STDIN
 from joint.formats import elevant, gum
-from joint.structure.validation import warn_of_faults
+from joint.formats.validation import warn_of_faults
 
 
 def expand(source: str) -> Path:
@@ -33,10 +33,27 @@ def corpus_files(source: str) -> list[Path]:
     raise JointError(f"{source}: holds no annotated file, such as .jsonl or .conllu")
 
 
+def files_named(name: str) -> list[str]:
+    """Those of a file, a folder or `gum:SPLIT`, annotated or not."""
+    if name.startswith("gum:"):
+        return list(map(str, corpus_files(name)))
+    if Path(name).is_dir():
+        if not (inside := list(map(str, formats.files_in(Path(name))))):
+            raise JointError(f"{name}: holds no files")
+        return inside
+    if name != STDIN and not Path(name).exists():
+        raise JointError(f"{name}: no such file")
+    return [name]
+
+
 def read_annotated(path: str | Path, elevant_layer: str) -> Iterator[Document]:
     """Reading a corpus with structure warns of what its taxonomy forbids, and goes on."""
     is_json = formats.format_of(path) in ("jsonl", "text")
     return warn_of_faults(elevant.read_either(path, elevant_layer) if is_json else formats.read(path), str(path))
+
+
+def read_predictions(path: str) -> list[Document]:
+    return list(read_annotated(path, elevant.PREDICTIONS))
 
 
 def read_gold(sources: Iterable[str]) -> Iterator[Document]:

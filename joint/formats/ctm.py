@@ -10,7 +10,9 @@ from joint.document import Document
 from joint.errors import JointError
 from joint.files import read_lines
 from joint.formats.grid import WordJoiner
-from joint.structure.slots import TIMES
+
+TIMES = "times"
+"""The field of a document with each word's start and end, in seconds."""
 
 
 def read(path: str | Path) -> Iterator[Document]:

@@ -17,7 +17,7 @@ class Fields:
         self.values: dict[str, Any] = {}
         self.extra: dict[str, Any] = {}
         for key, value in record.items():
-            name = key.strip().lower()
+            name = str(key).strip().lower()
             if name in known and (key == name or name not in record):  # "Text" stands in for "text"
                 self.values[name] = value
             else:
@@ -37,7 +37,7 @@ class Fields:
     def required(self, name: str, *types: type) -> Any:
         value = self.optional(name, *types)
         if value is None:
-            found = ", ".join(key for key in (*self.values, *self.extra) if key != name) or "nothing"
+            found = ", ".join(str(key) for key in (*self.values, *self.extra) if key != name) or "nothing"
             raise JointError(f"{self.what} needs `{name}`; found {found}")
         return value
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from joint.document import Document, Mention, Span
 from joint.errors import JointError
-from joint.segmentation import find_sentence_starts, find_words
+from joint.text.segmentation import find_sentence_starts, find_words
 
 
 def one_line(text: str) -> str:

@@ -9,9 +9,9 @@ from joint.errors import JointError
 from joint.files import read_lines
 from joint.formats.grid import Grid, WordJoiner
 from joint.formats.inline import LAYERS
-from joint.structure.nesting import depths
-from joint.structure.taxonomy import family_of
-from joint.structure.validation import TAXONOMY
+from joint.formats.taxonomy import family_of
+from joint.formats.validation import TAXONOMY
+from joint.text.nesting import depths
 
 LEVELS = ("NE-COARSE-LIT", "NE-COARSE-METO", "NE-FINE-LIT", "NE-FINE-METO", "NE-FINE-COMP", "NE-NESTED")
 _HEADER = ("TOKEN", *LEVELS, "NEL-LIT", "NEL-METO", "MISC")

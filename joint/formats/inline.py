@@ -9,10 +9,9 @@ from joint.document import Document, Layer, Mention
 from joint.errors import JointError
 from joint.files import read_lines
 from joint.formats.grid import Grid, WordJoiner
-from joint.structure.nesting import walk
-from joint.structure.slots import types_of
-from joint.structure.taxonomy import load_taxonomy
-from joint.structure.validation import TAXONOMY
+from joint.formats.taxonomy import load_taxonomy, types_of
+from joint.formats.validation import TAXONOMY
+from joint.text.nesting import walk
 
 LAYERS = frozenset({Layer.MENTIONS, Layer.NAMES_ONLY, Layer.SINGLETONS, Layer.TYPES, Layer.STRUCTURE})
 _TAG = re.compile(r"<(/?)([^\W\d][\w.-]*)>")

@@ -25,9 +25,10 @@ def read(path: str | Path, on_error: OnError = stop) -> Iterator[Document]:
 
 
 def from_record(record: dict[str, Any]) -> Document:
+    """A Document from a record in the layout of JSON Lines."""
+    fields = Fields(record, "a document", FIELDS)
     if dwie.has_layout(record):
         return dwie.from_record(record)
-    fields = Fields(record, "a document", FIELDS)
     mentions = [Fields(item, "a mention", _MENTION) for item in fields.optional("mentions", list) or ()]
     chains = [_chain(Fields(item, "a chain", _CHAIN)) for item in fields.optional("chains", list) or ()]
     chain_entities = {chain.id: chain.entity for chain in chains}
@@ -120,7 +121,8 @@ def _layers(fields: Fields, mentions: list[Fields], chains: list[Chain]) -> froz
 
 
 def to_record(document: Document) -> dict[str, Any]:
-    optional = {name: getattr(document, name) for name in ("words", "sentences", "speakers")}
+    """The document as a record in the layout of JSON Lines."""
+    spans = {"words": document.words, "sentences": document.sentences}
     components = [{name: getattr(c, name) for name in _MENTION[:4]} | c.extra for c in document.components]
     return {
         "id": document.id,
@@ -130,7 +132,8 @@ def to_record(document: Document) -> dict[str, Any]:
         "chains": [_written(chain) for chain in document.chains],
         **({"components": components} if components else {}),
         "layers": sorted(map(str, document.layers)),
-        **{name: value for name, value in optional.items() if value is not None},
+        **{name: list(map(list, values)) for name, values in spans.items() if values is not None},
+        **({} if document.speakers is None else {"speakers": list(document.speakers)}),
     }
 
 
@@ -138,8 +141,9 @@ def _written(item: Mention | Chain | Candidate) -> dict[str, Any]:
     values = {name: vars(item).get(name) for name in (_MENTION if isinstance(item, Mention) else _CHAIN)}
     if isinstance(item, Chain):
         values["candidates"] = list(map(_written, item.candidates))
-    elif isinstance(item, Mention) and item.alone:
-        values["alone"] = _written(item.alone)
+    elif isinstance(item, Mention):
+        values["alone"] = item.alone and _written(item.alone)
+        values["head"] = item.head and list(item.head)
     always = _ALWAYS_WRITTEN & vars(item).keys()
     return {name: value for name, value in values.items() if name in always or value not in (None, [])}
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from joint.document import Document, Layer, Mention
 from joint.errors import JointError
 from joint.files import open_text, parse_json, read_lines
-from joint.formats.ctm import seconds
+from joint.formats.ctm import TIMES, seconds
 from joint.formats.grid import WordJoiner
-from joint.structure.slots import TIMES
 
 _LAYERS = frozenset({Layer.MENTIONS, Layer.NAMES_ONLY, Layer.SINGLETONS, Layer.TYPES})
 

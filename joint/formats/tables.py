@@ -22,6 +22,11 @@ def fold(column: str) -> str:
     return " ".join(re.sub(r"(?<=\w)_(?=\w)", " ", column.lower()).split())
 
 
+def is_data_frame(value: object) -> bool:
+    """Without importing pandas, which is slow."""
+    return hasattr(value, "columns") and hasattr(value, "to_json")
+
+
 def renamed(row: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     """The row under our field names. `columns` gives the user's column for a field."""
     if not columns:

@@ -8,8 +8,8 @@ from typing import TextIO
 from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.formats.grid import one_line
-from joint.structure.nesting import depths
-from joint.structure.validation import TAXONOMY
+from joint.formats.validation import TAXONOMY
+from joint.text.nesting import depths
 
 _CONTENTS: dict[str, Callable[[Document], object]] = {
     "chains": lambda d: any(len(cluster) > 1 for cluster in d.clusters()),
@@ -43,10 +43,8 @@ _HOLDS = {
     "nif": {"links", "types", "scores", "URLs", "spacing", _DEEP, _TWICE, _SOME},
     "inline": {*_STRUCTURE, _DEEP, "nested components", "word and sentence breaks"},
     "hipe": {*_STRUCTURE, _TWICE, "links", "word and sentence breaks"},
-    "html": set(_CONTENTS),
 }
 WRITABLE = tuple(_HOLDS)
-_NEVER_REFUSE = ("jsonl", "html")
 
 
 def write(documents: Iterable[Document], format: str, stream: TextIO) -> list[str]:
@@ -71,5 +69,5 @@ def write(documents: Iterable[Document], format: str, stream: TextIO) -> list[st
 
 def check_writable(document: Document, format: str) -> None:
     """Raise what `write` would, before the document can spoil a file of others."""
-    if format not in _NEVER_REFUSE:
+    if format in WRITABLE and format != "jsonl":  # JSON can hold any text
         write([document], format, TextIOWrapper(BytesIO(), encoding="utf-8"))

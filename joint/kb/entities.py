@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -40,6 +40,13 @@ class Entity:
     redirects: list[str] = field(default_factory=list)
     wikidata: str | None = None
     url: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """In the layout of a source, so that it can be edited and added back."""
+        record = asdict(self)
+        if counts := record.pop("alias_counts"):
+            record["aliases"] = dict(zip(self.aliases, counts, strict=True))
+        return record
 
 
 def from_record(record: dict[str, Any]) -> Entity:

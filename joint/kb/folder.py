@@ -18,8 +18,9 @@ from filelock import FileLock
 from joint.errors import JointError
 from joint.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "kb.json"
+_IMPLIED_IN_FORMAT_1 = {"encoder": "word-bag", "vector_size": 192}
 _LOCK = ".lock"
 _DATA = re.compile(r"data-[0-9a-f]{12}")
 
@@ -27,7 +28,10 @@ _DATA = re.compile(r"data-[0-9a-f]{12}")
 @dataclass
 class Manifest:
     space: str
-    """The fingerprint of the TokenSpace that the vectors are in."""
+    """The fingerprint of the entity encoder that made the vectors."""
+    encoder: str
+    """Its name, as in `model.entity_encoder`."""
+    vector_size: int
     data: str
     patch: str | None = None
     """What has been added, updated and removed since the build."""
@@ -41,8 +45,11 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         record = json.loads((folder / MANIFEST).read_bytes())
         is_newer = record["format_version"] > FORMAT_VERSION
+        if record["format_version"] == 1:
+            record |= _IMPLIED_IN_FORMAT_1
         if not is_newer and _DATA.fullmatch(record["data"]) and _DATA.fullmatch(record["patch"] or record["data"]):
-            return Manifest(record["space"], record["data"], record["patch"])
+            encoder = record["space"], str(record["encoder"]), int(record["vector_size"])
+            return Manifest(*encoder, record["data"], record["patch"])
     except (ValueError, KeyError, TypeError):
         is_newer = False
     problem = "was built by a newer joint; upgrade to open it" if is_newer else f"has a damaged {MANIFEST}"

@@ -3,26 +3,26 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import torch
 
 from joint.kb.aliases import normalize
+from joint.kb.embedding import Embedder, EntityTexts, embed
 from joint.kb.entities import Entity
 from joint.kb.folder import FORMAT_VERSION
-from joint.kb.space import NAME_TOKENS
-from joint.kb.store import NIL, KnowledgeBase
+from joint.kb.store import NIL, EntityStore
 
 
-def search(kb: KnowledgeBase, query: str, limit: int) -> list[Entity]:
+def search(kb: EntityStore, embedder: Embedder, query: str, limit: int) -> list[Entity]:
     """The entity with that id, then those with that name or alias, then the nearest by name and description."""
-    tokens = kb.space.tokenize([query.encode(errors="replace").decode()], NAME_TOKENS)
-    nearest = kb.nearest(torch.from_numpy(kb.space.embed(tokens, tokens)), limit)[0].tolist()
+    query = query.encode(errors="replace").decode()
+    vector = embed(embedder, EntityTexts([query], [query], embedder.vocabulary))
+    nearest = kb.nearest(vector, limit)[0].tolist()
     named = kb.lookup([normalize(query)], limit)[1]["row"].tolist()
     rows = [row for row in dict.fromkeys([kb.row(query), *named, *nearest]) if row != NIL]
     return [kb.entity(row) for row in rows[:limit]]
 
 
-def summarize(kb: KnowledgeBase) -> dict[str, int | str]:
-    table = pa.concat_tables(segment.table.data.table for segment in (kb.base, kb.patch) if segment)
+def summarize(kb: EntityStore) -> dict[str, int | str]:
+    table = pa.concat_tables(segment.table for segment in (kb.base, kb.patch) if segment)
     has = {
         "a_description": pc.binary_length(table["description"]),
         "aliases": pc.list_value_length(table["aliases"]),

@@ -4,32 +4,43 @@ import mmap
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from datasets import Dataset
 
 from joint.kb.aliases import AliasCollector, AliasTable, base_name, hash_key
+from joint.kb.embedding import DESCRIPTION_TOKENS, NAME_TOKENS, Embedder, EntityTexts, embed
 from joint.kb.entities import SCHEMA, Entity, to_batch
 from joint.kb.index import VectorIndex, write_index
-from joint.kb.space import DESCRIPTION_TOKENS, NAME_TOKENS, VECTOR_SIZE, TokenSpace
 
-FACTS = 5
-FEATURES = {
-    "vectors": np.dtype((np.float16, VECTOR_SIZE)),
-    "tokens": np.dtype((np.int32, NAME_TOKENS + DESCRIPTION_TOKENS)),
-    "facts": np.dtype((np.float16, FACTS)),
-}
 _BATCH = 10_000
 _RESIDENT_BYTES = 2**29
 
 
+class Facts(NamedTuple):
+    """The columns of `facts.bin`, in their order."""
+
+    log_popularity: float
+    log_aliases: float
+    has_qualifier: bool
+    name_capitalised_share: float
+    log_name_words: float
+
+
+def _row_types(vector_size: int) -> dict[str, np.dtype]:
+    return {
+        "vectors": np.dtype((np.float16, (vector_size,))),
+        "tokens": np.dtype((np.int32, NAME_TOKENS + DESCRIPTION_TOKENS)),
+        "facts": np.dtype((np.float16, len(Facts._fields))),
+    }
+
+
 class Segment:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, vector_size: int) -> None:
         self.folder = folder
-        self.table = Dataset.from_file(str(folder / "entities.arrow"))
-        self.features = {name: read_feature(folder, name) for name in FEATURES}
+        self.table = pa.ipc.open_stream(pa.memory_map(str(folder / "entities.arrow"))).read_all()
+        self.features = read_features(folder, vector_size)
         if any(len(values) != len(self.table) for values in self.features.values()):
             raise ValueError("its files differ in length")
         self.aliases = AliasTable(self.array("alias_keys"), self.array("alias_entries"))
@@ -40,7 +51,7 @@ class Segment:
         return len(self.table)
 
     def __iter__(self) -> Iterator[Entity]:
-        for batch in self.table.data.to_batches():
+        for batch in self.table.to_batches():
             yield from (Entity(**row) for row in batch.to_pylist())
 
     def array(self, name: str) -> np.ndarray:
@@ -60,25 +71,27 @@ class Segment:
         return self._id_rows[self._id_hashes.searchsorted(key) : self._id_hashes.searchsorted(key, "right")].tolist()
 
 
-def read_feature(folder: Path, name: str) -> np.ndarray:
-    path = folder / f"{name}.bin"
-    return np.asarray(np.memmap(path, FEATURES[name], "r")) if path.stat().st_size else np.empty(0, FEATURES[name])
+def read_features(folder: Path, vector_size: int) -> dict[str, np.ndarray]:
+    def mapped(path: Path, row_type: np.dtype) -> np.ndarray:
+        return np.asarray(np.memmap(path, row_type, "r")) if path.stat().st_size else np.empty(0, row_type)
+
+    return {name: mapped(folder / f"{name}.bin", row_type) for name, row_type in _row_types(vector_size).items()}
 
 
 def _mapping(values: Any) -> mmap.mmap:
     return values if isinstance(values, mmap.mmap) else _mapping(values.base)
 
 
-def write_entities(entities: Iterable[Entity], space: TokenSpace, folder: Path) -> tuple[np.ndarray, np.ndarray]:
+def write_entities(entities: Iterable[Entity], embedder: Embedder, folder: Path) -> tuple[np.ndarray, np.ndarray]:
     """Write all of a segment but its alias table, and return the unranked aliases for that."""
     aliases, ids, count = AliasCollector(), [np.empty((0, 2), np.uint64)], 0
-    for name in FEATURES:
+    for name in _row_types(embedder.size):
         (folder / f"{name}.bin").touch()
     stream = iter(entities)
     with pa.ipc.new_stream(str(folder / "entities.arrow"), SCHEMA) as table:
         while batch := list(islice(stream, _BATCH)):
             table.write_batch(to_batch(batch))
-            for name, values in _describe(batch, space).items():
+            for name, values in _describe(batch, embedder).items():
                 with (folder / f"{name}.bin").open("ab") as file:
                     file.write(values.tobytes())
             hashes = []
@@ -89,36 +102,38 @@ def write_entities(entities: Iterable[Entity], space: TokenSpace, folder: Path) 
             count += len(batch)
     pairs = np.concatenate(ids)
     np.save(folder / "ids.npy", pairs[pairs[:, 0].argsort(kind="stable")].T.copy())
-    write_index(read_feature(folder, "vectors"), folder / "index.faiss")
+    write_index(read_features(folder, embedder.size)["vectors"], folder / "index.faiss")
     return aliases.unranked()
 
 
 def write_aliases(keys: np.ndarray, entries: np.ndarray, facts: np.ndarray, folder: Path) -> None:
     """`facts` has a row for each entry."""
-    fame = np.log1p(np.expm1(facts[:, :2], dtype=np.float32).sum(1))
+    columns = Facts(*facts.T)
+    fame = np.log1p(
+        np.expm1(columns.log_popularity, dtype=np.float32) + np.expm1(columns.log_aliases, dtype=np.float32)
+    )
     table = AliasTable.ranked(keys, entries, fame)
     np.save(folder / "alias_keys.npy", table.keys)
     np.save(folder / "alias_entries.npy", table.entries)
 
 
-def _describe(entities: list[Entity], space: TokenSpace) -> dict[str, np.ndarray]:
+def _describe(entities: list[Entity], embedder: Embedder) -> dict[str, np.ndarray]:
     """What the model reads of each entity."""
-    bases = [base_name(entity.name) for entity in entities]
-    # A qualifier, as in "Mercury (planet)", is rarely part of a mention: it describes.
-    about = [f"{e.name.removeprefix(b)} {e.description}".strip() for e, b in zip(entities, bases, strict=True)]
-    names, descriptions = space.tokenize(bases, NAME_TOKENS), space.tokenize(about, DESCRIPTION_TOKENS)
-    facts = [
-        (
-            np.log1p(entity.popularity),
-            np.log1p(len(entity.aliases)),
-            base != entity.name,
-            sum(word[0].isupper() for word in base.split()) / len(base.split()),
-            np.log(len(base.split())),
-        )
-        for entity, base in zip(entities, bases, strict=True)
-    ]
+    texts = EntityTexts.of(entities, embedder.vocabulary)
     return {
-        "tokens": np.hstack([names, descriptions]),
-        "vectors": space.embed(names, descriptions),
-        "facts": np.array(facts, dtype=np.float16),
+        "tokens": np.hstack([texts.name_tokens, texts.description_tokens]),
+        "vectors": embed(embedder, texts).half().numpy(),
+        "facts": np.array([_facts_of(entity) for entity in entities], dtype=np.float16),
     }
+
+
+def _facts_of(entity: Entity) -> Facts:
+    base = base_name(entity.name)
+    words = base.split()
+    return Facts(
+        log_popularity=np.log1p(entity.popularity),
+        log_aliases=np.log1p(len(entity.aliases)),
+        has_qualifier=base != entity.name,
+        name_capitalised_share=sum(word[0].isupper() for word in words) / len(words),
+        log_name_words=np.log(len(words)),
+    )

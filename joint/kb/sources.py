@@ -1,33 +1,59 @@
-"""The files and datasets that entities come from."""
+"""The files, datasets and records that entities come from."""
 
+import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-from joint.document import Document
-from joint.errors import JointError, located
+import numpy as np
+
+from joint.errors import JointError, check_type, located
 from joint.files import STDIN, extension, first_lines, read_json_lines
-from joint.formats.tables import Rows, fold, read_csv, read_parquet, renamed
+from joint.formats.tables import Rows, fold, is_data_frame, read_csv, read_parquet, renamed
 from joint.kb.entities import SCHEMA, Entity, from_record
 from joint.kb.importers import articles, wikidata
-
-
-@dataclass
-class SourceOptions:
-    format: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)
-    url_prefix: str | None = None
-    language: str = "en"
-    types: frozenset[str] = frozenset()
-    on_article: Callable[[Document], object] | None = None
+from joint.kb.options import SourceOptions
 
 
 def read_entities(sources: Iterable[str | Path], options: SourceOptions | None = None) -> Iterator[Entity]:
     options = options or SourceOptions()
+    return _entities(_records(list(map(str, sources)), options), options)
+
+
+def entities_from(records: Iterable[Any], options: SourceOptions) -> Iterator[Entity]:
+    """From dictionaries, Entities or the rows of a pandas DataFrame."""
+    if is_data_frame(records):
+        records = _frame_records(records)
+    rows = ((f"record {number}", _as_row(record, number)) for number, record in enumerate(records, 1))
+    return _entities(_mapped(rows, options), options)
+
+
+def _frame_records(frame: Any) -> list[dict[str, Any]]:
+    if any(name and name not in frame.columns for name in frame.index.names):  # as after `set_index("id")`
+        frame = frame.reset_index()
+    if not frame.columns.is_unique:
+        raise JointError(f"two columns are called {frame.columns[frame.columns.duplicated()][0]!r}")
+    return json.loads(frame.to_json(orient="records", date_format="iso", default_handler=str))  # pandas' types go
+
+
+def _as_row(record: Any, number: int) -> dict[str, Any]:
+    if isinstance(record, Entity):
+        return record.to_dict()
+    check_type(record, Mapping, f"record {number}", "a dictionary with an `id` and a `name`")
+    return {str(key): _plain(value) for key, value in record.items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return list(value) if isinstance(value, tuple | set) else value
+
+
+def _entities(rows: Rows, options: SourceOptions) -> Iterator[Entity]:
     seen: set[str] = set()
-    for place, record in _records(list(map(str, sources)), options):
+    for place, record in rows:
         with located(place):
             entity = from_record(record)
             if entity.id in seen:

@@ -15,25 +15,30 @@ from torch import Tensor
 
 from joint.errors import JointError
 from joint.kb.aliases import hash_key
+from joint.kb.embedding import Embedder
 from joint.kb.entities import SCHEMA, Entity
 from joint.kb.folder import read_manifest
 from joint.kb.segment import Segment
-from joint.kb.space import TokenSpace
+from joint.kb.vocabulary import Vocabulary
 
 NIL = -1
 
 
-class KnowledgeBase:
+class EntityStore:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.manifest = read_manifest(self.folder)
+        size = self.manifest.vector_size
         try:
-            self.base = Segment(self.folder / self.manifest.data)
-            self.patch = Segment(self.folder / self.manifest.patch) if self.manifest.patch else None
+            self.base = Segment(self.folder / self.manifest.data, size)
+            self.patch = Segment(self.folder / self.manifest.patch, size) if self.manifest.patch else None
             self.removed = frozenset[int](() if self.patch is None else self.patch.array("removed").tolist())
             self._patched_keys = None if self.patch is None else self.patch.array("patched_keys")
         except (OSError, ValueError, RuntimeError, EOFError) as error:
             raise self._damaged(error) from None
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return EntityStore, (self.folder,)  # another process maps the files for itself
 
     def _damaged(self, error: Exception) -> JointError:
         reason = str(error).strip().splitlines()[-1]
@@ -47,16 +52,16 @@ class KnowledgeBase:
         yield from self.patch or ()
 
     @cached_property
-    def space(self) -> TokenSpace:
+    def vocabulary(self) -> Vocabulary:
         try:
-            return TokenSpace.load(self.base.folder)
+            return Vocabulary.load(self.base.folder)
         except Exception as error:  # tokenizers raises nothing narrower
             raise self._damaged(error) from None
 
-    def check_fits(self, space: TokenSpace, checkpoint: str | Path) -> None:
-        if self.manifest.space != space.fingerprint:
+    def check_fits(self, embedder: Embedder, checkpoint: str | Path) -> None:
+        if self.manifest.space != embedder.fingerprint:
             command = shlex.join(["joint", "kb", "reindex", str(self.folder), "--checkpoint", str(checkpoint)])
-            raise JointError(f"{self.folder} was indexed for another encoder. Re-index it with: {command}")
+            raise JointError(f"{self.folder} was indexed for another entity encoder. Re-index it with: {command}")
 
     def row(self, id: str | None) -> int:
         """The row of an id or else of a redirect; NIL if the KB lacks it."""
@@ -76,7 +81,7 @@ class KnowledgeBase:
 
     def column(self, name: str, rows: Sequence[int]) -> list[Any]:
         size = len(self.base)
-        base, patch = (segment.table.data.column(name) for segment in (self.base, self.patch or self.base))
+        base, patch = (segment.table.column(name) for segment in (self.base, self.patch or self.base))
         # One at a time, since `take` would join the column's chunks first.
         return [(base[row] if row < size else patch[row - size]).as_py() for row in rows]
 

@@ -8,17 +8,22 @@ import numpy as np
 
 from joint.errors import JointError
 from joint.kb.aliases import AliasCollector
+from joint.kb.embedding import Embedder
 from joint.kb.entities import Entity
 from joint.kb.folder import new_data, publish, read_manifest
-from joint.kb.segment import read_feature, write_aliases, write_entities
-from joint.kb.store import KnowledgeBase
+from joint.kb.segment import read_features, write_aliases, write_entities
+from joint.kb.store import EntityStore
 
 
-def update(folder: Path, added: Iterable[Entity] = (), removed: Collection[str] = ()) -> tuple[int, int]:
+def update(
+    folder: Path, embedder: Embedder, added: Iterable[Entity] = (), removed: Collection[str] = ()
+) -> tuple[int, int]:
     """Add or update some entities, and remove others. Return the KB's size before and after."""
     read_manifest(folder)
     with new_data(folder) as data:
-        kb = KnowledgeBase(folder)
+        kb = EntityStore(folder)
+        if kb.manifest.space != embedder.fingerprint:
+            raise JointError(f"{folder}: was indexed with another entity encoder, or another version of it")
         for id in removed:
             if (own := kb.resolve(id)) != id:
                 raise JointError(f"{folder}: has no entity {id!r}" + (f"; that redirects to {own!r}" if own else ""))
@@ -29,12 +34,12 @@ def update(folder: Path, added: Iterable[Entity] = (), removed: Collection[str] 
         size = len(kb.base) - len(hidden) + len(entities)
         if not size:
             raise JointError(f"{folder}: a knowledge base needs at least one entity")
-        _write_patch(kb, entities, sorted(hidden), data)
+        _write_patch(kb, embedder, entities, sorted(hidden), data)
         publish(folder, replace(kb.manifest, patch=data.name))
     return len(kb), size
 
 
-def _filled_in(entity: Entity, kb: KnowledgeBase) -> Entity:
+def _filled_in(entity: Entity, kb: EntityStore) -> Entity:
     """What an update leaves empty stays as it was."""
     if kb.resolve(entity.id) != entity.id:
         return entity
@@ -44,10 +49,10 @@ def _filled_in(entity: Entity, kb: KnowledgeBase) -> Entity:
     return replace(kb.entity(kb.row(entity.id)), **given)
 
 
-def _write_patch(kb: KnowledgeBase, entities: list[Entity], hidden: list[int], data: Path) -> None:
+def _write_patch(kb: EntityStore, embedder: Embedder, entities: list[Entity], hidden: list[int], data: Path) -> None:
     """Each name that a change touches gets all its entries again, so priors are those of a fresh build."""
-    keys, entries = write_entities(entities, kb.space, data)
-    facts = read_feature(data, "facts")[entries["row"]]
+    keys, entries = write_entities(entities, embedder, data)
+    facts = read_features(data, embedder.size)["facts"][entries["row"]]
     entries["row"] += len(kb.base)
 
     former = AliasCollector()

@@ -1,88 +1,92 @@
-"""Each mention's candidates: FAISS neighbours of a trained query, joined with alias matches."""
+"""Candidates and links. Both belong to a cluster, which is one mention by itself or a whole chain."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
+from torch import Tensor
 
-from joint.kb.space import DESCRIPTION_SIZE, NAME_SIZE, VECTOR_SIZE
-from joint.model.alias_matching import ALIAS_FEATURES, AliasMatches
-from joint.model.inputs import SHAPES, Inputs
-from joint.model.kb_view import KBView
-from joint.model.mentions import Mentions
-from joint.model.ops import group_max, group_sum, mlp, pair_key, split_key
-from joint.model.wording import Wording
-
-_OFFSETS = 7
-_FIRST_ODDS = -5.0  # most mentions are NIL
+from joint.kb.store import NIL
+from joint.model.alias_matching import AliasEvidence, NameRules
+from joint.model.features import Features
+from joint.model.ops import Groups, Tensors, pair_key
 
 
 @dataclass
-class Candidates:
-    """Pairs of an owner (a mention or a chain) and an entity, sorted by owner and then by KB row."""
+class Clusters:
+    vectors: Tensor  # [clusters, size]
+    classes: Tensor  # [clusters, classes]
+    queries: Tensor  # [clusters, the entity encoder's size]
+    document: Tensor  # [clusters]
+    tokens: Tensor  # what each says, as sorted pair keys of (cluster, token)
 
-    owner: Tensor  # [pairs]
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+
+@dataclass
+class SearchEvidence(Features):
+    inverse_rank: Tensor  # among the query's nearest entities; 0 if it is none of them
+
+
+@dataclass
+class Candidates(Tensors):
+    """Pairs of a cluster and an entity, sorted by cluster and then by KB row."""
+
+    cluster: Tensor  # [pairs]
     row: Tensor  # [pairs]
-    evidence: Tensor  # [pairs, features] how the pair was found
-    odds: Tensor  # [pairs] log-odds against NIL so far, which the scorer corrects
+    log_odds: Tensor  # [pairs] against NIL so far, which the scorer corrects
+    alias: AliasEvidence
+    rules: NameRules
+    search: SearchEvidence
+
+    def __len__(self) -> int:
+        return len(self.row)
 
     @property
     def keys(self) -> Tensor:
-        return pair_key(self.owner, self.row)
+        return pair_key(self.cluster, self.row)
 
     @property
     def by_alias(self) -> Tensor:
-        return self.evidence[:, :ALIAS_FEATURES].any(1)
+        return self.alias.uniqueness > 0
 
     @property
-    def by_faiss(self) -> Tensor:
-        return self.evidence[:, ALIAS_FEATURES] > 0
+    def by_search(self) -> Tensor:
+        return self.search.inverse_rank > 0
 
-    def where(self, mask: Tensor | slice) -> "Candidates":
-        return Candidates(*(values[mask] for values in vars(self).values()))
+    def rows_by_cluster(self) -> dict[int, set[int]]:
+        rows = defaultdict(set)
+        for cluster, row in zip(self.cluster.tolist(), self.row.tolist(), strict=True):
+            rows[cluster].add(row)
+        return rows
 
-
-class QueryEncoder(nn.Module):
-    """A query weighs the mention's tokens by their part in the name, and adds what the context says."""
-
-    def __init__(self, word_size: int, size: int, dropout: float) -> None:
-        super().__init__()
-        self.word = nn.Linear(word_size, 16)
-        self.mention = nn.Sequential(nn.Dropout(dropout), nn.Linear(size, 16))
-        self.gate = mlp(16 + SHAPES + 2 * _OFFSETS + 1, 32, 1, 0)
-        self.context = nn.Linear(16, VECTOR_SIZE, bias=False)
-        nn.init.zeros_(self.context.weight)
-        self.topic = nn.Parameter(torch.tensor(0.3))
-        self.log_sharpness = nn.Parameter(torch.tensor(2.5))
-
-    def forward(self, words: Tensor, mentions: Mentions, wording: Wording, inputs: Inputs) -> Tensor:
-        """[mentions, VECTOR_SIZE]"""
-        # So narrow a view of the mention has no room to memorise the training entities.
-        mention = self.mention(mentions.vectors)
-        offset = (wording.word - mentions.heads[wording.mention]).clamp(-_OFFSETS, _OFFSETS)
-        seen = self.word(words)[wording.word] * mention[wording.mention].tanh()
-        cues = [
-            seen,
-            F.one_hot(inputs.shape[wording.word], SHAPES),
-            F.one_hot(offset + _OFFSETS, 2 * _OFFSETS + 1),
-        ]
-        gates = self.gate(torch.cat(cues, 1).float()).float().sigmoid()
-        name = F.normalize(group_sum(gates * wording.vectors, wording.mention, len(mentions)))
-        topics = group_sum(wording.phrase[:, :DESCRIPTION_SIZE], wording.document, int(wording.document[-1]) + 1)
-        topic = F.normalize(topics)[wording.document]
-        query = F.pad(name, (0, DESCRIPTION_SIZE)) + F.pad(self.topic * topic, (NAME_SIZE, 0))
-        return query + 0.1 * self.context(mention).float()
+    def evidence(self) -> list[Features]:
+        """What the scorer learns from."""
+        return [self.alias, self.search]
 
 
-def join_candidates(searching: Tensor, retrieved: Tensor, matches: AliasMatches, view: KBView) -> Candidates:
-    """`retrieved` has rows for the `searching` mentions. Evidence is the alias features, then 1 / FAISS rank."""
-    count, width = retrieved.shape
-    mention = searching.repeat_interleave(width)
-    closeness = (1 / torch.arange(1, width + 1, device=retrieved.device)).repeat(count)
-    evidence = torch.block_diag(matches.features, closeness[:, None])
-    rows = torch.cat([matches.row, retrieved.flatten()])
-    visible = view.is_visible(rows)
-    keys, pair = pair_key(torch.cat([matches.mention, mention]), rows)[visible].unique(return_inverse=True)
-    odds = evidence.new_full([len(keys)], _FIRST_ODDS)
-    return Candidates(*split_key(keys), group_max(evidence[visible], pair, len(keys)), odds)
+@dataclass
+class TopLinks:
+    row: Tensor  # [clusters] the likeliest entity; NIL with no candidate
+    probability: Tensor  # [clusters]
+
+
+@dataclass
+class Links:
+    candidates: Candidates
+    scores: Tensor  # [pairs] log-probabilities
+    nil: Tensor  # [clusters] log-probabilities
+
+    def top(self) -> TopLinks:
+        by_cluster, probabilities = Groups(self.candidates.cluster, len(self.nil)), self.scores.detach().exp()
+        best = by_cluster.max(probabilities)
+        rows_of_best = torch.where(probabilities == best[by_cluster.index], self.candidates.row, NIL)
+        return TopLinks(by_cluster.max(rows_of_best, empty=NIL), best)
+
+    def of_clusters(self, first: int, end: int) -> "Links":
+        """Those of a range of clusters, numbered from 0."""
+        cluster = self.candidates.cluster
+        pairs = slice(*torch.searchsorted(cluster, cluster.new_tensor([first, end])).tolist())
+        candidates = replace(self.candidates[pairs], cluster=cluster[pairs] - first)
+        return Links(candidates, self.scores[pairs], self.nil[first:end])

@@ -1,93 +1,136 @@
 """Checkpoints: Lightning's layout, plus all that it takes to rebuild the network offline."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor
 
 from joint.errors import JointError
 from joint.files import replacing
-from joint.kb.space import quantize
+from joint.kb.vocabulary import Vocabulary, quantize
 from joint.model.config import ModelConfig
 from joint.model.encoder import Encoder
 from joint.model.labels import Labels
+from joint.model.migrations import FORMAT_VERSION, PREFIX, migrate
 from joint.model.network import Network
+from joint.model.transfer import Transfer, Weights, layouts_of, transfer
 
-FORMAT_VERSION = 1
-_PREFIX = "network."
+Checkpoint = dict[str, Any]
 _SCALES = "_scales"
 
 
 def describe(network: Network) -> dict[str, Any]:
     """The `joint` entry of a checkpoint."""
+    vocabulary = network.entity_encoder.vocabulary
+    embeddings = [vocabulary.codes, vocabulary.scales]
+    is_the_encoders = all(map(torch.equal, embeddings, quantize(network.encoder.embeddings.cpu())))
     return {
         "format_version": FORMAT_VERSION,
         "config": asdict(network.config),
         "labels": asdict(network.labels),
+        "features": layouts_of(network),
         "encoder": network.encoder.description(),
+        "vocabulary": {
+            "tokenizer": vocabulary.tokenizer.to_str(),
+            "embeddings": None if is_the_encoders else embeddings,  # they are a third of the file
+        },
     }
 
 
-def read(path: str | Path) -> dict[str, Any]:
+def read(path: str | Path) -> Checkpoint:
+    """In the current format, whichever it was written in."""
     if not Path(path).is_file():
         raise JointError(f"{path}: no such checkpoint file")
     try:
         checkpoint = torch.load(path, map_location="cpu", weights_only=True)
     except Exception:  # torch raises a different error for each way in which a file can be broken
         raise JointError(f"{path}: not a readable checkpoint; it is cut off, damaged or holds code") from None
-    description = checkpoint.get("joint") if isinstance(checkpoint, dict) else None
-    if not isinstance(description, dict) or not isinstance(description.get("format_version"), int):
-        raise JointError(f"{path}: not a joint checkpoint")
-    if description["format_version"] > FORMAT_VERSION:
-        raise JointError(f"{path}: written by a newer joint; upgrade to load it")
+    with naming(path):
+        migrate(checkpoint)
     return checkpoint
 
 
-def write(checkpoint: dict[str, Any], path: str | Path) -> None:
+def write(checkpoint: Checkpoint, path: str | Path) -> None:
     buffer = io.BytesIO()  # torch turns a failed write into an error that hides the cause
     torch.save(checkpoint, buffer)
     with replacing(path) as scratch:
         scratch.write_bytes(buffer.getbuffer())
 
 
-def build_network(description: dict[str, Any], **changes: Any) -> Network:
-    """The network that a checkpoint describes, with fresh weights."""
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Say which checkpoint a fault in the block comes from."""
+    try:
+        yield
+    except JointError as error:
+        raise JointError(f"{path}: {error}") from None
+    except (KeyError, TypeError, ValueError, RuntimeError, AttributeError) as error:
+        raise JointError(f"{path}: the checkpoint is damaged ({str(error).splitlines()[0]})") from None
+
+
+def load_network(path: str | Path, **changes: Any) -> Network:
+    """For prediction. `changes` are to its config."""
+    checkpoint = read(path)
+    with naming(path):
+        return restore(checkpoint, **changes).eval()
+
+
+def restore(checkpoint: Checkpoint, **changes: Any) -> Network:
+    """The checkpoint's network. It is an error if a weight is missing or left over, but for those of another fusion."""
+    network, outcome = rebuild(checkpoint, Labels(**checkpoint["joint"]["labels"]), **changes)
+    has_new_fusion = network.config.fusion != checkpoint["joint"]["config"]["fusion"]
+    for names, problem in ((outcome.dropped, "has weights that this code does not"), (outcome.fresh, "lacks weights")):
+        if names := [name for name in names if not (has_new_fusion and name.startswith("fusion."))]:
+            raise JointError(f"the checkpoint {problem} ({names[0]}); it is damaged, or from changed code")
+    return network
+
+
+def rebuild(checkpoint: Checkpoint, labels: Labels, **changes: Any) -> tuple[Network, Transfer]:
+    """A network with those of the checkpoint's weights that it has a place for."""
+    description = checkpoint["joint"]
     config = replace(ModelConfig(**description["config"]), **changes)
     encoder = Encoder.from_description(description["encoder"], config.window)
-    return Network(config, encoder, Labels(**description["labels"]))
+    weights = Weights(_unpacked(checkpoint["state_dict"]), description["features"])
+    stored = description["vocabulary"]
+    if stored["embeddings"] is None:
+        embeddings = weights.values[_embeddings_name(encoder)]
+    else:
+        codes, scales = stored["embeddings"]
+        embeddings = codes * scales.float()
+    network = Network(config, encoder, Vocabulary(Tokenizer.from_str(stored["tokenizer"]), embeddings), labels)
+    outcome = transfer(weights, Weights.of(network))
+    network.load_state_dict(outcome.values)
+    return network, outcome
 
 
-def full_precision(state: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Undo `export`'s packing. Other checkpoints pass through."""
+def export(source: str | Path, target: str | Path) -> None:
+    """Write a checkpoint for sharing: no optimiser or paths, fp16 weights, int8 word embeddings."""
+    checkpoint = read(source)
+    network = restore(checkpoint)
+    state = {
+        name: value.half() if value.is_floating_point() else value
+        for name, value in network.state_dict(prefix=PREFIX).items()
+    }
+    embeddings = PREFIX + _embeddings_name(network.encoder)
+    state[embeddings], state[embeddings + _SCALES] = quantize(network.encoder.embeddings)
+    kept = {key: checkpoint[key] for key in ("hyper_parameters", "pytorch-lightning_version")}
+    write(kept | {"joint": describe(network), "state_dict": state}, target)
+
+
+def _unpacked(state: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The network's weights, with `export`'s int8 undone."""
     return {
-        name: value.float() * state[name + _SCALES].float() if name + _SCALES in state else value
+        name.removeprefix(PREFIX): value.float() * state[name + _SCALES].float() if name + _SCALES in state else value
         for name, value in state.items()
         if not name.endswith(_SCALES)
     }
 
 
-def load_network(path: str | Path) -> Network:
-    checkpoint = read(path)
-    try:
-        network = build_network(checkpoint["joint"])
-        state = full_precision(checkpoint["state_dict"])
-        network.load_state_dict({name.removeprefix(_PREFIX): value for name, value in state.items()})
-    except (KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise JointError(f"{path}: the checkpoint is damaged ({str(error).splitlines()[0]})") from None
-    return network.eval()
-
-
-def export(source: str | Path, target: str | Path) -> None:
-    """Write a checkpoint for sharing: no optimiser or paths, fp16 weights, int8 word embeddings."""
-    checkpoint, network = read(source), load_network(source)
-    state = {}
-    for name, value in network.state_dict(prefix=_PREFIX).items():
-        if value.data_ptr() == network.encoder.embeddings.data_ptr():
-            state[name], state[name + _SCALES] = quantize(value)
-        else:
-            state[name] = value.half() if value.is_floating_point() else value
-    kept = {key: checkpoint[key] for key in ("joint", "hyper_parameters", "pytorch-lightning_version")}
-    write(kept | {"state_dict": state}, target)
+def _embeddings_name(encoder: Encoder) -> str:
+    return next(name for name, weights in encoder.named_parameters("encoder") if weights is encoder.embeddings)

@@ -1,7 +1,6 @@
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
-Fusion = Literal["attention", "mean", "sum", "max", "none"]
 PRECISIONS = ("auto", "int8", "bf16", "fp32")
 
 
@@ -18,10 +17,14 @@ class ModelConfig:
         retrieved: Entities that FAISS retrieves for each mention.
         pool_size: The most candidates that a chain can have.
         pooling: Pool the candidates of a chain's mentions. If off, a chain has those of its surest mention.
-        fusion: How a chain's mention vectors become one. With `none` it has that of its surest mention.
+        fusion: How a chain's mention vectors become one: `attention`, `mean`, `sum`, `max` or your `module.Class`.
+            With `none` it has that of its surest mention.
         link_threshold: A chain's best entity is linked if its probability is at least this; else the link is NIL.
         mention_threshold: The same for a mention alone, in `independent` and the votes.
         taxonomy: `quaero`, `hipe` or a TOML file. With one, the span head also finds components and metonymy.
+        entity_encoder: How entities and queries are embedded: `word-bag`, or your `module.Class`.
+        entity_words: The Hugging Face encoder whose word embeddings the entity encoder takes. By default it has the
+            released model's, which are English, and so shares that model's built KBs.
     """
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -32,7 +35,13 @@ class ModelConfig:
     retrieved: int = 8
     pool_size: int = 64
     pooling: bool = True
-    fusion: Fusion = "attention"
+    fusion: str = "attention"
     link_threshold: float = 0.35
     mention_threshold: float = 0.45
     taxonomy: str | None = None
+    entity_encoder: str = "word-bag"
+    entity_words: str | None = None
+
+    def changes(self) -> dict[str, Any]:
+        """The settings that are not the defaults."""
+        return {name: value for name, value in vars(self).items() if value != getattr(ModelConfig, name)}

@@ -1,36 +1,82 @@
-"""Fusion: the mentions of a chain become one owner, which says all that they say."""
+"""Fusion: the mentions of a chain become one cluster, which says all that they say."""
+
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from joint.model.config import Fusion
-from joint.model.ops import group_log_softmax, group_max, group_sum, mlp, pair_key, split_key
-from joint.model.scorer import Owners
+from joint.errors import JointError
+from joint.model.candidates import Clusters, Links
+from joint.model.features import Layout, mlp
+from joint.model.ops import Groups, Tensors, pair_key, split_key, where_true
 
 
-class ChainFusion(nn.Module):
-    def __init__(self, size: int, classes: int) -> None:
+@dataclass
+class Members(Tensors):
+    """The mentions of a batch, as a fusion sees them."""
+
+    values: Tensor  # [mentions, width] what is to be fused: the vectors, classes and queries side by side
+    vectors: Tensor  # [mentions, size]
+    classes: Tensor  # [mentions, classes] the probability of each kind and type
+    sureness: Tensor  # [mentions] the probability that it has a link by itself
+
+
+class Fusion(nn.Module):
+    """A subclass defines `forward`."""
+
+    def __init__(self, size: int, classes: Layout) -> None:
+        """`size` is the width of the mentions' vectors, and `classes` has a key for each kind and type."""
         super().__init__()
-        self.attention = mlp(size + classes + 1, 32, 1, 0)
 
-    def forward(self, mentions: Owners, sureness: Tensor, chain: Tensor, members: Tensor, how: Fusion) -> Owners:
-        """Fuse the mentions in the `members` mask. `sureness` is each one's probability of having a link."""
-        chains, group = int(chain.max()) + 1, chain[members]
-        parts = mentions.vectors, mentions.classes, mentions.queries
-        values = torch.cat(parts, 1)[members]
-        if how == "attention":
-            cues = torch.cat([8 * sureness[:, None], mentions.vectors, 4 * mentions.classes], 1)[members]
-            weights = group_log_softmax(self.attention(cues)[:, 0], group, chains).exp()
-            fused = group_sum(weights[:, None] * values, group, chains)
-        elif how == "max":
-            fused = group_max(values, group, chains)
-        else:
-            fused = group_sum(values, group, chains)
-            if how != "sum":
-                fused = fused / group.bincount()[:, None]
+    def forward(self, mentions: Members, chains: Groups) -> Tensor:
+        """[chains, width] from `mentions.values`."""
+        raise NotImplementedError
 
-        vectors, classes, queries = fused.split([part.shape[1] for part in parts], 1)
-        mention, token = split_key(mentions.tokens)
-        tokens = pair_key(chain[mention], token)[members[mention]].unique()
-        return Owners(vectors, classes, F.normalize(queries), tokens, group_max(mentions.document, chain, chains))
+
+class AttentionFusion(Fusion):
+    def __init__(self, size: int, classes: Layout) -> None:
+        super().__init__(size, classes)
+        self.attention = mlp({"sureness": 1, "vector": size} | classes, 32, 1, 0)
+
+    def forward(self, mentions: Members, chains: Groups) -> Tensor:
+        cues = torch.cat([8 * mentions.sureness[:, None], mentions.vectors, 4 * mentions.classes], 1)
+        return chains.sum(chains.softmax(self.attention(cues)) * mentions.values)
+
+
+class MeanFusion(Fusion):
+    def forward(self, mentions: Members, chains: Groups) -> Tensor:
+        return chains.mean(mentions.values)
+
+
+class SumFusion(Fusion):
+    def forward(self, mentions: Members, chains: Groups) -> Tensor:
+        return chains.sum(mentions.values)
+
+
+class MaxFusion(Fusion):
+    def forward(self, mentions: Members, chains: Groups) -> Tensor:
+        return chains.max(mentions.values)
+
+
+FUSIONS: dict[str, type[Fusion]] = {
+    "attention": AttentionFusion,
+    "mean": MeanFusion,
+    "sum": SumFusion,
+    "max": MaxFusion,
+    "none": MeanFusion,  # of one member a chain
+}
+
+
+def fuse(fusion: Fusion, mentions: Clusters, links: Links, chains: Groups, is_member: Tensor) -> Clusters:
+    """One cluster for each chain, from its member mentions."""
+    parts, member = (mentions.vectors, mentions.classes, mentions.queries), where_true(is_member)
+    everyone = Members(torch.cat(parts, 1), mentions.vectors, mentions.classes, 1 - links.nil.detach().exp())
+    fused = fusion(everyone[member], chains[member]).float()
+    if list(fused.shape) != (expected := [chains.count, everyone.values.shape[1]]):
+        raise JointError(f"{type(fusion).__name__} gave a tensor of shape {list(fused.shape)}, not {expected}")
+    vectors, classes, queries = fused.split([part.shape[1] for part in parts], 1)
+
+    mention, token = split_key(mentions.tokens)
+    tokens = pair_key(chains.index[mention], token)[is_member[mention]].unique()
+    return Clusters(vectors, classes, F.normalize(queries), chains.max(mentions.document), tokens)

@@ -1,140 +1,119 @@
 """The whole model, from words to one link a chain."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import torch
 from torch import Tensor, nn
 
-from joint.document import KINDS
-from joint.kb.space import TokenSpace
-from joint.model.alias_matching import ALIAS_FEATURES, match_aliases
-from joint.model.antecedents import Antecedents, AntecedentScorer, decode_chains
-from joint.model.candidates import QueryEncoder, join_candidates
+from joint.kb.store import EntityStore
+from joint.kb.vocabulary import Vocabulary
+from joint.model.alias_matching import AliasEvidence
+from joint.model.antecedents import Antecedents, AntecedentScorer
+from joint.model.candidates import Clusters, Links, SearchEvidence, TopLinks
+from joint.model.clustering import decode_chains
 from joint.model.config import ModelConfig
+from joint.model.detector import Detection, MentionDetector
 from joint.model.encoder import Encoder
-from joint.model.fusion import ChainFusion
+from joint.model.entity_encoder import MentionsInContext
+from joint.model.fusion import fuse
 from joint.model.inputs import Inputs
-from joint.model.kb_view import KBView
 from joint.model.labels import Labels
-from joint.model.mentions import MentionEncoder, Mentions, SpanProposer, in_text_order
-from joint.model.ops import group_rank, pair_key
-from joint.model.pooling import POOL_FEATURES, pool, surest_mentions
-from joint.model.scorer import EntityScorer, Links, Owners
-from joint.model.structure import StructureHead
-from joint.model.wording import Wording
-
-_PROPOSAL_FLOOR, _TRAINING_FLOOR = -2.0, -4.0  # logits; training wants more false spans to learn from
-_LEAST_LIKENESS = 0.3  # in a small KB even the nearest entity is mostly unrelated
+from joint.model.masked_kb import KBMask, MaskedKB
+from joint.model.mentions import Mentions, class_layout
+from joint.model.ops import Groups, pair_key
+from joint.model.plugins import entity_encoder_class, fusion_class
+from joint.model.pooling import PoolEvidence, pool, surest_mentions
+from joint.model.preprocessing import Preprocessor
+from joint.model.retriever import Retriever
+from joint.model.scorer import EntityScorer
+from joint.model.surface_forms import SurfaceForms
 
 
 @dataclass
-class Resolution:
-    mentions: Mentions
+class Linking:
+    queries: Tensor  # [mentions, the entity encoder's size]
+    mention_links: Links  # of each mention by itself
     antecedents: Antecedents
-    chain: Tensor  # [mentions]
-    queries: Tensor  # [mentions, VECTOR_SIZE]
-    alone: Links  # of each mention by itself
-    together: Links  # of each chain
+    chains: Groups
+    chain_links: Links
+
+
+@dataclass
+class Output:
+    detection: Detection
+    linking: Linking | None  # None with no mention, or for a network that has learnt neither chains nor links
 
 
 class Network(nn.Module):
-    def __init__(self, config: ModelConfig, encoder: Encoder, labels: Labels) -> None:
+    def __init__(self, config: ModelConfig, encoder: Encoder, vocabulary: Vocabulary, labels: Labels) -> None:
         super().__init__()
-        self.config, self.labels, types = config, labels, labels.types
-        size, dropout, classes = config.size, config.dropout, len(KINDS) + len(types)
+        self.config, self.labels = config, labels
+        self.entity_encoder = entities = entity_encoder_class(config.entity_encoder)(vocabulary)
+        self.preprocess = Preprocessor(encoder.cut_windows, vocabulary.tokenizer)
+        size, dropout, classes = config.size, config.dropout, class_layout(labels.types)
+        evidence = AliasEvidence, SearchEvidence
+        description_size = len(range(entities.size)[entities.description_part])
+
         self.encoder = encoder
         self.word_norm = nn.Sequential(nn.LayerNorm(encoder.size), nn.Dropout(dropout))
-        # Structured entities come from OCR and speech, whose sentence ends are unreliable.
-        self.proposer = SpanProposer(encoder.size, size, dropout, overrun=int(labels.taxonomy is not None))
-        self.mention_encoder = MentionEncoder(encoder.size, size, len(types), dropout)
-        self.structure = StructureHead(size, labels, dropout) if labels.taxonomy else None
+        self.detector = MentionDetector(encoder.size, size, labels, dropout)
         self.antecedent_scorer = AntecedentScorer(size, classes, config.antecedents, dropout)
-        self.query_encoder = QueryEncoder(encoder.size, size, dropout)
-        self.mention_scorer = EntityScorer(size, classes, ALIAS_FEATURES + 1, dropout)
-        self.fusion = ChainFusion(size, classes)
-        self.chain_scorer = EntityScorer(size, classes, ALIAS_FEATURES + 1 + POOL_FEATURES, dropout)
-
-    @cached_property
-    def space(self) -> TokenSpace:
-        return self.encoder.token_space()
+        self.retriever = Retriever(entities.query_encoder(encoder.size, size, dropout))
+        self.mention_scorer = EntityScorer(size, classes, evidence, description_size, dropout)
+        self.fusion = fusion_class(config.fusion)(size, classes)
+        self.chain_scorer = EntityScorer(size, classes, (*evidence, PoolEvidence), description_size, dropout)
 
     @property
     def device(self) -> torch.device:
         return self.encoder.embeddings.device
 
-    def encode(self, inputs: Inputs, word_dropout: float = 0) -> Tensor:
-        """[words, encoder size]: the one pass that serves every head."""
-        return self.word_norm(self.encoder(inputs, word_dropout))
-
-    def shortlist(self, spans: Tensor, scores: Tensor, inputs: Inputs) -> Tensor:
-        """The proposed spans that are worth a closer look: at most one a word."""
-        is_likely = scores > (_TRAINING_FLOOR if self.training else _PROPOSAL_FLOOR)
-        spans, scores = spans[is_likely], scores[is_likely]
-        document = inputs.document[spans[:, 0]]
-        return spans[group_rank(scores, document) < inputs.document.bincount()[document]]
-
-    def read_spans(self, words: Tensor, spans: Tensor, inputs: Inputs) -> tuple[Mentions, Tensor]:
-        """The spans as mentions, and the log-probability that each of their words is the head."""
-        mentions, attention = self.mention_encoder(words, in_text_order(spans), inputs)
-        if self.structure:
-            mentions.types = mentions.types + self.structure.family_logits(mentions.vectors)
-        return mentions, attention
-
-    def propose(self, words: Tensor, inputs: Inputs) -> Mentions:
-        """The spans that may be mentions or components."""
-        spans, scores = self.proposer(words, inputs)
-        proposals, _ = self.read_spans(words, self.shortlist(spans, scores, inputs), inputs)
-        proposed = scores_of(proposals.spans, spans, scores)
-        if self.structure:  # the proposer is just as sure of a component, so it may only speak against a span
-            proposed = proposed.minimum(proposals.scores)
-        proposals.scores = (proposals.scores + proposed) / 2
-        return proposals
-
-    def resolve(
+    def forward(
         self,
-        words: Tensor,
-        mentions: Mentions,
         inputs: Inputs,
-        view: KBView,
-        chain: Tensor | None = None,
-        temperature: float = 0,
-        hints: tuple[Tensor, Tensor] | None = None,
-    ) -> Resolution:
-        """Chain and link at least one mention.
+        store: EntityStore,
+        *,
+        kb_mask: KBMask | None = None,
+        word_dropout: float = 0,
+        chain_noise: float = 0,
+        given_chains: Groups | None = None,
+        given_links: Callable[[Mentions], TopLinks] | None = None,
+    ) -> Output:
+        """Find, chain and link the mentions of a batch.
 
-        `chain` stands in for the predicted chains, and `hints` for the links that help to find them.
+        The first three options are training's noise. `given_chains` stand in for the predicted ones, and
+        `given_links` for the links that help to find them.
         """
         config = self.config
-        wording = Wording.of(mentions, inputs, self.space)
-        queries = self.query_encoder(words, mentions, wording, inputs)
-        # A pronoun's words retrieve nothing of use, and a search is the dearest step after the encoder.
-        searching = (mentions.kinds.argmax(1) != KINDS.index("pronoun")).nonzero()[:, 0]
-        retrieved = view.kb.nearest(
-            queries[searching], config.retrieved, _LEAST_LIKENESS if view.is_small else -torch.inf
-        )
-        candidates = join_candidates(searching, retrieved, match_aliases(mentions, inputs, view), view)
-        said = pair_key(wording.mention, wording.token).unique()
+        kb = MaskedKB(store, self.entity_encoder, kb_mask or KBMask.nothing(len(inputs.texts), self.device))
+
+        # Text → windows → shared encoder → mentions
+        words = self.word_norm(self.encoder(inputs, word_dropout))  # [words, encoder size]
+        detection = self.detector(words, inputs)
+        mentions = detection.mentions
+        if not len(mentions) or not self.labels.has_chains:
+            return Output(detection, None)
+
+        # Aliases + FAISS → candidates for each mention, and its link by itself
+        forms = SurfaceForms.of(mentions, inputs, self.entity_encoder.vocabulary)
+        queries, candidates = self.retriever(MentionsInContext(mentions, forms, words, inputs), kb, config.retrieved)
+        mention_tokens = pair_key(forms.mention, forms.token).unique()
         document_tokens = pair_key(inputs.document[inputs.token_word], inputs.tokens).unique()
-        each = Owners(mentions.vectors, mentions.classes(), queries, said, wording.document)
-        alone = self.mention_scorer(each, candidates, document_tokens, view)
+        singletons = Clusters(mentions.vectors, mentions.classes(), queries, mentions.document, mention_tokens)
+        mention_links = self.mention_scorer(singletons, candidates, document_tokens, kb)
 
-        antecedents = self.antecedent_scorer(mentions, wording, hints or alone.favourites(), inputs)
-        if chain is None and not self.labels.has_chains:
-            chain = torch.arange(len(mentions), device=words.device)
-        near_misses = antecedents if chain is None and config.pooling else None
-        if chain is None:
-            chain = decode_chains(antecedents, temperature)
+        # Antecedents → chains
+        top_links = given_links(mentions) if given_links else mention_links.top()
+        antecedents = self.antecedent_scorer(mentions, forms, top_links, inputs)
+        chains = given_chains or decode_chains(antecedents, chain_noise)
 
-        surest, everyone = surest_mentions(alone, chain), torch.ones_like(chain, dtype=torch.bool)
-        pooled_members = everyone if config.pooling else surest
-        pooled = pool(alone, chain, wording.document, pooled_members, near_misses, config.pool_size)
-        fused_members = surest if config.fusion == "none" else everyone
-        fused = self.fusion(each, 1 - alone.nil.detach().exp(), chain, fused_members, config.fusion)
-        together = self.chain_scorer(fused, pooled, document_tokens, view)
-        return Resolution(mentions, antecedents, chain, queries, alone, together)
+        # Candidates pooled and vectors fused, for each chain. Without either, its surest mention speaks for it.
+        is_surest = surest_mentions(mention_links, chains)
+        is_pooled, is_fused = is_surest | config.pooling, is_surest | (config.fusion != "none")
+        near_misses = antecedents if config.pooling and not given_chains else None
+        pooled = pool(mention_links, chains, mentions.document, is_pooled, near_misses, config.pool_size)
+        fused = fuse(self.fusion, singletons, mention_links, chains, is_fused)
 
-
-def scores_of(wanted: Tensor, spans: Tensor, scores: Tensor) -> Tensor:
-    """The scores of some of the proposer's spans."""
-    return scores[torch.searchsorted(pair_key(*spans.T), pair_key(*wanted.T))]
+        # → one entity or NIL for each chain
+        chain_links = self.chain_scorer(fused, pooled, document_tokens, kb)
+        return Output(detection, Linking(queries, mention_links, antecedents, chains, chain_links))

@@ -1,44 +1,100 @@
-"""Operations on ragged data: rows of values, each row tagged with the group that it belongs to."""
+"""Operations on ragged data. A batch is flat rows of values, each tagged with the group that it belongs to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 IMPOSSIBLE = -1e4  # a finite log-probability, so that sums and gradients stay finite
+BUCKETS = 16
 
 
-def mlp(inputs: int, hidden: int, outputs: int, dropout: float) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Dropout(dropout), nn.Linear(hidden, outputs))
+@dataclass
+class Tensors:
+    """A dataclass whose tensors are moved, or indexed by row, together."""
+
+    def map(self, function: Callable[[Tensor], Tensor]) -> Self:
+        changed: dict[str, Any] = {}
+        for name, value in vars(self).items():
+            if isinstance(value, Tensor):
+                changed[name] = function(value)
+            elif isinstance(value, Tensors):
+                changed[name] = value.map(function)
+        return replace(self, **changed)
+
+    def to(self, device: torch.device) -> Self:
+        return self.map(lambda values: values.to(device))
+
+    def __getitem__(self, rows: Tensor | slice) -> Self:
+        if isinstance(rows, Tensor) and rows.dtype == torch.bool:
+            rows = where_true(rows)  # a mask would make each tensor wait for the device
+        return self.map(lambda values: values[rows])
 
 
-def group_sum(values: Tensor, group: Tensor, groups: int) -> Tensor:
-    return values.new_zeros(groups, *values.shape[1:]).index_add(0, group, values)
+@dataclass
+class Groups:
+    """The group of each row. Reductions turn [rows, ...] into [groups, ...]."""
+
+    index: Tensor  # [rows]
+    count: int
+
+    @classmethod
+    def by_key(cls, keys: Tensor) -> tuple[Tensor, "Groups"]:
+        """The distinct keys, sorted, and a group for each."""
+        distinct, index = keys.unique(return_inverse=True)
+        return distinct, cls(index, len(distinct))
+
+    def __getitem__(self, rows: Tensor | slice) -> "Groups":
+        return Groups(self.index[rows], self.count)
+
+    def sizes(self) -> Tensor:
+        return self.sum(torch.ones_like(self.index))
+
+    def sum(self, values: Tensor) -> Tensor:
+        return values.new_zeros(self.count, *values.shape[1:]).index_add(0, self.index, values)
+
+    def mean(self, values: Tensor) -> Tensor:
+        return self.sum(values) / _as_column(self.sizes(), values)
+
+    def max(self, values: Tensor, empty: float = 0) -> Tensor:
+        result = values.new_full((self.count, *values.shape[1:]), empty)
+        index = _as_column(self.index, values).expand_as(values)
+        return result.scatter_reduce(0, index, values, "amax", include_self=False)
+
+    def log_softmax(self, scores: Tensor) -> Tensor:
+        """[rows, ...] normalised within each group."""
+        scores = scores.float() - self.max(scores.detach().float())[self.index]
+        return scores - self.sum(scores.exp())[self.index].log()
+
+    def softmax(self, scores: Tensor) -> Tensor:
+        return self.log_softmax(scores).exp()
 
 
-def group_max(values: Tensor, group: Tensor, groups: int, empty: float = 0) -> Tensor:
-    index = group.view(-1, *[1] * (values.dim() - 1)).expand_as(values)
-    result = values.new_full((groups, *values.shape[1:]), empty)
-    return result.scatter_reduce(0, index, values, "amax", include_self=False)
+def _as_column(numbers: Tensor, like: Tensor) -> Tensor:
+    return numbers.view(-1, *[1] * (like.dim() - 1))
 
 
-def group_log_softmax(scores: Tensor, group: Tensor, groups: int) -> Tensor:
-    scores = scores.float() - group_max(scores.detach().float(), group, groups)[group]
-    return scores - group_sum(scores.exp(), group, groups)[group].log()
-
-
-def group_rank(scores: Tensor, group: Tensor) -> Tensor:
+def rank_in_group(scores: Tensor, group: Tensor) -> Tensor:
     """Each row's place in its group, 0 for the highest score. Ties keep their order."""
-    order = scores.argsort(descending=True, stable=True)
-    order = order[group[order].argsort(stable=True)]
+    by_score = scores.argsort(descending=True, stable=True)
+    order = by_score[group[by_score].argsort(stable=True)]
+    group_start = torch.searchsorted(group[order], group[order])
     rank = torch.empty_like(group)
-    rank[order] = torch.arange(len(group), device=group.device) - torch.searchsorted(group[order], group[order])
+    rank[order] = torch.arange(len(group), device=group.device) - group_start
     return rank
+
+
+def where_true(mask: Tensor) -> Tensor:
+    return mask.nonzero()[:, 0]
 
 
 def expand_ranges(starts: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
     """Every position in every range, as (range, position)."""
     group = torch.repeat_interleave(lengths)
-    offsets = torch.arange(len(group), device=starts.device) - (lengths.cumsum(0) - lengths)[group]
-    return group, starts[group] + offsets
+    rows_before = lengths.cumsum(0) - lengths
+    return group, torch.arange(len(group), device=starts.device) + (starts - rows_before)[group]
 
 
 def find(wanted: Tensor, keys: Tensor) -> Tensor:
@@ -47,6 +103,16 @@ def find(wanted: Tensor, keys: Tensor) -> Tensor:
         return torch.full_like(wanted, -1)
     at = torch.searchsorted(keys, wanted.contiguous()).clamp(max=len(keys) - 1)
     return torch.where(keys[at] == wanted, at, -1)
+
+
+def is_among(wanted: Tensor, keys: Tensor) -> Tensor:
+    """`torch.isin` for sorted keys, which needs no wait for the device."""
+    return find(wanted, keys) >= 0
+
+
+def look_up(wanted: Tensor, keys: Tensor, values: Tensor, default: float) -> Tensor:
+    """The value of each wanted key among sorted `keys`, or the default."""
+    return torch.cat([values, values.new_full([1], default)])[find(wanted, keys)]
 
 
 def pair_key(first: Tensor, second: Tensor) -> Tensor:
@@ -59,5 +125,11 @@ def split_key(keys: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def bucket(distance: Tensor) -> Tensor:
-    """0 to 15: exact up to 5, then ever wider."""
-    return torch.where(distance < 6, distance, (2 * distance.clamp(min=1).log2()).long() + 1).clamp(0, 15)
+    """One of BUCKETS: exact up to 5, then ever wider."""
+    logarithmic = (2 * distance.clamp(min=1).log2()).long() + 1
+    return torch.where(distance < 6, distance, logarithmic).clamp(0, BUCKETS - 1)
+
+
+def one_hot(values: Tensor, classes: int) -> Tensor:
+    """PyTorch's own reads the values back to check them."""
+    return values[..., None] == torch.arange(classes, device=values.device)

@@ -1,80 +1,137 @@
 """Pooling: a chain's candidates are the union of its mentions', with what each mention thought of them."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
-from joint.model.antecedents import Antecedents
-from joint.model.candidates import Candidates
-from joint.model.ops import expand_ranges, find, group_max, group_rank, group_sum, pair_key, split_key
-from joint.model.scorer import Links
+from joint.model.antecedents import Antecedents, with_none
+from joint.model.candidates import Candidates, Links
+from joint.model.features import Features
+from joint.model.ops import Groups, Tensors, expand_ranges, find, pair_key, rank_in_group, split_key, where_true
 
-POOL_FEATURES = 10
-_BORROWED = 3
+_LENT, _BORROWED = 2, 3  # the most candidates that a chain lends, and borrows
+_WORTH_LENDING, _NEARLY_JOINED = 0.05, 1e-5  # probabilities
 
 
-def surest_mentions(links: Links, chain: Tensor) -> Tensor:
+@dataclass
+class PoolEvidence(Features):
+    """A vote is the probability that one mention, by itself, gives the entity."""
+
+    best_vote: Tensor
+    log_best_vote: Tensor
+    log_votes: Tensor  # of their sum
+    mean_vote: Tensor
+    vote_share: Tensor  # of all the chain's votes
+    best_vote_without_nil: Tensor  # had NIL been no option
+    borrowed_vote: Tensor  # another chain's, times the probability that the two are one
+    log_borrowed_vote: Tensor
+    best_vote_in_document: Tensor
+    log_chain_size: Tensor
+
+
+@dataclass
+class PooledCandidates(Candidates):
+    pool: PoolEvidence
+
+    def evidence(self) -> list[Features]:
+        return [*super().evidence(), self.pool]
+
+
+@dataclass
+class Votes(Tensors):
+    chain: Tensor
+    row: Tensor
+    probability: Tensor
+
+    @property
+    def keys(self) -> Tensor:
+        return pair_key(self.chain, self.row)
+
+    def merged(self) -> "Votes":
+        """The best for each chain and entity, sorted."""
+        keys, by_pair = Groups.by_key(self.keys)
+        return Votes(*split_key(keys), by_pair.max(self.probability))
+
+    def top(self, count: int) -> "Votes":
+        return self[rank_in_group(self.probability, self.chain) < count]
+
+
+def surest_mentions(links: Links, chains: Groups) -> Tensor:
     """A mask of the mention in each chain that is surest of an entity."""
-    return group_rank(links.favourites()[1], chain) == 0
+    return rank_in_group(links.top().probability, chains.index) == 0
 
 
 def pool(
-    links: Links, chain: Tensor, document: Tensor, members: Tensor, antecedents: Antecedents | None, size: int
-) -> Candidates:
-    """Pool the candidates of the mentions in the `members` mask, and keep the `size` likeliest a chain.
+    links: Links, chains: Groups, document: Tensor, is_member: Tensor, antecedents: Antecedents | None, size: int
+) -> PooledCandidates:
+    """Pool the candidates of the member mentions, and keep the `size` likeliest a chain.
 
     With `antecedents`, a chain also borrows a few candidates from the chains that it nearly joined.
     """
-    own, chains = links.candidates, int(chain.max()) + 1
-    counted = members[own.owner]
-    keys, pair = pair_key(chain[own.owner], own.row)[counted].unique(return_inverse=True)
-    scores, nil = links.scores.detach()[counted], links.nil.detach()[own.owner][counted]
-    votes = group_sum(scores.exp(), pair, len(keys))
-    best = group_max(scores.exp(), pair, len(keys))
-    owner, row = split_key(keys)
-    sizes = group_sum(members.float(), chain, chains)
-    pooled = [
-        best,
-        (1 + group_max(scores, pair, len(keys)) / 10).clamp(min=0),
-        votes.log1p(),
-        votes / sizes[owner],
-        votes / (group_sum(votes, owner, chains)[owner] + 0.1),
-        group_max(scores.exp() / (1.001 - nil.exp()), pair, len(keys)),  # had NIL been no option
-    ]
-    evidence = torch.cat([group_max(own.evidence[counted], pair, len(keys)), torch.stack(pooled, 1)], 1)
+    counted = where_true(is_member[links.candidates.cluster])
+    own, log_vote = links.candidates[counted], links.scores.detach()[counted]
+    votes = Votes(chains.index[own.cluster], own.row, log_vote.exp())
+    borrowed = votes[:0] if antecedents is None else _borrow(votes, chains, antecedents)
 
-    lent_keys, lent = keys[:0], best[:0]
-    if antecedents is not None:
-        lent_keys, lent = _borrow(owner, row, best, chain, antecedents)
-    keys, pair = torch.cat([keys, lent_keys]).unique(return_inverse=True)
-    lent_features = torch.stack([lent, (1 + lent.log() / 12).clamp(min=0)], 1)
-    evidence = group_sum(torch.block_diag(evidence, lent_features), pair, len(keys))
-    priority = group_sum(torch.cat([best, lent]), pair, len(keys))
+    keys, by_pair = Groups.by_key(torch.cat([votes.keys, borrowed.keys]))
+    by_vote, by_loan = by_pair[: len(own)], by_pair[len(own) :]
+    chain, row = split_key(keys)  # [pairs]
+    best, total = by_vote.max(votes.probability), by_vote.sum(votes.probability)
+    lent = by_loan.max(borrowed.probability)
+    chain_size, chain_total = chains.sum(is_member.float()), Groups(chain, chains.count).sum(total)
+    has_a_link = 1.001 - links.nil.detach().exp()[own.cluster]
+    evidence = PoolEvidence(
+        best_vote=best,
+        log_best_vote=by_vote.max(_from_0_to_1(log_vote, floor=-10)),
+        log_votes=total.log1p(),
+        mean_vote=total / chain_size[chain],
+        vote_share=total / (chain_total[chain] + 0.1),
+        best_vote_without_nil=by_vote.max(votes.probability / has_a_link),
+        borrowed_vote=lent,
+        log_borrowed_vote=_from_0_to_1(lent.log(), floor=-12),
+        best_vote_in_document=_best_in_document(links, document, chains.max(document)[chain], row),
+        log_chain_size=chain_size[chain].log() / 2,
+    )
 
-    owner, row = split_key(keys)
-    named, entity = pair_key(document[own.owner], own.row).unique(return_inverse=True)
-    in_document = pair_key(group_max(document, chain, chains)[owner], row)
-    anywhere = group_max(links.scores.detach().exp(), entity, len(named))[find(in_document, named)]
-    evidence = torch.cat([evidence, torch.stack([anywhere, sizes[owner].log() / 2], 1)], 1)
-    odds = ((priority + 1e-4) / (1.02 - priority).clamp(min=0.02)).log()
-    return Candidates(owner, row, evidence, odds).where(group_rank(priority, owner) < size)
+    priority = best + lent
+    odds = (priority + 1e-4) / (1.02 - priority).clamp(min=0.02)
+    alias, rules, search = (
+        own.alias.reduced(by_vote.max),
+        own.rules.reduced(by_vote.max),
+        own.search.reduced(by_vote.max),
+    )
+    pooled = PooledCandidates(chain, row, odds.log(), alias, rules, search, evidence)
+    return pooled[rank_in_group(priority, chain) < size]
 
 
-def _borrow(owner: Tensor, row: Tensor, best: Tensor, chain: Tensor, antecedents: Antecedents) -> tuple[Tensor, Tensor]:
-    """Keys of (chain, entity), and the probability that the chain is one with another that has that entity."""
-    probabilities = antecedents.log_probabilities().detach()[:, 1:].exp()
-    mention = torch.arange(len(chain), device=chain.device)[:, None]
-    keys, option = pair_key(mention, chain[antecedents.index]).flatten().unique(return_inverse=True)
-    joining = group_sum(probabilities.flatten(), option, len(keys))
+def _from_0_to_1(log_probability: Tensor, floor: float) -> Tensor:
+    return (1 - log_probability / floor).clamp(min=0)
+
+
+def _best_in_document(links: Links, mention_document: Tensor, document: Tensor, row: Tensor) -> Tensor:
+    """The best vote that any mention of a document gave an entity."""
+    candidates = links.candidates
+    keys, by_entity = Groups.by_key(pair_key(mention_document[candidates.cluster], candidates.row))
+    return by_entity.max(links.scores.detach().exp())[find(pair_key(document, row), keys)]
+
+
+def _borrow(votes: Votes, chains: Groups, antecedents: Antecedents) -> Votes:
+    borrower, lender, closeness = _near_misses(chains, antecedents)
+    offers = votes.merged().top(_LENT)
+    offers = offers[offers.probability > _WORTH_LENDING]
+    first_offer, end = (torch.searchsorted(offers.chain, lender, right=right) for right in (False, True))
+    loan, offer = expand_ranges(first_offer, end - first_offer)
+    loans = Votes(borrower[loan], offers.row[offer], closeness[loan] * offers.probability[offer])
+    return loans.merged().top(_BORROWED)
+
+
+def _near_misses(chains: Groups, antecedents: Antecedents) -> tuple[Tensor, Tensor, Tensor]:
+    """Pairs of chains, both ways round, and the probability that a mention of one had of joining the other."""
+    probabilities = with_none(antecedents.scores.detach()).softmax(1)[:, 1:]
+    mentions = torch.arange(len(probabilities), device=probabilities.device)
+    keys, by_option = Groups.by_key(pair_key(mentions[:, None], chains.index[antecedents.index]).flatten())
     mention, other = split_key(keys)
-    near = (chain[mention] != other) & (joining > 1e-5)
-    borrower = torch.cat([chain[mention][near], other[near]])
-    lender = torch.cat([other[near], chain[mention][near]])
-
-    offered = (best > 0.05) & (group_rank(best, owner) < 2)
-    counts = owner[offered].bincount(minlength=int(chain.max()) + 1)
-    loan, offer = expand_ranges(F.pad(counts.cumsum(0), (1, 0))[lender], counts[lender])
-    keys, pair = pair_key(borrower[loan], row[offered][offer]).unique(return_inverse=True)
-    lent = group_max(joining[near].repeat(2)[loan] * best[offered][offer], pair, len(keys))
-    kept = group_rank(lent, split_key(keys)[0]) < _BORROWED
-    return keys[kept], lent[kept]
+    own, joining = chains.index[mention], by_option.sum(probabilities.flatten())
+    near = where_true((own != other) & (joining > _NEARLY_JOINED))
+    return torch.cat([own[near], other[near]]), torch.cat([other[near], own[near]]), joining[near].repeat(2)

@@ -4,10 +4,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from joint.formats.taxonomy import Taxonomy, family_of
+from joint.model.features import Layout, NamedLinear, mlp
 from joint.model.labels import Labels
-from joint.model.mentions import Mentions, well_nested
-from joint.model.ops import IMPOSSIBLE, group_sum, mlp
-from joint.structure.taxonomy import Taxonomy, family_of
+from joint.model.mentions import Mentions
+from joint.model.ops import IMPOSSIBLE, Groups
+from joint.model.spans import well_nested
 
 
 class StructureHead(nn.Module):
@@ -18,9 +20,9 @@ class StructureHead(nn.Module):
         super().__init__()
         self.labels, self.taxonomy = labels, Taxonomy(**labels.taxonomy or {})
         families = list(dict.fromkeys(map(family_of, labels.types)))
-        self.family = nn.Linear(size, len(families))
-        self.intended = mlp(size, size, 1 + len(labels.types), dropout)
-        self.component = mlp(size, size, 1 + len(labels.components), dropout)
+        self.family = NamedLinear(size, dict.fromkeys(families, 1))
+        self.intended = mlp(size, size, _none_or(labels.types), dropout)
+        self.component = mlp(size, size, _none_or(labels.components), dropout)
         tables = {
             "family_of_type": [families.index(family_of(type)) for type in labels.types],
             "may_hold": [[self.taxonomy.allows(type, c) for c in labels.components] for type in labels.types],
@@ -35,7 +37,7 @@ class StructureHead(nn.Module):
     def _literal(self, mentions: Mentions) -> Tensor:
         """The likeliest type of the likeliest family."""
         probabilities = mentions.types.softmax(1)
-        family = group_sum(probabilities.T, self.family_of_type, self.family.out_features).argmax(0)
+        family = Groups(self.family_of_type, self.family.out_features).sum(probabilities.T).argmax(0)
         return (probabilities * (self.family_of_type == family[:, None])).argmax(1)
 
     @torch.inference_mode()
@@ -70,6 +72,10 @@ class StructureHead(nn.Module):
         logits = self.component(spans.vectors).float()
         allowed = logits[:, 1:].masked_fill(self.may_hold[parent_types] == 0, IMPOSSIBLE)
         return allowed.logsumexp(1) - logits[:, 0], allowed.argmax(1)
+
+
+def _none_or(types: list[str]) -> Layout:
+    return {"none": 1} | {f"type:{type}": 1 for type in types}
 
 
 def _innermost(spans: Tensor, mentions: Tensor, strictly: bool = False) -> Tensor:

@@ -14,6 +14,7 @@ from joint.errors import JointError
 from joint.files import replacing
 from joint.model import checkpoint
 from joint.model.config import ModelConfig
+from joint.model.plugins import entity_encoder_class, fusion_class, import_for_user
 from joint.paths import CONFIGS
 from joint.training import run
 from joint.training.config import TrainingConfig
@@ -32,6 +33,8 @@ _NOISE = (
     ".*LeafSpec",
     ".*not supported by the model summary",
     "LightningCLI's args",
+    "You're resuming from a checkpoint that ended before the epoch ended",  # the sampler skips what was done
+    "Found .* in eval mode",  # a frozen encoder
 )
 
 
@@ -46,6 +49,8 @@ class TrainCLI(LightningCLI):
     def add_core_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
         parser.add_argument("--run_dir", type=str | None, help="The run's folder; runs/<time> if not given.")
         parser.add_argument("--resume", type=str | None, help="A run's folder, to continue with its config.")
+        help = "A module with your own classes that the checkpoint to start from names."
+        parser.add_argument("--import", type=list[str] | str | None, help=help)
         parser.add_class_arguments(ModelConfig, "model")
         parser.add_class_arguments(TrainingConfig, "training")
         parser.add_lightning_class_args(JointData, "data")
@@ -54,14 +59,16 @@ class TrainCLI(LightningCLI):
 
     def instantiate_classes(self) -> None:
         self.config_init = self.parser.instantiate(self.config)
+        _import_classes(self.config_init.model, self.config["import"])
         self.datamodule = self.config_init.data
         self.model = JointModule(self.config_init.model, self.config_init.training)
         self.folder = run.choose_folder(self.config.resume or self.config.run_dir, bool(self.config.resume))
         chosen = self.config_init.trainer
         settings: dict[str, Any] = {"default_root_dir": self.folder}
         if chosen.enable_checkpointing is not False:
+            saving = run.checkpoint_callbacks(self.folder, self.model.recipe.checkpoint_minutes)
             own = chosen.callbacks if isinstance(chosen.callbacks, list) else [chosen.callbacks]
-            settings["callbacks"] = [*filter(None, own), *run.checkpoint_callbacks(self.folder)]
+            settings["callbacks"] = [*filter(None, own), *saving]
         if chosen.plugins is None:
             settings["plugins"] = [run.AtomicCheckpoints()]
         if chosen.max_epochs is None and chosen.max_steps == -1:
@@ -82,6 +89,15 @@ class TrainCLI(LightningCLI):
             scratch.write_text(self.parser.dump(config), encoding="utf-8")
         for logger in self.trainer.loggers:
             logger.log_hyperparams({key: config.as_dict()[key] for key in ("seed_everything", "data", "trainer")})
+
+
+def _import_classes(config: ModelConfig, modules: list[str] | str | None) -> None:
+    """Those that the user named. A wrong name is refused now, and not once the data is read."""
+    own = [name.rpartition(".")[0] for name in (config.fusion, config.entity_encoder)]
+    for module in filter(None, [*own, *(modules if isinstance(modules, list) else [modules])]):
+        import_for_user(module)
+    fusion_class(config.fusion)
+    entity_encoder_class(config.entity_encoder)
 
 
 def _has_bf16(accelerator: object) -> bool:
@@ -112,8 +128,8 @@ def train(arguments: list[str]) -> TrainCLI:
     )
     last = cli.folder / run.LAST
     resumed = last if cli.config.resume and last.exists() else None
-    if resumed:
-        checkpoint.read(resumed)  # for a clear message if it is damaged
+    if resumed:  # its network may not be what the same config would make today
+        cli.model.network = checkpoint.load_network(resumed, **cli.model.model_config.changes()).train()
     if cli.trainer.is_global_zero:
         cli.record_config()
         print(f"Run folder: {cli.folder}", file=sys.stderr)

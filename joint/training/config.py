@@ -19,6 +19,9 @@ class TrainingConfig:
         kb_dropout: Probability of hiding a gold entity; also, for a document, all counts, aliases or descriptions.
         raw_text: Share of the documents read without their words, sentence breaks and speakers.
         strategy: How validation gets from mentions to links; see `joint predict --help`.
+        freeze_encoder: Train the heads alone.
+        gradient_checkpointing: Compute the encoder's activations again in the backward pass, to save memory.
+        checkpoint_minutes: How often `last.ckpt` is written within an epoch.
     """
 
     start_from: str | None = None
@@ -34,3 +37,6 @@ class TrainingConfig:
     kb_dropout: float = 0.1
     raw_text: float = 0.3
     strategy: str = "joint"
+    freeze_encoder: bool = False
+    gradient_checkpointing: bool = False
+    checkpoint_minutes: float = 5.0

@@ -1,7 +1,8 @@
 """A corpus in Arrow."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from joint.formats import jsonl
 from joint.model.labels import Labels
 
 _SCHEMA = pa.schema({"record": pa.large_string()})
+_CHUNK = 64
 
 
 class Corpus:
@@ -19,15 +21,24 @@ class Corpus:
 
     def __init__(self, documents: Iterable[Document], path: Path) -> None:
         self.labels = Labels()
+        records = map(self._record, documents)
         with pa.ipc.new_stream(str(path), _SCHEMA) as table:
-            for document in documents:
-                self.labels |= Labels.of(document)
-                table.write_batch(pa.record_batch([[jsonl.dumps(document)]], schema=_SCHEMA))
+            while chunk := list(islice(records, _CHUNK)):
+                table.write_batch(pa.record_batch([chunk], schema=_SCHEMA))
         self.labels.types.sort()
         self.table = Dataset.from_file(str(path))
+
+    def _record(self, document: Document) -> str:
+        self.labels |= Labels.of(document)
+        return jsonl.dumps(document)
 
     def __len__(self) -> int:
         return len(self.table)
 
     def __getitem__(self, index: int) -> Document:
         return jsonl.from_record(json.loads(self.table[index]["record"]))
+
+    def texts(self) -> Iterator[list[str]]:
+        """Some at a time."""
+        for chunk in self.table.iter(_CHUNK):
+            yield [json.loads(record)["text"] for record in chunk["record"]]

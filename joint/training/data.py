@@ -1,5 +1,6 @@
 """The DataModule: corpora and the KB that their links point into."""
 
+import os
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -7,20 +8,25 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pytorch_lightning import LightningDataModule
+from pytorch_lightning.utilities import suggested_max_num_workers
 from torch.utils.data import DataLoader
 
 from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.formats.corpora import expand, read_gold
 from joint.kb.build import build_cached
-from joint.kb.space import TokenSpace
-from joint.kb.store import KnowledgeBase
+from joint.kb.store import EntityStore
+from joint.model.entity_encoder import EntityEncoder
 from joint.paths import SAMPLE, SAMPLE_KB
+from joint.training.batches import Batches
 from joint.training.corpus import Corpus
 from joint.training.passages import passages
+from joint.training.sampler import StepSampler, default_budget
+
+_GPU_WORKERS = 4
 
 
-class Batch:
+class DevBatch:
     """Documents, wrapped so that Lightning does not search them for tensors."""
 
     def __init__(self, documents: list[Document]) -> None:
@@ -33,8 +39,10 @@ class JointData(LightningDataModule):
         train: list[str] | str | None = None,
         dev: list[str] | str | None = None,
         kb: list[str] | str | None = None,
-        batch_size: int = 1,
+        batch_size: int | None = None,
         passage_words: int = 4000,
+        batch_tokens: int | None = None,
+        workers: int | None = None,
     ) -> None:
         """The data. With none of `train`, `dev` and `kb`, it is the bundled sample.
 
@@ -42,8 +50,10 @@ class JointData(LightningDataModule):
             train: Files, folders or `gum:train`.
             dev: Files, folders or `gum:dev`. The best checkpoint is chosen on these.
             kb: A built KB, or sources, which are built once and cached. Without one, links are not learnt.
-            batch_size: Documents in one step.
+            batch_size: The most documents in one step of one process.
             passage_words: A longer training document is cut, between sentences, into passages of about this size.
+            batch_tokens: The most subword tokens in it. With neither limit it is 4096, or less for a small corpus.
+            workers: Processes that prepare batches: by default 1 on a CPU, and up to 4 for a GPU. 0 uses none.
         """
         super().__init__()
         self.is_sample = train is None and dev is None
@@ -53,7 +63,13 @@ class JointData(LightningDataModule):
             raise JointError("training on your own data needs both --data.train and --data.dev")
         self.train_sources, self.dev_sources = _as_list(train), _as_list(dev)
         self.kb_sources = [expand(source) for source in _as_list(kb or [])]
-        self.batch_size, self.passage_words = batch_size, passage_words
+        least = {"batch_size": 1, "batch_tokens": 1, "passage_words": 1, "workers": 0}
+        for name, value in zip(least, (batch_size, batch_tokens, passage_words, workers), strict=True):
+            if value is not None and value < least[name]:
+                raise JointError(f"--data.{name} must be at least {least[name]}, not {value}")
+        self.batch_size, self.batch_tokens = batch_size, batch_tokens
+        self.passage_words, self.workers = passage_words, workers
+        self._progress = {"epoch": 0, "steps_done": 0}
 
     def setup(self, stage: str) -> None:
         self._tables = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
@@ -68,23 +84,50 @@ class JointData(LightningDataModule):
                 document.layers -= {Layer.LINKS}
             yield document
 
-    def open_kb(self, space: TokenSpace) -> KnowledgeBase:
+    def open_kb(self, encoder: EntityEncoder) -> EntityStore:
         folders = [source for source in self.kb_sources if source.is_dir()]
         if not folders:
-            return KnowledgeBase(build_cached(self.kb_sources or [SAMPLE_KB], space))
+            return EntityStore(build_cached(self.kb_sources or [SAMPLE_KB], encoder))
         if len(self.kb_sources) > 1:
             raise JointError("--data.kb takes one built KB, or source files, not both")
-        kb = KnowledgeBase(folders[0])
-        if kb.manifest.space == space.fingerprint:
+        kb = EntityStore(folders[0])
+        if kb.manifest.space == encoder.fingerprint:
             return kb
         # No checkpoint exists yet to re-index with, and the user's KB is not ours to change.
-        return KnowledgeBase(build_cached(folders, space))
+        return EntityStore(build_cached(folders, encoder))
 
     def train_dataloader(self) -> DataLoader:
-        return DataLoader(self.train, self.batch_size, shuffle=True, collate_fn=Batch)  # type: ignore[arg-type]
+        assert self.trainer
+        trainer, build = self.trainer, self.trainer.lightning_module.batch_builder()  # type: ignore[operator]
+        lengths = [length for texts in self.train.texts() for length in build.preprocess.count_tokens(texts)]
+        tokens = self.batch_tokens
+        if tokens is None and self.batch_size is None:
+            tokens = default_budget(lengths, trainer.world_size)
+        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))
+        sampler = StepSampler(lengths, tokens, self.batch_size, trainer.world_size, trainer.global_rank, seed)
+        sampler.resume(**self._progress)
+
+        workers = self.workers
+        if workers is None:
+            is_on_cpu = trainer.strategy.root_device.type == "cpu"
+            workers = 1 if is_on_cpu else min(suggested_max_num_workers(trainer.num_devices), _GPU_WORKERS)
+        batches = Batches(self.train, build)
+        return DataLoader(batches, None, sampler=sampler, num_workers=workers, persistent_workers=workers > 0)
+
+    def state_dict(self) -> dict[str, int]:
+        """How far the run is, so that it can resume within an epoch."""
+        assert self.trainer
+        loop = self.trainer.fit_loop
+        epochs, steps = loop.epoch_progress.state_dict(), loop.epoch_loop.batch_progress.state_dict()
+        is_within_epoch = epochs["total"]["started"] > epochs["total"]["processed"]
+        steps_done = steps["current"]["processed"] if is_within_epoch else 0
+        return {"epoch": epochs["current"]["processed"], "steps_done": steps_done}
+
+    def load_state_dict(self, state_dict: dict[str, int]) -> None:
+        self._progress = state_dict
 
     def val_dataloader(self) -> DataLoader:
-        return DataLoader(self.dev, collate_fn=Batch)  # type: ignore[arg-type]
+        return DataLoader(self.dev, collate_fn=DevBatch)  # type: ignore[arg-type]
 
 
 @cache

@@ -1,174 +1,157 @@
-"""The parts of the one loss. Each is a sum over mentions, and skips what the document does not annotate."""
-
-from dataclasses import dataclass
+"""The parts of the one loss. Each is a sum over a batch, and skips what a document does not annotate."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from joint.document import KINDS, Document, Layer
-from joint.kb.store import NIL
-from joint.model.antecedents import Antecedents
+from joint.document import KINDS, Layer
+from joint.kb.store import NIL, EntityStore
+from joint.model.antecedents import Antecedents, with_none
+from joint.model.candidates import Links
+from joint.model.detector import Detection
 from joint.model.inputs import Inputs
-from joint.model.kb_view import KBView
-from joint.model.labels import coverage_of
-from joint.model.mentions import Mentions, span_key, span_words, well_nested
-from joint.model.network import Network, Resolution
-from joint.model.ops import IMPOSSIBLE, find, pair_key
-from joint.model.scorer import Links
+from joint.model.masked_kb import MaskedKB
+from joint.model.mentions import Mentions
+from joint.model.network import Linking, Network
+from joint.model.ops import IMPOSSIBLE, Groups, find, is_among, pair_key, split_key, where_true
+from joint.model.spans import span_key, span_words
 from joint.model.structure import StructureHead
+from joint.training.batches import Batch
 from joint.training.config import TrainingConfig
+from joint.training.targets import NONE, MentionTargets, Targets
 
-_NONE = -1
-
-
-@dataclass
-class Targets:
-    """The gold labels of some spans; _NONE where a span is no mention or lacks the label."""
-
-    chain: Tensor
-    row: Tensor
-    type: Tensor
-    kind: Tensor
-    head: Tensor
-
-    @classmethod
-    def of(cls, spans: Tensor, document: Document, inputs: Inputs, types: list[str], view: KBView) -> "Targets":
-        chain = {id(m): number for number, cluster in enumerate(document.clusters()) for m in cluster}
-        usual_kind = "name" if Layer.NAMES_ONLY in document.layers else None
-        labels = [
-            (
-                chain[id(m)],
-                view.kb.row(m.entity),
-                types.index(m.type) if m.type in types else _NONE,
-                KINDS.index(kind) if (kind := m.kind or usual_kind) else _NONE,
-                inputs.word_at(m.head[0]) if m.head else _NONE,
-            )
-            for m in document.mentions
-        ]
-        keys, order = span_key(inputs.spans).sort()
-        table = F.pad(spans.new_tensor(labels).view(-1, 5)[order], (0, 0, 0, 1), value=_NONE)
-        return cls(*table[find(span_key(spans), keys)].T)
-
-    def __getitem__(self, index: Tensor) -> "Targets":
-        return Targets(*(values[index] for values in vars(self).values()))
+_COARSE_WEIGHT, _RETRIEVAL_WEIGHT = 0.3, 0.2
 
 
-def compute_losses(
-    network: Network, document: Document, inputs: Inputs, view: KBView, config: TrainingConfig
-) -> dict[str, Tensor]:
-    words = network.encode(inputs, config.word_dropout if network.training else 0)
-    mentions, targets, losses = _mention_losses(network, words, document, inputs, view)
-    if len(mentions) and document.layers & {Layer.CHAINS, Layer.LINKS}:
-        noise = config.chain_noise if network.training else 0
-        resolution = network.resolve(words, mentions, inputs, view, temperature=noise)
-        if Layer.CHAINS in document.layers:
-            coreference = _coreference_loss(resolution.antecedents, targets.chain)
-        else:  # mentions of one entity corefer; of the rest we know nothing
-            coreference = _coreference_loss(resolution.antecedents, targets.row)[targets.row != NIL]
-        losses["coreference"] = config.coreference_weight * coreference.sum()
-        if Layer.LINKS in document.layers:
-            link_losses = _link_losses(network, resolution, targets, view)
-            losses |= {name: config.link_weight * loss for name, loss in link_losses.items()}
+def compute_losses(network: Network, batch: Batch, store: EntityStore, recipe: TrainingConfig) -> dict[str, Tensor]:
+    inputs, targets = batch.inputs, batch.targets
+    noise = {"word_dropout": recipe.word_dropout, "chain_noise": recipe.chain_noise} if network.training else {}
+    output = network(inputs, store, kb_mask=batch.kb_mask, **noise)
+    detection, linking, structure = output.detection, output.linking, network.detector.structure
+
+    losses = {"label": _label_loss(detection, targets)}
+    if inputs.finds_mentions.any():
+        losses["span"] = _span_loss(detection, inputs, targets, has_components=structure is not None)
+        losses["mention"] = _mention_loss(detection.read, inputs, targets)
+    if structure and Layer.STRUCTURE in targets.layers:
+        losses["structure"] = _structure_loss(structure, detection.read, targets)
+    if linking and targets.layers & {Layer.CHAINS, Layer.LINKS}:
+        coreference = _coreference_loss(linking.antecedents, detection.mentions, targets)
+        losses["coreference"] = recipe.coreference_weight * coreference
+    if linking and Layer.LINKS in targets.layers:
+        kb = MaskedKB(store, network.entity_encoder, batch.kb_mask)
+        link_losses = _link_losses(linking, detection.mentions, targets, kb, network.retriever.log_sharpness.exp())
+        losses |= {name: recipe.link_weight * loss for name, loss in link_losses.items()}
     return losses
 
 
-def _mention_losses(
-    network: Network, words: Tensor, document: Document, inputs: Inputs, view: KBView
-) -> tuple[Mentions, Targets, dict[str, Tensor]]:
-    """The span head's losses, and the mentions that go on to the later heads."""
-    # What a narrower corpus leaves unmarked may well be a mention, so it cannot teach where mentions are.
-    is_complete = coverage_of(document) == network.labels.coverage
-    losses = {}
-    read = torch.cat([inputs.spans, inputs.components]) if network.structure else inputs.spans
-    if is_complete:
-        spans, scores = network.proposer(words, inputs)
-        losses["span"] = _binary(scores, torch.isin(span_key(spans), span_key(read)))
-        read = torch.cat([network.shortlist(spans, scores, inputs), read])
-    mentions, attention = network.read_spans(words, read, inputs)
-    targets = Targets.of(mentions.spans, document, inputs, network.labels.types, view)
-    losses["label"] = _label_loss(mentions, attention, targets)
-    if network.structure and Layer.STRUCTURE in document.layers:
-        losses["structure"] = _structure_loss(network.structure, mentions, document, inputs)
-    chosen = targets.chain != _NONE
-    if is_complete:
-        losses["mention"] = _binary(mentions.scores, chosen)
-        # The later heads also see the false mentions that they will meet when predicting.
-        chosen = chosen | well_nested(mentions.spans, mentions.scores.detach())
-    return mentions[chosen], targets[chosen], losses
+def _span_loss(detection: Detection, inputs: Inputs, targets: Targets, has_components: bool) -> Tensor:
+    """The proposer should propose the gold spans."""
+    proposals, keys = detection.proposals, span_key(detection.proposals.spans)
+    is_gold = is_among(keys, targets.mention_keys)
+    if has_components:
+        is_gold |= is_among(keys, targets.component_keys)
+    return _binary(proposals.scores, is_gold, counts=inputs.finds_mentions[inputs.document[proposals.spans[:, 0]]])
 
 
-def _binary(logits: Tensor, truth: Tensor) -> Tensor:
-    return F.binary_cross_entropy_with_logits(logits, truth.float(), reduction="sum")
+def _mention_loss(read: Mentions, inputs: Inputs, targets: Targets) -> Tensor:
+    """The mention encoder should tell the mentions among the spans that it read."""
+    return _binary(read.scores, targets.of_spans(read.spans).is_mention, counts=inputs.finds_mentions[read.document])
 
 
-def _label_loss(mentions: Mentions, head_attention: Tensor, targets: Targets) -> Tensor:
-    span, word = span_words(mentions.spans)
-    loss = -head_attention[word == targets.head[span]].sum()
-    for logits, labels in ((mentions.kinds, targets.kind), (mentions.types, targets.type)):
-        if logits.numel():
-            loss = loss + F.cross_entropy(logits, labels, ignore_index=_NONE, reduction="sum")
-    return loss / 2
+def _label_loss(detection: Detection, targets: Targets) -> Tensor:
+    """Head words, kinds and types."""
+    read, gold = detection.read, targets.of_spans(detection.read.spans)
+    span, word = span_words(read.spans)
+    heads = -(detection.head_attention * (word == gold.head[span])).sum()
+    return (heads + _classification(read.kinds, gold.kind) + _classification(read.types, gold.type)) / 2
 
 
-def _structure_loss(head: StructureHead, mentions: Mentions, document: Document, inputs: Inputs) -> Tensor:
-    """Each span's component type, and each mention's intended type. Class 0 is "none" in both."""
-
-    def classes(spans: Tensor, labels: list[str | None], names: list[str], elsewhere: int) -> Tensor:
-        wanted = torch.full_like(mentions.heads, elsewhere)
-        numbers = [names.index(label) + 1 if label in names else 0 for label in labels]
-        wanted[find(span_key(spans), span_key(mentions.spans))] = wanted.new_tensor(numbers)
-        return wanted
-
-    components = classes(inputs.components, [c.type for c in document.components], head.labels.components, 0)
-    intended = classes(inputs.spans, [m.intended for m in document.mentions], head.labels.types, _NONE)
-    loss = F.cross_entropy(head.component(mentions.vectors).float(), components, reduction="sum")
-    return loss + F.cross_entropy(
-        head.intended(mentions.vectors).float(), intended, ignore_index=_NONE, reduction="sum"
-    )
+def _structure_loss(head: StructureHead, read: Mentions, targets: Targets) -> Tensor:
+    """Each span's component type, and each mention's intended type."""
+    is_unlabelled = ~targets.has_structure[read.document]
+    components = targets.components_of(read.spans).masked_fill(is_unlabelled, NONE)
+    intended = targets.of_spans(read.spans).intended.masked_fill(is_unlabelled, NONE)
+    component_loss = _classification(head.component(read.vectors), components)
+    return component_loss + _classification(head.intended(read.vectors), intended)
 
 
-def _coreference_loss(antecedents: Antecedents, chain: Tensor) -> Tensor:
-    """[mentions] The marginal likelihood of all right antecedents. The coarse scores must find them unaided, too."""
-    right = (chain[antecedents.index] == chain[:, None]) & (chain[:, None] != _NONE)
-    right &= antecedents.scores > IMPOSSIBLE
-    right = torch.cat([~right.any(1, keepdim=True), right], 1)
+def _coreference_loss(antecedents: Antecedents, mentions: Mentions, targets: Targets) -> Tensor:
+    """The marginal likelihood of all right antecedents. The coarse scores must find them unaided, too."""
+    gold, has_chains = targets.of_spans(mentions.spans), targets.has_chains[mentions.document]
+    # With links alone, mentions of one entity corefer, and of the rest we know nothing.
+    referent = torch.where(has_chains, gold.chain, gold.row)
+    is_known = has_chains | (targets.has_links[mentions.document] & (gold.row != NIL))
+
+    corefers = (referent[antecedents.index] == referent[:, None]) & (referent[:, None] != NONE)
+    is_antecedent = corefers & (antecedents.scores > IMPOSSIBLE)
+    has_none = ~is_antecedent.any(1, keepdim=True)
+    is_right = torch.cat([has_none, is_antecedent], 1)
 
     def loss(scores: Tensor) -> Tensor:
-        return -F.pad(scores, (1, 0)).log_softmax(1).masked_fill(~right, IMPOSSIBLE).logsumexp(1)
+        log_probabilities = with_none(scores).log_softmax(1)
+        of_the_right_ones = log_probabilities.masked_fill(~is_right, IMPOSSIBLE).logsumexp(1)
+        return -(of_the_right_ones * is_known).sum()
 
-    return loss(antecedents.scores) + 0.3 * loss(antecedents.coarse)
+    return loss(antecedents.scores) + _COARSE_WEIGHT * loss(antecedents.coarse)
 
 
-def _link_losses(network: Network, resolution: Resolution, targets: Targets, view: KBView) -> dict[str, Tensor]:
+def _link_losses(
+    linking: Linking, mentions: Mentions, targets: Targets, kb: MaskedKB, sharpness: Tensor
+) -> dict[str, Tensor]:
+    everyone = targets.of_spans(mentions.spans)
     # A false mention is left out: most are a true name with a wrong boundary, and no lesson in NIL.
-    mention = (targets.chain != _NONE).nonzero()[:, 0]
-    rows, chain, gold_chain = targets.row[mention], resolution.chain[mention], targets.chain[mention]
-    # One long chain is one lesson, not fifty.
-    weights = gold_chain.bincount()[gold_chain].float() ** -0.25
-    linked = rows != NIL
-    retrieval = _retrieval_loss(network, resolution, mention[linked], rows[linked], view)
+    taught = where_true(everyone.is_mention & targets.has_links[mentions.document])
+    gold = everyone[taught]
+    weights = _chain_sizes(gold) ** -0.25  # one long chain is one lesson, not fifty
+    by_itself = _link_loss(linking.mention_links, taught, gold.row)
+    by_chain = _link_loss(linking.chain_links, linking.chains.index[taught], gold.row)
+
+    linked = where_true(gold.row != NIL)
+    retrieval = _retrieval_loss(linking, mentions, taught[linked], gold.row[linked], kb, sharpness)
     return {
-        "mention_link": (weights * _link_loss(resolution.alone, mention, rows)).sum(),
-        "chain_link": (weights * _link_loss(resolution.together, chain, rows)).sum(),
-        "retrieval": 0.2 * (weights[linked] * retrieval).sum(),
+        "mention_link": (weights * by_itself).sum(),
+        "chain_link": (weights * by_chain).sum(),
+        "retrieval": _RETRIEVAL_WEIGHT * (weights[linked] * retrieval).sum(),
     }
 
 
-def _link_loss(links: Links, owner: Tensor, rows: Tensor) -> Tensor:
-    """Each mention wants its owner to choose its entity, or NIL if that is no candidate."""
-    pair = find(pair_key(owner, rows), links.candidates.keys)
-    return -torch.cat([links.scores, links.nil])[torch.where(pair >= 0, pair, len(links.scores) + owner)]
+def _chain_sizes(gold: MentionTargets) -> Tensor:
+    _, chains = Groups.by_key(gold.chain)
+    return chains.sizes()[chains.index].float()
 
 
-def _retrieval_loss(network: Network, resolution: Resolution, mention: Tensor, rows: Tensor, view: KBView) -> Tensor:
-    """The gold entity against hard negatives: all that the document's linked mentions retrieved."""
-    own = resolution.alone.candidates
-    options, position = torch.cat([rows, own.row[torch.isin(own.owner, mention)]]).unique(return_inverse=True)
-    logits = (resolution.queries[mention] @ view.entities(options).vectors.T).float()
-    losses = F.cross_entropy(
-        logits * network.query_encoder.log_sharpness.exp(), position[: len(rows)], reduction="none"
-    )
+def _link_loss(links: Links, cluster: Tensor, row: Tensor) -> Tensor:
+    """[mentions] Each wants its cluster to choose its entity, or NIL if that is no candidate."""
+    pair = find(pair_key(cluster, row), links.candidates.keys)
+    of_the_entity = F.pad(links.scores, (0, 1))[pair]  # the padding is for -1, even with no candidate at all
+    return -torch.where(pair >= 0, of_the_entity, links.nil[cluster])
+
+
+def _retrieval_loss(
+    linking: Linking, mentions: Mentions, linked: Tensor, row: Tensor, kb: MaskedKB, sharpness: Tensor
+) -> Tensor:
+    """[linked] The gold entity against hard negatives: all that the document's linked mentions retrieved."""
+    retrieved = linking.mention_links.candidates
+    of_linked = where_true(is_among(retrieved.cluster, linked))
+    gold_keys = pair_key(mentions.document[linked], row)
+    retrieved_keys = pair_key(mentions.document[retrieved.cluster[of_linked]], retrieved.row[of_linked])
+    options = torch.cat([gold_keys, retrieved_keys]).unique()
+    document, option_row = split_key(options)
+
+    logits = sharpness * (linking.queries[linked] @ kb.entities(document, option_row).vectors.T).float()
+    logits = logits.masked_fill(mentions.document[linked, None] != document, IMPOSSIBLE)
+    losses = F.cross_entropy(logits, find(gold_keys, options), reduction="none")
     # A pronoun's words say nothing of its entity, and would only teach the query to guess.
-    is_name = resolution.mentions.kinds.detach().softmax(1)[mention, KINDS.index("name")]
+    is_name = mentions.kinds.detach().softmax(1)[linked, KINDS.index("name")]
     return losses * (0.1 + 0.9 * is_name)
+
+
+def _binary(logits: Tensor, truth: Tensor, counts: Tensor) -> Tensor:
+    return F.binary_cross_entropy_with_logits(logits, truth.float(), counts.float(), reduction="sum")
+
+
+def _classification(logits: Tensor, labels: Tensor) -> Tensor:
+    if not logits.numel():
+        return logits.sum()
+    return F.cross_entropy(logits.float(), labels, ignore_index=NONE, reduction="sum")

@@ -1,7 +1,6 @@
 """The LightningModule: one network, one loss."""
 
-import random
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
@@ -10,37 +9,33 @@ from pytorch_lightning import LightningModule
 from pytorch_lightning.loggers import WandbLogger
 from torch import Tensor
 
-from joint.document import Document
 from joint.errors import JointError
-from joint.evaluation import score_document
-from joint.kb.store import KnowledgeBase
-from joint.metrics.scorecard import Scorecard
+from joint.evaluation.scorecard import Scorecard
+from joint.evaluation.scoring import score_document
+from joint.inference.strategies import decoder
+from joint.kb.store import EntityStore
 from joint.model import checkpoint as checkpoints
 from joint.model.config import ModelConfig
-from joint.model.encoder import Encoder
-from joint.model.inputs import prepare
-from joint.model.kb_view import KBView
-from joint.model.labels import Labels
+from joint.model.migrations import PREFIX, migrate
 from joint.model.network import Network
-from joint.strategies import decoder
-from joint.structure.taxonomy import load_taxonomy
+from joint.training.batches import Batch, BatchBuilder, NoWords
 from joint.training.config import TrainingConfig
-from joint.training.data import Batch
+from joint.training.data import DevBatch
 from joint.training.examples import COLUMNS, example_rows
-from joint.training.finetuning import continue_from
 from joint.training.losses import compute_losses
+from joint.training.optimizer import make_optimizer, match_state_by_name
+from joint.training.starting import starting_network
 
 HEADLINE = ("mention_f1", "conll_f1", "gold_mention_link_f1", "link_f1", "fine_f1", "component_f1")
-_LINKER = ("query_encoder", "mention_scorer", "fusion", "chain_scorer")
 _EXAMPLE_DOCUMENTS = 4
-_WORDS_PER_UNIT = 250  # a fixed divisor of the loss, so that a word weighs the same in every document
+_WORDS_PER_UNIT = 250  # a fixed divisor of the loss, so that a word weighs the same in every batch
 
 
 class JointModule(LightningModule):
     """The joint model. Its network is built when the data's types are known, or from a checkpoint."""
 
     network: Network
-    kb: KnowledgeBase
+    kb: EntityStore
 
     def __init__(self, model: ModelConfig | dict, training: TrainingConfig | dict) -> None:
         super().__init__()
@@ -55,54 +50,46 @@ class JointModule(LightningModule):
     def setup(self, stage: str) -> None:
         data = self.trainer.datamodule  # type: ignore[attr-defined]
         if not hasattr(self, "network"):
-            self.network = self._new_network(data.train.labels)
-            self.hparams["model"] = asdict(self.network.config)
-        self.kb = data.open_kb(self.network.space)
+            self.network = starting_network(self.model_config, self.recipe.start_from, data.train.labels)
+        self.hparams["model"] = asdict(self.network.config)
+        if self.recipe.freeze_encoder:
+            self.network.encoder.freeze()
+        elif self.recipe.gradient_checkpointing:
+            self.network.encoder.recompute_activations()
+        self.kb = data.open_kb(self.network.entity_encoder)
 
-    def _new_network(self, labels: Labels) -> Network:
-        config = self.model_config
-        if config.taxonomy:
-            labels = replace(labels, taxonomy=asdict(load_taxonomy(config.taxonomy)))
-        if self.recipe.start_from:
-            return continue_from(self.recipe.start_from, config, labels)
-        return Network(config, Encoder.pretrained(config.encoder, config.window), labels)
+    def batch_builder(self) -> BatchBuilder:
+        return BatchBuilder(self.network.preprocess, self.network.labels, self.kb, self.recipe)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["joint"] = checkpoints.describe(self.network)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        if not hasattr(self, "network"):
-            self.network = checkpoints.build_network(checkpoint["joint"], **asdict(self.model_config))
-        checkpoint["state_dict"] = checkpoints.full_precision(checkpoint["state_dict"])
+        migrate(checkpoint)
+        is_resuming = hasattr(self, "network")
+        restored = checkpoints.restore(checkpoint, **asdict(self.network.config if is_resuming else self.model_config))
+        checkpoint["state_dict"] = restored.state_dict(prefix=PREFIX)
+        if not is_resuming:
+            self.network = restored
+        elif checkpoint.get("optimizer_states"):
+            match_state_by_name(checkpoint, self.network, self.recipe)
 
-    def training_step(self, batch: Batch, batch_index: int) -> Tensor:
-        # A zero for every weight, since DDP wants a gradient even for the heads that a document skips.
+    def training_step(self, batch: Batch | NoWords, batch_index: int) -> Tensor:
+        # A zero for every weight, since DDP wants a gradient even for the heads that a batch skips.
         total = 0 * torch.stack([p.flatten()[0] for p in self.parameters() if p.requires_grad and p.numel()]).sum()
-        parts: dict[str, Tensor] = {}
-        for document in batch.documents:
-            if random.random() < self.recipe.raw_text:
-                document = document.unsegmented()
-            inputs = prepare(document, self.network.encoder.tokenizer).to(self.device)
-            if len(inputs):
-                losses = compute_losses(self.network, document, inputs, self._thinned_kb(document), self.recipe)
-                parts |= {name: parts.get(name, 0) + loss / _WORDS_PER_UNIT for name, loss in losses.items()}
+        if isinstance(batch, NoWords):
+            return total
+        torch.manual_seed(batch.seed)
+        losses = compute_losses(self.network, batch, self.kb, self.recipe)
+        parts = {f"train/{name}_loss": loss / _WORDS_PER_UNIT for name, loss in losses.items()}
         total = sum(parts.values(), total)
         if not total.isfinite():
-            raise JointError(f"the loss is not finite on {[document.id for document in batch.documents]}")
+            raise JointError(f"the loss is not finite on {batch.ids}")
         self.log("train/loss", total, prog_bar=True, batch_size=1)
-        self.log_dict({f"train/{name}_loss": loss for name, loss in parts.items()}, batch_size=1)
+        self.log_dict(parts, batch_size=1)
         return total
 
-    def _thinned_kb(self, document: Document) -> KBView:
-        def keep() -> bool:
-            return random.random() >= self.recipe.kb_dropout
-
-        entities = dict.fromkeys(mention.entity for mention in document.mentions if mention.entity)
-        hidden = tuple(self.kb.row(entity) for entity in entities if not keep())
-        aliases = keep()
-        return KBView(self.kb, self.network.space, aliases and keep(), aliases, keep(), hidden)
-
-    def validation_step(self, batch: Batch, batch_index: int) -> None:
+    def validation_step(self, batch: DevBatch, batch_index: int) -> None:
         trainer = self.trainer
         if batch_index * trainer.world_size + trainer.global_rank >= len(trainer.datamodule.dev):  # type: ignore[attr-defined]
             return  # the distributed sampler repeats documents until every process has as many
@@ -124,23 +111,8 @@ class JointModule(LightningModule):
         self.examples = []
 
     def configure_optimizers(self) -> Any:
-        recipe, steps = self.recipe, self.trainer.estimated_stepping_batches
+        steps = self.trainer.estimated_stepping_batches
         if not 0 <= steps < float("inf"):
             raise JointError("the learning rate needs an end: set --trainer.max_epochs or --trainer.max_steps")
-        groups: dict[tuple[float, float], list[Tensor]] = {}
-        for name, parameter in self.network.named_parameters():
-            if parameter.requires_grad:
-                rate = recipe.linker_lr if name.startswith(_LINKER) else recipe.head_lr
-                rate = recipe.encoder_lr if name.startswith("encoder.transformer") else rate
-                groups.setdefault((rate, recipe.weight_decay * (parameter.dim() > 1)), []).append(parameter)
-        optimizer = torch.optim.AdamW(
-            [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()],
-            betas=(0.9, 0.98),
-            fused=self.trainer.precision == "32-true",  # mixed precision cannot clip fused gradients
-        )
-        rising = max(recipe.warmup * steps, 1)
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer,
-            lambda step: max(min((step + 1) / rising, (steps - step) / max(steps - rising, 1), 1), 0),
-        )
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+        is_fused = self.trainer.precision == "32-true"  # mixed precision cannot clip fused gradients
+        return make_optimizer(self.network, self.recipe, steps, is_fused)

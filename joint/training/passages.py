@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from joint.document import Document, Mention, Span
 from joint.formats.grid import Grid
-from joint.segmentation import find_words
+from joint.text.segmentation import find_words
 
 
 def passages(document: Document, size: int) -> Iterator[Document]:

@@ -1,12 +1,14 @@
 """A run's folder: its config, its checkpoints and its wandb log."""
 
 import os
+import time
 import uuid
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from pytorch_lightning.callbacks import ModelCheckpoint
+from pytorch_lightning import LightningModule, Trainer
+from pytorch_lightning.callbacks import Callback, ModelCheckpoint
 from pytorch_lightning.loggers import WandbLogger
 from pytorch_lightning.plugins import TorchCheckpointIO
 from pytorch_lightning.utilities import rank_zero_only
@@ -17,13 +19,16 @@ from joint.model.checkpoint import write
 from joint.tracking import wandb_settings
 
 CONFIG, BEST, LAST, EXPORTED = "config.yaml", "best.ckpt", "last.ckpt", "model.ckpt"
+_WANDB_ID = "WANDB_RUN_ID"
 _INHERITED = "JOINT_RUN_FOLDER"  # DDP starts the other processes with the same command line
 
 
 def choose_folder(asked: str | None, is_resumed: bool) -> Path:
     if os.environ.get("LOCAL_RANK") and _INHERITED in os.environ:
         return Path(os.environ[_INHERITED])
-    folder = Path(asked or f"runs/{datetime.now():%Y-%m-%d_%H-%M-%S}")
+    # A sweep's agents start several runs in the same second.
+    name = "_".join(filter(None, [f"{datetime.now():%Y-%m-%d_%H-%M-%S}", os.environ.get(_WANDB_ID)]))
+    folder = Path(asked or f"runs/{name}")
     if not is_resumed and (folder / LAST).exists():
         raise JointError(f"{folder} holds a run already; continue it with --resume {folder}, or choose another")
     os.environ[_INHERITED] = str(folder)
@@ -39,18 +44,37 @@ class AtomicCheckpoints(TorchCheckpointIO):
         write(checkpoint, path)
 
 
-def checkpoint_callbacks(folder: Path) -> list[ModelCheckpoint]:
+class SaveWithinEpoch(Callback):
+    """ModelCheckpoint's own timer may fire while gradients accumulate, or before the epoch's validation."""
+
+    def __init__(self, path: Path, minutes: float) -> None:
+        self.path, self.seconds = path, 60 * minutes
+
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        self.saved_at = time.monotonic()
+
+    def on_train_batch_end(self, trainer: Trainer, module: LightningModule, loss: Any, batch: Any, index: int) -> None:
+        has_stepped = (index + 1) % trainer.accumulate_grad_batches == 0
+        if not has_stepped or index + 1 == trainer.num_training_batches or trainer.fast_dev_run:  # type: ignore[attr-defined]
+            return
+        if trainer.strategy.broadcast(time.monotonic() - self.saved_at >= self.seconds):  # all must agree
+            trainer.save_checkpoint(self.path, weights_only=False)
+            self.saved_at = time.monotonic()
+
+
+def checkpoint_callbacks(folder: Path, minutes: float) -> list[Callback]:
     shared: dict[str, Any] = {"dirpath": folder, "enable_version_counter": False}
     return [
         ModelCheckpoint(filename=Path(BEST).stem, monitor="dev/score", mode="max", save_weights_only=True, **shared),
         ModelCheckpoint(filename=Path(LAST).stem, save_on_train_epoch_end=True, **shared),
+        SaveWithinEpoch(folder / LAST, minutes),
     ]
 
 
 def wandb_logger(folder: Path) -> WandbLogger:
-    """A resumed run keeps its id."""
+    """A run takes the id that a sweep gives it, and keeps its id when it resumes."""
     id_file = folder / "wandb-id.txt"
-    id = id_file.read_text() if id_file.exists() else uuid.uuid4().hex[:12]
+    id = os.environ.get(_WANDB_ID) or (id_file.read_text() if id_file.exists() else uuid.uuid4().hex[:12])
     if rank_zero_only.rank == 0:  # type: ignore[attr-defined]
         with replacing(id_file) as scratch:
             scratch.write_text(id)

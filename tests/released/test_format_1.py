@@ -56,10 +56,10 @@ def test_the_kb_is_whole_and_can_be_changed(joint, tmp_path, write_lines):
 def test_the_run_resumes_with_its_optimiser(joint, tmp_path):
     run = shutil.copytree(FROZEN / "run", tmp_path / "run")
     before = torch.load(run / "last.ckpt", weights_only=True)
-    one_step = ["--trainer.max_epochs=15", "--trainer.limit_train_batches=1", f"--data.kb={FROZEN / 'kb'}"]
-    assert joint("train", "--resume", run, *one_step)[0] == 0
+    two_steps = ["--trainer.max_epochs=15", "--trainer.limit_train_batches=2", f"--data.kb={FROZEN / 'kb'}"]
+    assert joint("train", "--resume", run, *two_steps)[0] == 0
     after = torch.load(run / "last.ckpt", weights_only=True)
-    assert after["global_step"] == before["global_step"] + 1
+    assert after["global_step"] == before["global_step"] + 2
     assert {int(state["step"]) for state in after["optimizer_states"][0]["state"].values()} == {after["global_step"]}
     assert plain_links(Linker.load(run / "last.ckpt", FROZEN / "kb", precision="fp32")) == PLAIN_LINKS
 

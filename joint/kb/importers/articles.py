@@ -7,7 +7,7 @@ from typing import Any
 
 from joint.errors import JointError
 from joint.formats.tables import Rows, read_parquet
-from joint.segmentation import find_sentence_starts, find_words
+from joint.text.segmentation import find_sentence_starts, find_words
 
 HUB = "hf:"
 URL_SAFE = "/:,()!*;@$"  # what Wikipedia leaves unescaped

@@ -1,1 +1,0 @@
-"""What chains add to linking: votes, span alignment and the study, as pure functions of Documents."""

@@ -1,0 +1,117 @@
+"""`joint.read`, `joint.write` and `joint.evaluate`. The commands share their parts."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from joint import formats
+from joint.apps import viewer
+from joint.document import Document, Layer
+from joint.errors import JointError, check_choice, check_type
+from joint.evaluation.pairing import pair_up
+from joint.files import AnyPath, as_path, open_output
+from joint.formats import writing
+from joint.formats.corpora import files_named, read_gold, read_predictions
+from joint.formats.validation import warn_of_faults
+
+if TYPE_CHECKING:
+    from joint.inference.knowledge_base import KnowledgeBase
+    from joint.inference.linker import Linker
+
+WRITABLE = (*writing.WRITABLE, "html")
+
+
+def read(source: AnyPath, *, format: str | None = None, columns: Mapping[str, str] | None = None) -> Iterator[Document]:
+    """Stream the documents of a file, a folder or `gum:dev`.
+
+    The extension gives the format, unless `format` does. `columns` gives a table's column for `text` or `id`.
+    """
+    if format is not None:
+        check_choice(format, formats.READABLE, "format")
+    check_type(columns or {}, Mapping, "`columns`", "a dictionary from field to column")
+    for field in columns or ():
+        check_choice(field, ("text", "id"), "field")
+    files = files_named(str(as_path(source, "what to read")))
+    return (document for file in files for document in warn_of_faults(formats.read(file, format, columns), file))
+
+
+def write(documents: Document | Iterable[Document], path: AnyPath, *, format: str | None = None) -> None:
+    """Write a file, whole or not at all. Its extension gives the format, unless `format` does; else it is JSON Lines.
+
+    A warning names what the format cannot hold.
+    """
+    checked, format = _each_document(documents, "what to write"), output_format(as_path(path, "the file"), format)
+    check_choice(format, WRITABLE, "format")
+    with open_output(path) as stream:
+        left_out = write_to(stream, checked, format)
+    if left_out:
+        warnings.warn(left_out, stacklevel=2)
+
+
+def output_format(path: str | Path, asked: str | None) -> str:
+    if asked:
+        return asked
+    format = formats.format_by_name(path)
+    if format not in (*WRITABLE, "text"):
+        raise JointError(f"{path}: cannot write {format}; choose a format from {', '.join(WRITABLE)}")
+    return "jsonl" if format == "text" else format
+
+
+def write_to(stream: TextIO, documents: Iterable[Document], format: str) -> str | None:
+    """Return a message about what was left out, if anything was."""
+    if format == "html":
+        stream.write(viewer.page(documents))
+    elif lost := writing.write(documents, format, stream):
+        return f"Left out, since {format} cannot hold them: {', '.join(lost)}."
+    return None
+
+
+def evaluate(
+    gold: AnyPath | Document | Iterable[Document],
+    predicted: "AnyPath | Document | Iterable[Document] | Linker",
+    *,
+    kb: "AnyPath | KnowledgeBase | None" = None,
+    strategy: str = "joint",
+    nil_votes: bool = False,
+    gold_mentions: bool = False,
+) -> dict[str, Any]:
+    """The scores of `joint evaluate --json`, for predictions or for a Linker, which is then run on the gold.
+
+    With a `kb`, predictions are scored InKB and through its redirects, as a Linker always is against its own.
+    The other options are for a Linker.
+    """
+    from joint.evaluation.scorecard import score_predictions
+    from joint.evaluation.scoring import score_linker
+    from joint.inference.knowledge_base import as_knowledge_base
+    from joint.inference.linker import Linker
+
+    expected = list(read_gold([str(gold)]) if _is_path(gold) else _each_document(gold, "the gold"))
+    if not expected:
+        raise JointError("the gold holds no documents")
+    for number, document in enumerate(expected, 1):
+        if Layer.MENTIONS not in document.layers:
+            raise JointError(f"gold document {document.id or number} has no annotated mentions")
+    if isinstance(predicted, Linker):
+        if kb is not None and kb is not predicted.kb:
+            raise JointError("a Linker is scored against its own KB; load it with `kb`")
+        return score_linker(predicted, expected, strategy, nil_votes, gold_mentions)
+    if (strategy, nil_votes, gold_mentions) != ("joint", False, False):
+        raise JointError("`strategy`, `nil_votes` and `gold_mentions` need a Linker to run, not its predictions")
+    found = read_predictions(str(predicted)) if _is_path(predicted) else list(_each_document(predicted, "predictions"))
+    resolve = str if kb is None else as_knowledge_base(kb).store.resolve
+    return score_predictions(pair_up(expected, found, "the predictions"), expected, resolve)
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _each_document(documents: Any, name: str) -> Iterator[Document]:
+    many = [documents] if isinstance(documents, Document) else documents
+    if isinstance(many, str | Mapping) or not isinstance(many, Iterable):
+        raise JointError(f"{name} must be Documents, not {type(many).__name__}")
+    for document in many:
+        check_type(document, Document, f"each of {name}", "a Document")
+        yield document

@@ -1,0 +1,1 @@
+"""The server, the viewer and the spaCy component."""

@@ -1,0 +1,142 @@
+"""The HTTP service behind `joint serve`."""
+
+import threading
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.trustedhost import TrustedHostMiddleware
+from fastapi.responses import HTMLResponse
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from joint.apps import viewer
+from joint.document import Chain, Document, Layer, Mention
+from joint.errors import JointError
+from joint.formats import jsonl, nif
+from joint.inference.linker import Linker
+from joint.inference.strategies import STRATEGIES
+
+LIMITS = {"bytes": 2_000_000, "characters": 200_000, "texts": 100, "mentions": 50_000}
+"""For one request."""
+
+Strategy = Literal[STRATEGIES]  # type: ignore[valid-type]
+_TURTLE = "application/x-turtle"
+_TURTLE_BODY = {"content": {_TURTLE: {"schema": {"type": "string"}}}}
+
+
+class Offsets(BaseModel):
+    start: int
+    end: int
+
+
+class LinkRequest(BaseModel):
+    """Give `text`, for one document back, or `texts`, for a list."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    text: str | None = None
+    texts: list[str] | None = None
+    id: str | int | None = Field(None, description="Comes back with `text`.")
+    mentions: list[Offsets] | None = Field(None, description="Link exactly these spans of `text`, in code points.")
+    strategy: Strategy = "joint"
+
+    def documents(self) -> list[Document]:
+        if self.text is not None and self.texts is None:
+            mentions = [Mention(span.start, span.end) for span in self.mentions or ()]
+            layers = frozenset(() if self.mentions is None else {Layer.MENTIONS})
+            return [Document(self.text, self.id, mentions, layers=layers)]
+        if self.texts is not None and (self.text, self.id, self.mentions) == (None, None, None):
+            return [Document(text) for text in self.texts]
+        raise JointError("give either `text`, with any `id` and `mentions`, or `texts`")
+
+
+class Linked(BaseModel):
+    """Offsets count code points, end exclusive. `entity` is null for NIL."""
+
+    id: str | int | None
+    text: str
+    mentions: list[Mention]
+    chains: list[Chain]
+    layers: list[Layer]
+
+
+def create_app(linker: Linker, hosts: Sequence[str] = ("*",)) -> FastAPI:
+    """`hosts` are the names that it answers to."""
+    limits = ", ".join(f"{limit:,} {name}" for name, limit in LIMITS.items())
+    # FastAPI's documentation pages load outside assets; /openapi.json does not.
+    app = FastAPI(title="joint", description=f"A request may hold {limits}.", docs_url=None, redoc_url=None)
+    app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LIMITS["bytes"])
+    one_at_a_time = threading.Lock()  # a single pass already takes every core
+
+    def link_all(documents: list[Document], strategy: str) -> list[Document]:
+        _check_size(documents)
+        with one_at_a_time:
+            return linker(documents, strategy=strategy)
+
+    @app.exception_handler(JointError)
+    def refuse(request: Request, error: Exception) -> Response:
+        return _json({"detail": str(error)}, 422)
+
+    @app.exception_handler(RequestValidationError)
+    def refuse_body(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        hint = "; send JSON, with Content-Type: application/json" * (len(first["loc"]) == 1)
+        return _json({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}{hint}"}, 422)
+
+    @app.get("/", response_class=HTMLResponse, include_in_schema=False)
+    async def page() -> str:
+        return viewer.page([], has_form=True)
+
+    @app.get("/health")
+    async def health() -> dict[str, str | int | dict[str, int]]:
+        return {"status": "ok", "entities": len(linker.kb), "limits": LIMITS}
+
+    @app.post("/link", response_model=Linked | list[Linked])
+    def link(request: LinkRequest) -> Response:
+        records = list(map(jsonl.to_record, link_all(request.documents(), request.strategy)))
+        return _json(records if request.text is None else records[0])
+
+    def annotate(turtle: bytes, strategy: str, names_only: bool) -> str:
+        try:
+            graph = nif.parse(turtle.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise JointError("the body is not UTF-8") from None
+        asked = nif.documents_of(graph)
+        documents = [d.unlabelled() if d.mentions else d.unannotated() for d in asked.values()]
+        for (context, given), linked in zip(asked.items(), link_all(documents, strategy), strict=True):
+            found = [m for m in linked.mentions if m.entity and (m.kind == "name" or not names_only)]
+            nif.replace_mentions(graph, context, linked.mentions if given.mentions else found)
+        return nif.serialize(graph)
+
+    @app.post(
+        "/nif", response_class=Response, openapi_extra={"requestBody": _TURTLE_BODY}, responses={200: _TURTLE_BODY}
+    )
+    async def link_nif(
+        request: Request,
+        strategy: Strategy = "joint",
+        names_only: Annotated[bool, Query(description="Leave out pronouns and descriptions.")] = False,
+    ) -> Response:
+        """Link the phrases of each NIF context or, if it has none, add those that have a link."""
+        turtle = await run_in_threadpool(annotate, await request.body(), strategy, names_only)
+        return Response(turtle, media_type=f"{_TURTLE}; charset=utf-8")
+
+    return app
+
+
+def _check_size(documents: list[Document]) -> None:
+    sizes = {
+        "texts": len(documents),
+        "characters": sum(len(document.text) for document in documents),
+        "mentions": sum(len(document.mentions) for document in documents),
+    }
+    for name, size in sizes.items():
+        if size > LIMITS[name]:
+            raise HTTPException(413, f"a request may hold {LIMITS[name]:,} {name}; this one has {size:,}")
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(jsonl.json_line(value), status, media_type="application/json")

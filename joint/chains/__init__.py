@@ -1,0 +1,1 @@
+"""Pure functions of Documents: votes, span alignment, refining links and resolving pronouns."""

@@ -1,0 +1,68 @@
+"""Scoring a network on gold documents. Validation and `joint evaluate` share it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tqdm import tqdm
+
+from joint.document import Document, Layer
+from joint.evaluation.protocols import answer_key
+from joint.evaluation.scorecard import Scorecard, report
+from joint.inference.decoding import Prediction
+from joint.inference.linker import Linker
+from joint.inference.predictor import predict
+from joint.inference.strategies import decoder
+from joint.kb.store import NIL, EntityStore
+from joint.model.network import Network
+
+
+def score_linker(
+    linker: Linker, gold: list[Document], strategy: str, nil_votes: bool, gold_mentions: bool
+) -> dict[str, Any]:
+    scorecard, decode = Scorecard(), decoder(strategy, nil_votes)
+    for document in tqdm(gold, "Scoring", unit=" documents", delay=1, disable=None):
+        score_document(scorecard, linker.network, linker.store, document, decode, gold_mentions)
+    return report(scorecard, gold)
+
+
+def score_document(
+    scorecard: Scorecard,
+    network: Network,
+    kb: EntityStore,
+    gold: Document,
+    decode: Callable[[Prediction], Document],
+    gold_mentions: bool = False,
+) -> Document:
+    """Score the network on the gold's spans and, unless `gold_mentions`, end to end. Return its prediction."""
+    key, has_links = answer_key(gold, kb.resolve), Layer.LINKS in gold.layers and network.labels.has_links
+    if has_links or gold_mentions:
+        on_gold_spans = predict(network, kb, gold.unlabelled())
+        predicted = decode(on_gold_spans)
+    if has_links:
+        scorecard.add_links(predicted, key, prefix="gold_mention_")
+        _score_candidates(scorecard, on_gold_spans, [kb.row(mention.entity) for mention in gold.mentions])
+    if not gold_mentions:
+        predicted = decode(predict(network, kb, gold.unannotated()))
+    scorecard.add_structure(predicted, key)
+    if has_links:
+        scorecard.add_links(predicted, key)
+    return predicted
+
+
+def _score_candidates(scorecard: Scorecard, prediction: Prediction, rows: list[int]) -> None:
+    output = prediction.output
+    if output is None or output.mention_links is None or output.chain_links is None or prediction.given is None:
+        return
+    own, pooled = output.mention_links.candidates, output.chain_links.candidates
+    mentions = [mention for mention, row in zip(prediction.given, rows, strict=True) if row != NIL]
+    chains = [output.chain[mention] for mention in mentions]
+    sources = {
+        "aliases": (own[own.by_alias], mentions),
+        "faiss": (own[own.by_search], mentions),
+        "unpooled": (own, mentions),
+        "members": (pooled[pooled.by_alias | pooled.by_search], chains),
+        "pooled": (pooled, chains),
+    }
+    for source, (candidates, clusters) in sources.items():
+        found = candidates.rows_by_cluster()
+        scorecard.update(f"candidates_{source}", [found[c] for c in clusters], [row for row in rows if row != NIL])

@@ -1,0 +1,1 @@
+"""From a checkpoint and a KB to linked Documents."""

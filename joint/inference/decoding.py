@@ -1,0 +1,150 @@
+"""From the network's tensors to an annotated Document."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import torch
+
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Span, link_of
+from joint.kb.store import EntityStore
+from joint.model.candidates import Links
+from joint.model.mentions import Mentions
+from joint.model.network import Network
+from joint.model.ops import rank_in_group, where_true
+
+_RUNNERS_UP = 4
+_WORTH_SHOWING = 0.001
+
+
+@dataclass
+class DocumentOutput:
+    """One document's part of the network's output, with its words, mentions and chains numbered from 0."""
+
+    mentions: Mentions
+    chain: list[int]  # of each mention
+    mention_links: Links | None
+    chain_links: Links | None
+
+
+@dataclass
+class Prediction:
+    """One pass of the network over a document. Every strategy decodes from it."""
+
+    network: Network
+    kb: EntityStore
+    source: Document
+    offsets: list[Span] = field(default_factory=list)  # of the words
+    output: DocumentOutput | None = None  # None if there is no mention
+    given: list[int] | None = None  # where each of the source's mentions is in the output, if they were kept
+    components: list[Mention] = field(default_factory=list)
+    _rows: dict[str, int] = field(default_factory=dict)  # of the entities decoded so far
+
+    def joint(self) -> Document:
+        """Every mention has its chain's link."""
+        output, threshold = self.output, self.network.config.link_threshold
+        chains = self._decide(output.chain_links, max(output.chain) + 1, threshold) if output else []
+        return self._document([self._linked(at, m, chains[m.chain or 0]) for at, m in self._mentions], chains)
+
+    def independent(self) -> Document:
+        """Every mention has its own link. A chain shows that of its surest linked mention."""
+        links = self._mention_links
+        mentions, members = [], dict[int, list[Chain]]()
+        for index, mention in self._mentions:
+            assert mention.chain is not None
+            mentions.append(self._linked(index, mention, links[index]))
+            members.setdefault(mention.chain, []).append(links[index])
+        chains = [
+            replace(max(own, key=lambda link: (link.entity is not None, link.score or 0)), id=id)
+            for id, own in sorted(members.items())
+        ]
+        return self._document(mentions, chains)
+
+    def explained(self, document: Document) -> Document:
+        """Add to a strategy's output what each mention says by itself, and where each chain's entities came from."""
+        if self.output is None or self.output.mention_links is None:
+            return document
+        links = [link for chain in document.chains for link in chain.options()]
+        rows = {link.entity: self._rows[link.entity] for link in links if link.entity}
+        own = self.output.mention_links.candidates
+        is_shown = torch.isin(own.row, own.row.new_tensor(list(rows.values())))
+        retrieved, finders = defaultdict(list), defaultdict(list)
+        for at, row in zip(own.cluster[is_shown].tolist(), own.row[is_shown].tolist(), strict=True):
+            retrieved[at].append(row)
+        for number, ((at, _), mention) in enumerate(zip(self._mentions, document.mentions, strict=True)):
+            own_link = self._mention_links[at]
+            mention.alone = Candidate(**link_of(own_link)) if own_link.entity else None
+            for row in retrieved[at]:
+                finders[mention.chain, row].append(number)
+        for chain in document.chains:
+            for link in chain.options():
+                link.found_by = finders[chain.id, rows.get(link.entity or "")]
+            if chain.entity:
+                chain.description = self.kb.column("description", [rows[chain.entity]])[0] or None
+        return document
+
+    def _linked(self, at: int, mention: Mention, link: Chain) -> Mention:
+        linked = Mention(**vars(mention) | link_of(link))
+        if link.score is not None and self.given is None:  # the link of a span that we found is wrong if the span is
+            linked.score = round(link.score * self._span_probabilities[at], 4)
+        return linked
+
+    @cached_property
+    def _span_probabilities(self) -> list[float]:
+        return self.output.mentions.scores.sigmoid().tolist() if self.output else []
+
+    @cached_property
+    def _mention_links(self) -> list[Chain]:
+        output, threshold = self.output, self.network.config.mention_threshold
+        return self._decide(output.mention_links, len(output.mentions), threshold) if output else []
+
+    def _document(self, mentions: list[Mention], chains: list[Chain]) -> Document:
+        parts, layers = [replace(part) for part in self.components], self.network.labels.layers()
+        if self.given is not None and not self.network.detector.structure:
+            parts, layers = self.source.components, layers | (self.source.layers & {Layer.STRUCTURE})
+        return replace(self.source, mentions=mentions, chains=chains, components=parts, layers=layers)
+
+    @cached_property
+    def _mentions(self) -> list[tuple[int, Mention]]:
+        """Each mention, as yet unlinked, with its place in the output."""
+        if self.output is None:
+            return []
+        found, offsets, names = self.output.mentions, self.offsets, self.network.labels.types
+        types = [names[index] for index in found.types.argmax(1).tolist()] if names else [None] * len(found)
+        columns = found.spans.tolist(), self.output.chain, found.kinds.argmax(1).tolist(), found.heads.tolist()
+        mentions = [
+            Mention(offsets[first][0], offsets[last][1], "", type, chain, kind=KINDS[kind], head=offsets[head])
+            for type, (first, last), chain, kind, head in zip(types, *columns, strict=True)
+        ]
+        if structure := self.network.detector.structure:
+            for mention, pair in zip(mentions, structure.decode_types(found), strict=True):
+                mention.type, mention.intended = pair
+        if self.given is None:
+            return list(enumerate(mentions))
+        kept = []
+        for at, given in zip(self.given, self.source.mentions, strict=True):
+            labels = {name: getattr(given, name) or getattr(mentions[at], name) for name in ("type", "intended")}
+            kept.append((at, replace(mentions[at], start=given.start, end=given.end, extra=given.extra, **labels)))
+        return kept
+
+    def _decide(self, links: Links | None, clusters: int, threshold: float) -> list[Chain]:
+        """The link and the runners-up of each cluster."""
+        if links is None or not self.network.labels.has_links:
+            return [Chain(id) for id in range(clusters)]
+        probabilities, cluster = links.scores.exp(), links.candidates.cluster
+        shown = where_true((rank_in_group(probabilities, cluster) <= _RUNNERS_UP) & (probabilities >= _WORTH_SHOWING))
+        best_first = shown[probabilities[shown].argsort(descending=True, stable=True)]
+        rows = links.candidates.row[best_first].tolist()
+        decisions = [Chain(id, score=round(nil, 4)) for id, nil in enumerate(links.nil.exp().tolist())]
+        distinct = list(set(rows))
+        columns = (self.kb.column(name, distinct) for name in ("id", "name", "url", "wikidata"))
+        entities = dict(zip(distinct, zip(*columns, strict=True), strict=True))
+        for at, row, score in zip(cluster[best_first].tolist(), rows, probabilities[best_first].tolist(), strict=True):
+            id, name, url, wikidata = entities[row]
+            self._rows[id] = row
+            candidate = Candidate(id, round(score, 4), name=name, url=url, wikidata=wikidata)
+            if decisions[at].entity is None and score >= threshold:
+                decisions[at] = Chain(at, **link_of(candidate))
+            elif len(decisions[at].candidates) < _RUNNERS_UP:
+                decisions[at].candidates.append(candidate)
+        return decisions

@@ -1,0 +1,180 @@
+"""The public KnowledgeBase: a built KB, with the entity encoder that it takes to build, change and search one."""
+
+import os
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, islice
+from numbers import Integral
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from joint.errors import JointError, check_choice, check_type
+from joint.files import AnyPath, as_path, open_output
+from joint.formats import jsonl
+from joint.formats.tables import is_data_frame
+from joint.kb.build import build, reindex
+from joint.kb.entities import Entity
+from joint.kb.options import FIELDS, FORMATS, SourceOptions
+from joint.kb.search import search, summarize
+from joint.kb.sources import entities_from, read_entities
+from joint.kb.store import NIL, EntityStore
+from joint.kb.update import update
+from joint.model.entity_encoder import EntityEncoder
+from joint.model.plugins import entity_encoder_class
+from joint.paths import RELEASED_CHECKPOINT, SAMPLE_KB
+
+Source = AnyPath | Iterable[AnyPath] | Iterable[Mapping[str, Any] | Entity] | Mapping[str, Any] | Entity
+"""Files, records or a pandas DataFrame."""
+
+
+class KnowledgeBase:
+    """Entities to link to, in a folder. Get one with `build` or `open`."""
+
+    def __init__(self, folder: AnyPath) -> None:
+        self.store = EntityStore(as_path(folder, "a knowledge base"))
+
+    @classmethod
+    def open(cls, folder: AnyPath) -> "KnowledgeBase":
+        return cls(folder)
+
+    @classmethod
+    def build(
+        cls,
+        source: Source,
+        folder: AnyPath,
+        *,
+        checkpoint: AnyPath | None = None,
+        documents: AnyPath | None = None,
+        **options: Any,
+    ) -> "KnowledgeBase":
+        """Build a KB for a checkpoint (by default the released model), replacing any that is in `folder`.
+
+        `documents` is a file for the articles of a Wikipedia dump. `options` say how to read the source:
+        `format`, `columns`, `url_prefix`, `language` and `types`.
+        """
+        folder, chosen = as_path(folder, "the KB's folder"), _checked(options)
+        with ExitStack() as stack:
+            if documents is not None:
+                stream = stack.enter_context(open_output(documents))
+                chosen.on_article = lambda document: stream.write(jsonl.dumps(document))
+            build(_entities(source, chosen), _encoder_of(checkpoint), folder, progress=True)
+        return cls(folder)
+
+    @property
+    def folder(self) -> Path:
+        return self.store.folder
+
+    def __repr__(self) -> str:
+        return f"<KnowledgeBase {str(self.folder)!r} with {len(self):,} entities>"
+
+    def __len__(self) -> int:
+        return len(self.store)
+
+    def __iter__(self) -> Iterator[Entity]:
+        return iter(self.store)
+
+    def __contains__(self, id: str | int) -> bool:
+        return self.get(id) is not None
+
+    def get(self, id: str | int) -> Entity | None:
+        """The entity with that id or redirect."""
+        row = self.store.row(_as_id(id))
+        return None if row == NIL else self.store.entity(row)
+
+    def search(self, query: str, limit: int = 10) -> list[Entity]:
+        """The entity with that id, then those with that name or alias, then the nearest by name and description."""
+        check_type(query, str, "the query", "a string")
+        if not isinstance(limit, Integral) or limit < 1:
+            raise JointError(f"the limit must be a whole number above 0, not {limit!r}")
+        return search(self.store, self._encoder, query, int(limit))
+
+    def add(self, source: Source, **options: Any) -> tuple[int, int]:
+        """Add entities, or update those with the same ids. Return how many were added, and how many updated."""
+        entities = list(_entities(source, _checked(options)))
+        before, after = update(self.folder, self._encoder, added=entities)
+        self.store = EntityStore(self.folder)
+        return after - before, len(entities) - (after - before)
+
+    def remove(self, ids: str | int | Iterable[str | int]) -> int:
+        """Return how many were removed. If the KB lacks one of them, none is."""
+        many = ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
+        before, after = update(self.folder, self._encoder, removed=list(map(_as_id, many)))
+        self.store = EntityStore(self.folder)
+        return before - after
+
+    def reindex(self, checkpoint: AnyPath | None = None) -> None:
+        """Rebuild it from its own entities, for a checkpoint (by default the released model)."""
+        encoder = _encoder_of(checkpoint)
+        reindex(self.folder, encoder, progress=True)
+        self.store, self._encoder = EntityStore(self.folder), encoder
+
+    def info(self) -> dict[str, int | str]:
+        return summarize(self.store)
+
+    @cached_property
+    def _encoder(self) -> EntityEncoder:
+        encoder = entity_encoder_class(self.store.manifest.encoder)(self.store.vocabulary)
+        if encoder.fingerprint != self.store.manifest.space:
+            raise JointError(f"{self.folder}: was built with another version of {encoder.name}; re-index it")
+        return encoder
+
+
+def as_knowledge_base(kb: AnyPath | KnowledgeBase) -> KnowledgeBase:
+    return kb if isinstance(kb, KnowledgeBase) else KnowledgeBase.open(kb)
+
+
+def sample_kb(encoder: EntityEncoder) -> KnowledgeBase:
+    """In a temporary folder, which lasts as long as the object."""
+    scratch = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
+    build(read_entities([SAMPLE_KB]), encoder, Path(scratch.name))
+    kb = KnowledgeBase(scratch.name)
+    weakref.finalize(kb, scratch.cleanup)
+    return kb
+
+
+def _encoder_of(checkpoint: AnyPath | None) -> EntityEncoder:
+    from joint.model.checkpoint import load_network  # transformers is slow to import, and only building needs it
+
+    return load_network(as_path(checkpoint or RELEASED_CHECKPOINT, "the checkpoint")).entity_encoder
+
+
+def _as_id(id: object) -> str:
+    check_type(id, str | Integral, "an entity's id", "a string")
+    return str(id)
+
+
+def _checked(options: dict[str, Any]) -> SourceOptions:
+    types = {"format": str, "columns": Mapping, "url_prefix": str, "language": str, "types": list | tuple | set}
+    described = {"columns": "a dictionary from field to column", "types": "a list of Wikidata ids"}
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        check_choice(name, types, "option")
+        check_type(value, types[name], f"`{name}`", described.get(name, "a string"))  # type: ignore[arg-type]
+    chosen = SourceOptions(**given)
+    if chosen.format:
+        check_choice(chosen.format, FORMATS, "format")
+    for field in chosen.columns:
+        check_choice(field, FIELDS, "field")
+    columns = {field: str(column) for field, column in chosen.columns.items()}
+    items = frozenset(str(item).upper() for item in chosen.types)
+    return replace(chosen, columns=columns, language=chosen.language.lower(), types=items)
+
+
+def _entities(source: Any, options: SourceOptions) -> Iterator[Entity]:
+    if is_data_frame(source):
+        return entities_from(source, options)
+    if isinstance(source, str | os.PathLike | Mapping | Entity):
+        source = [source]
+    check_type(source, Iterable, "the source", "files, records or a DataFrame")
+    rest = iter(source)
+    first = list(islice(rest, 1))
+    if first and isinstance(first[0], str | os.PathLike):
+        files = [*first, *rest]
+        for file in files:
+            as_path(file, "each source file")
+        return read_entities(files, options)
+    return entities_from(chain(first, rest), options)

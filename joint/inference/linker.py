@@ -1,0 +1,174 @@
+"""A checkpoint and a KB in, linked Documents out."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from numbers import Real
+from operator import index
+from pathlib import Path
+from typing import Any, overload
+
+import torch
+
+from joint.chains.refinement import named_links, refine
+from joint.chains.votes import VOTES
+from joint.document import Document, Layer, Mention, Span
+from joint.errors import JointError, check_choice, check_type
+from joint.files import AnyPath, as_path
+from joint.formats.tables import is_data_frame
+from joint.inference.batching import in_batches
+from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base, sample_kb
+from joint.inference.precision import lower_precision
+from joint.inference.predictor import predict, predict_batch
+from joint.inference.strategies import decoder
+from joint.kb.store import EntityStore
+from joint.model.checkpoint import load_network
+from joint.model.config import PRECISIONS
+from joint.model.network import Network
+from joint.paths import RELEASED_CHECKPOINT
+
+
+class Linker:
+    """Finds mentions, chains them and links each chain. Make one with `Linker.load`."""
+
+    def __init__(self, network: Network, kb: KnowledgeBase, checkpoint: Path) -> None:
+        self.network, self.kb, self._checkpoint = network, kb, checkpoint
+        kb.store.check_fits(network.entity_encoder, checkpoint)
+
+    @classmethod
+    def load(
+        cls,
+        checkpoint: AnyPath | None = None,
+        kb: AnyPath | KnowledgeBase | None = None,
+        device: str | torch.device = "cpu",
+        *,
+        threshold: float | None = None,
+        precision: str = "auto",
+    ) -> "Linker":
+        """Load a checkpoint (by default the released model) and a KB or its folder (by default the sample).
+
+        An entity is linked if its probability is at least `threshold` (by default the checkpoint's).
+        `precision` is the encoder's: `int8`, `bf16`, `fp32`, or `auto` for the fastest that the device has.
+        """
+        check_choice(precision, PRECISIONS, "precision")
+        if threshold is not None and not _is_probability(threshold):
+            raise JointError(f"the threshold is a probability, a number from 0 to 1, not {threshold!r}")
+        path, device = as_path(checkpoint or RELEASED_CHECKPOINT, "the checkpoint"), _usable(device)
+        network = load_network(path)
+        if threshold is not None:
+            network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold)
+        lower_precision(network.to(device).encoder, precision)
+        return cls(network, sample_kb(network.entity_encoder) if kb is None else as_knowledge_base(kb), path)
+
+    @property
+    def store(self) -> EntityStore:
+        """The KB as it is now, since `kb` may have been changed, or even re-indexed."""
+        store = self.kb.store
+        store.check_fits(self.network.entity_encoder, self._checkpoint)
+        return store
+
+    @overload
+    def __call__(
+        self,
+        text: str | Document,
+        *,
+        mentions: Iterable[Span] | None = ...,
+        strategy: str = ...,
+        nil_votes: bool = ...,
+    ) -> Document: ...
+
+    @overload
+    def __call__(
+        self, text: list[str] | list[Document], *, strategy: str = ..., nil_votes: bool = ...
+    ) -> list[Document]: ...
+
+    def __call__(
+        self,
+        text: str | Document | list[str] | list[Document],
+        *,
+        mentions: Iterable[Span] | None = None,
+        strategy: str = "joint",
+        nil_votes: bool = False,
+    ) -> Document | list[Document]:
+        """Link a text, or each of a list of texts.
+
+        If `mentions` gives (start, end) offsets, or a Document has mentions, exactly those are chained
+        and linked. `nil_votes` lets NIL vote in the voting strategies.
+        """
+        if isinstance(text, list | tuple):
+            if mentions is not None:
+                raise JointError("`mentions` goes with one text; for several, pass Documents that have them")
+            return list(self.pipe(text, strategy=strategy, nil_votes=nil_votes))
+        document = _as_document(text)
+        if mentions is not None:
+            document = replace(document, mentions=_as_mentions(mentions), layers=frozenset({Layer.MENTIONS}))
+        return decoder(strategy, nil_votes)(predict(self.network, self.store, document))
+
+    def pipe(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        strategy: str = "joint",
+        nil_votes: bool = False,
+        batch_characters: int | None = None,
+    ) -> Iterator[Document]:
+        """Link a stream of texts, in their order.
+
+        It reads about `batch_characters` ahead, or up to three texts if they are long. With 0, each text is
+        answered before the next is read.
+        """
+        if isinstance(texts, str | Document):
+            raise JointError("`pipe` takes several texts; for one, call the linker itself")
+        # A dictionary or a table would give its keys, and bytes their values.
+        if isinstance(texts, Mapping | bytes) or is_data_frame(texts) or not _is_iterable(texts):
+            raise JointError(f"`pipe` takes a list or a stream of texts or Documents, not {type(texts).__name__}")
+        if batch_characters is not None:
+            check_type(batch_characters, Real, "`batch_characters`", "a number")
+        decode = decoder(strategy, nil_votes)
+
+        def link(batch: list[Document]) -> list[Document]:
+            return list(map(decode, predict_batch(self.network, self.store, batch)))
+
+        return in_batches(link, map(_as_document, texts), batch_characters, self.network.device.type == "cpu")
+
+    def refine(
+        self, links: Document, *, strategy: str = "vote", matching: str = "exact", nil_votes: bool = False
+    ) -> Document:
+        """Improve another linker's links: vote within our chains, and extend them to pronouns and descriptions."""
+        if not isinstance(links, Document):
+            raise JointError(f"`refine` takes a Document with another linker's links, not {type(links).__name__}")
+        check_choice(strategy, VOTES, "strategy")
+        prediction = predict(self.network, self.store, links.unannotated(), hints=named_links(links))
+        return refine(links, prediction.joint(), strategy, matching, nil_votes)
+
+
+def _is_probability(value: Any) -> bool:
+    try:
+        return bool(0 <= value <= 1)
+    except (TypeError, ValueError):
+        return False
+
+
+def _is_iterable(value: object) -> bool:
+    return isinstance(value, Iterable) or hasattr(value, "__getitem__")
+
+
+def _as_document(text: str | Document) -> Document:
+    if not isinstance(text, str | Document):
+        raise JointError(f"expected a string or a Document, not {type(text).__name__}")
+    return Document(text) if isinstance(text, str) else text
+
+
+def _as_mentions(spans: Iterable[Span]) -> list[Mention]:
+    try:
+        return [Mention(index(start), index(end)) for start, end in spans]
+    except (TypeError, ValueError):
+        raise JointError("`mentions` takes pairs of whole numbers, as in [(0, 5), (11, 17)]") from None
+
+
+def _usable(name: str | torch.device) -> torch.device:
+    try:
+        probe = torch.zeros(1, device=name)
+        probe.item()
+        return probe.device
+    except (RuntimeError, AssertionError, TypeError) as error:
+        raise JointError(f"cannot use the device {name!r}: {str(error).splitlines()[0]}") from None

@@ -1,0 +1,28 @@
+"""Running the encoder in lower precision."""
+
+import torch
+
+from joint.errors import JointError
+from joint.inference import int8
+from joint.model.encoder import Encoder
+from joint.model.pretrained import needs_fp32
+
+
+def lower_precision(encoder: Encoder, precision: str) -> None:
+    """For prediction only, and for good. `auto` is the fastest that the device has."""
+    device = encoder.embeddings.device
+    has_int8 = device.type == "cpu" and int8.is_available()
+    if precision == "auto" and device.type == "cuda":
+        has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False) and not needs_fp32(encoder.transformer)
+        precision = "bf16" if has_bf16 else "fp32"
+    elif precision == "auto":
+        precision = "int8" if has_int8 else "fp32"
+
+    if precision == "bf16":
+        if needs_fp32(encoder.transformer):
+            raise JointError("DeBERTa v1's attention mask overflows in bf16; use fp32, or int8 on a CPU")
+        encoder.uses_bf16 = True
+    elif precision == "int8":
+        if not has_int8:
+            raise JointError("int8 needs an x86 CPU with AVX2; use bf16 on a GPU, or fp32")
+        int8.convert(encoder.transformer)

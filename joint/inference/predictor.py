@@ -1,0 +1,104 @@
+"""Running the network over a batch of documents, and parting its output again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, pairwise
+
+import torch
+from torch import Tensor
+
+from joint.chains.alignment import align
+from joint.document import Document, Layer, Mention, chain_numbers
+from joint.inference.decoding import DocumentOutput, Prediction
+from joint.kb.store import NIL, EntityStore
+from joint.model.candidates import TopLinks
+from joint.model.inputs import Inputs
+from joint.model.mentions import Mentions
+from joint.model.network import Network, Output
+from joint.model.ops import Groups, find
+from joint.model.spans import in_text_order, span_key
+
+_TRUST_IN_HINTS = 0.9
+
+
+def predict(
+    network: Network, kb: EntityStore, document: Document, keep_chains: bool = False, hints: Sequence[Mention] = ()
+) -> Prediction:
+    return predict_batch(network, kb, [document], keep_chains, hints)[0]
+
+
+@torch.inference_mode()
+def predict_batch(
+    network: Network, kb: EntityStore, batch: list[Document], keep_chains: bool = False, hints: Sequence[Mention] = ()
+) -> list[Prediction]:
+    """Run the network once. A document with a layer of mentions keeps them; in any other it finds its own.
+
+    Two options are for a batch of one: `keep_chains` keeps its chains too, and `hints` are another linker's
+    links, which then guide the chains in place of the network's.
+    """
+    predictions = [Prediction(network, kb, document) for document in batch]
+    prepared = [network.preprocess(document, Layer.MENTIONS not in document.layers) for document in batch]
+    worded = [(prediction, own) for prediction, own in zip(predictions, prepared, strict=True) if own]
+    if not worded:
+        return predictions
+
+    inputs = Inputs.join([own for _, own in worded]).to(network.device)
+    given_chains = _chains_of(batch[0], inputs) if keep_chains and batch[0].mentions else None
+    given_links = partial(_hinted_links, hints, inputs) if hints else None
+    output = network(inputs, kb, given_chains=given_chains, given_links=given_links)
+
+    word_bounds = list(accumulate((len(own) for _, own in worded), initial=0))
+    for (prediction, own), part in zip(worded, _by_document(output, word_bounds), strict=True):
+        prediction.offsets, prediction.output = own.offsets, part
+        if part and Layer.MENTIONS in prediction.source.layers:
+            prediction.given = _places(own.given_spans.to(network.device), part.mentions.spans).tolist()
+
+    detection, structure = output.detection, network.detector.structure
+    if structure and len(detection.mentions):
+        shortlisted = detection.read[detection.is_shortlisted]
+        for first, last, type in structure.decode_components(shortlisted, detection.mentions):
+            prediction, _ = worded[int(inputs.document[first])]
+            prediction.components.append(Mention(inputs.offsets[first][0], inputs.offsets[last][1], type=type))
+    return predictions
+
+
+def _by_document(output: Output, word_bounds: list[int]) -> Iterator[DocumentOutput | None]:
+    mentions, linking = output.detection.mentions, output.linking
+    chains = linking.chains.index.tolist() if linking else list(range(len(mentions)))
+    bounds = torch.searchsorted(mentions.spans[:, 0].contiguous(), mentions.spans.new_tensor(word_bounds)).tolist()
+    for words_before, (first, end) in zip(word_bounds, pairwise(bounds), strict=False):
+        if first == end:
+            yield None
+            continue
+        own, own_chains = mentions[first:end], chains[first:end]
+        own = replace(own, spans=own.spans - words_before, heads=own.heads - words_before)
+        first_chain, end_chain = min(own_chains), max(own_chains) + 1
+        yield DocumentOutput(
+            own,
+            [chain - first_chain for chain in own_chains],
+            mention_links=linking.mention_links.of_clusters(first, end) if linking else None,
+            chain_links=linking.chain_links.of_clusters(first_chain, end_chain) if linking else None,
+        )
+
+
+def _places(spans: Tensor, in_order: Tensor) -> Tensor:
+    return find(span_key(spans), span_key(in_order))
+
+
+def _hinted_links(hints: Sequence[Mention], inputs: Inputs, mentions: Mentions) -> TopLinks:
+    offsets, ours = inputs.offsets, []
+    for index, ((first, last), head) in enumerate(zip(mentions.spans.tolist(), mentions.heads.tolist(), strict=True)):
+        ours.append(Mention(offsets[first][0], offsets[last][1], chain=index, head=offsets[head]))
+    stands_for = align((hint.span for hint in hints), ours, "head")
+    numbers = {hint.entity: number for number, hint in enumerate(hints)}
+    linked = {stands_for[hint.span].chain: numbers[hint.entity] for hint in hints if hint.span in stands_for}
+    entities = mentions.heads.new_tensor([linked.get(index, NIL) for index in range(len(ours))])
+    return TopLinks(entities, _TRUST_IN_HINTS * (entities != NIL))
+
+
+def _chains_of(document: Document, inputs: Inputs) -> Groups:
+    spans = in_text_order(inputs.given_spans)
+    chain = spans.new_zeros(len(spans))
+    chain[_places(inputs.given_spans, spans)] = chain.new_tensor(chain_numbers(document))
+    return Groups.by_key(chain)[1]  # a span given twice may have emptied a chain

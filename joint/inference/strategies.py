@@ -1,0 +1,24 @@
+"""The ways to get from mentions to links."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from joint.chains.votes import VOTES, vote
+from joint.document import Document
+from joint.errors import check_choice
+
+if TYPE_CHECKING:
+    from joint.inference.decoding import Prediction
+
+STRATEGIES = ("joint", "independent", *VOTES)
+
+
+def decoder(strategy: str, nil_votes: bool = False) -> Callable[["Prediction"], Document]:
+    check_choice(strategy, STRATEGIES, "strategy")
+    return partial(_decode, strategy=strategy, nil_votes=nil_votes)
+
+
+def _decode(prediction: "Prediction", strategy: str, nil_votes: bool) -> Document:
+    document = prediction.joint() if strategy == "joint" else prediction.independent()
+    return prediction.explained(vote(document, strategy, nil_votes) if strategy in VOTES else document)

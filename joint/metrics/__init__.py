@@ -1,1 +1,0 @@
-"""torchmetrics for mentions, chains and links. Their states are sums, so they add up across devices."""

@@ -1,0 +1,68 @@
+"""Mention detection: propose every span, read the likeliest closely, and keep those that nest."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor, nn
+
+from joint.model.inputs import Inputs
+from joint.model.labels import Labels
+from joint.model.mentions import MentionEncoder, Mentions
+from joint.model.ops import IMPOSSIBLE, is_among, look_up, rank_in_group
+from joint.model.proposer import Proposals, SpanProposer
+from joint.model.spans import in_text_order, span_key, well_nested
+from joint.model.structure import StructureHead
+
+_FLOOR, _TRAINING_FLOOR = -2.0, -4.0  # logits; training wants more false spans to learn from
+
+
+@dataclass
+class Detection:
+    proposals: Proposals  # every span, if any document needs them
+    read: Mentions  # the shortlisted and the given spans, with the mention encoder's own scores
+    is_shortlisted: Tensor  # [read]
+    head_attention: Tensor  # for each of their `span_words`, the log-probability that it is the head
+    mentions: Mentions  # the given and the found ones
+
+
+class MentionDetector(nn.Module):
+    def __init__(self, word_size: int, size: int, labels: Labels, dropout: float) -> None:
+        super().__init__()
+        # Structured entities come from OCR and speech, whose sentence ends are unreliable.
+        self.proposer = SpanProposer(word_size, size, dropout, overrun=int(labels.taxonomy is not None))
+        self.mention_encoder = MentionEncoder(word_size, size, labels.types, dropout)
+        self.structure = StructureHead(size, labels, dropout) if labels.taxonomy else None
+
+    def forward(self, words: Tensor, inputs: Inputs) -> Detection:
+        """In training the gold spans are given, and the later heads meet the model's false mentions beside them."""
+        if self.structure or inputs.finds_mentions.any():
+            proposals = self.proposer(words, inputs)
+        else:
+            proposals = Proposals(inputs.given_spans[:0], words.new_empty(0))
+        shortlist = self._shortlist(proposals, inputs)
+
+        given = [inputs.given_spans, inputs.given_components] if self.structure else [inputs.given_spans]
+        read, head_attention = self.mention_encoder(words, in_text_order(torch.cat([shortlist.spans, *given])), inputs)
+        if self.structure:
+            read.types = read.types + self.structure.family_logits(read.vectors)
+
+        keys = span_key(read.spans)
+        proposed = look_up(keys, span_key(shortlist.spans), shortlist.scores, IMPOSSIBLE)
+        is_shortlisted = proposed > IMPOSSIBLE
+        if self.structure:  # the proposer is just as sure of a component, so it may only speak against a span
+            proposed = proposed.minimum(read.scores)
+        scores = ((read.scores + proposed) / 2).detach()
+        is_found = well_nested(read.spans, scores.masked_fill(~inputs.finds_mentions[read.document], IMPOSSIBLE))
+        is_given = is_among(keys, span_key(inputs.given_spans).sort().values)
+        mentions = replace(read, scores=scores)[is_found | is_given]
+        return Detection(proposals, read, is_shortlisted, head_attention, mentions)
+
+    def _shortlist(self, proposals: Proposals, inputs: Inputs) -> Proposals:
+        """The spans that are worth a closer look, in text order: at most one a word."""
+        likely = proposals[proposals.scores > (_TRAINING_FLOOR if self.training else _FLOOR)]
+        document = inputs.document[likely.spans[:, 0]]
+        is_kept = rank_in_group(likely.scores, document) < inputs.lengths[document]
+        if not self.structure:  # which needs components even where the mentions are given
+            is_kept &= inputs.finds_mentions[document]
+        kept = likely[is_kept]
+        return kept[span_key(kept.spans).argsort()]

@@ -1,0 +1,75 @@
+"""Hugging Face encoders: from the hub, from a checkpoint's description of one, and their quirks."""
+
+import json
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
+
+from joint.errors import JointError
+from joint.kb.vocabulary import quantize
+
+_ATTENTION_DROPOUT = ("attention_probs_dropout_prob", "attention_dropout")
+_RUNS_CODE = ("implementation", "auto_map", "quantization", "kernel_config")
+_SHORTEST_WINDOW = 16
+
+
+def load_pretrained(name: str) -> tuple[PreTrainedModel, Tokenizer]:
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        # Attention dropout rules out the fused kernel, and costs a third of a training step on a CPU.
+        config.update({key: 0.0 for key in _ATTENTION_DROPOUT if hasattr(config, key)})
+        transformer = AutoModel.from_pretrained(name, config=config, dtype=torch.float32, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise JointError(f"cannot load the encoder {name!r}: {str(error).splitlines()[0]}") from None
+    if not tokenizer.is_fast:
+        raise JointError(f"the encoder {name!r} has no fast tokenizer")
+    # Train on the rounded embeddings, so that storing them in int8 changes nothing.
+    embeddings = word_embeddings(transformer).detach()
+    codes, scales = quantize(embeddings)
+    embeddings.copy_(codes * scales.float())
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.no_truncation()
+    return transformer.train(), tokenizer.backend_tokenizer
+
+
+def describe(transformer: PreTrainedModel) -> str:
+    return json.dumps(_plain_settings(transformer.config.to_dict()))
+
+
+def from_description(description: str) -> PreTrainedModel:
+    """With fresh weights."""
+    config = AutoConfig.for_model(**_plain_settings(json.loads(description)))
+    return AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+
+
+def _plain_settings(config: dict[str, Any]) -> dict[str, Any]:
+    """Drop local paths, and the settings through which transformers fetches and runs code."""
+    return {
+        key: _plain_settings(value) if isinstance(value, dict) else value
+        for key, value in config.items()
+        if not str(key).startswith("_") and not any(word in str(key) for word in _RUNS_CODE)
+    }
+
+
+def word_embeddings(transformer: PreTrainedModel) -> torch.Tensor:
+    return transformer.get_input_embeddings().weight  # type: ignore[return-value]
+
+
+def usable_window(transformer: PreTrainedModel, window: int) -> int:
+    """RoBERTa's family lists 514 positions, but counts from after its padding token and so has 512."""
+    listed = getattr(transformer.config, "max_position_embeddings", window)
+    if not _SHORTEST_WINDOW <= window <= listed:
+        raise JointError(
+            f"the window must be from {_SHORTEST_WINDOW} to {listed} tokens for this encoder, not {window}"
+        )
+    positions = getattr(getattr(transformer, "embeddings", None), "position_embeddings", None)
+    padding = getattr(positions, "padding_idx", None)
+    return window if padding is None else min(window, listed - padding - 1)
+
+
+def needs_fp32(transformer: PreTrainedModel) -> bool:
+    """DeBERTa v1 masks its attention with the least fp32 number, which overflows in bf16 and fp16."""
+    return transformer.config.model_type == "deberta"

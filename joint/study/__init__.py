@@ -1,0 +1,1 @@
+"""What chains add to linking: the study, and its report."""

@@ -1,0 +1,1 @@
+"""Words, sentences and how spans nest in them."""

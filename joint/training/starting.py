@@ -1,0 +1,49 @@
+"""The network that a run starts with: a new one, or a trained one to fine-tune."""
+
+import sys
+from dataclasses import asdict, replace
+
+from joint.errors import JointError
+from joint.formats.taxonomy import load_taxonomy
+from joint.kb.vocabulary import Vocabulary
+from joint.model import checkpoint as checkpoints
+from joint.model.config import ModelConfig
+from joint.model.encoder import Encoder
+from joint.model.labels import Labels
+from joint.model.network import Network
+from joint.model.pretrained import load_pretrained, word_embeddings
+from joint.paths import RELEASED_CHECKPOINT
+
+_FIXED = ("encoder", "size", "entity_encoder", "entity_words")
+
+
+def starting_network(config: ModelConfig, start_from: str | None, labels: Labels) -> Network:
+    if config.taxonomy:
+        labels = replace(labels, taxonomy=asdict(load_taxonomy(config.taxonomy)))
+    if start_from:
+        return _to_fine_tune(str(RELEASED_CHECKPOINT) if start_from == "released" else start_from, config, labels)
+    encoder = Encoder(*load_pretrained(config.encoder), config.window)
+    return Network(config, encoder, _vocabulary(config.entity_words), labels)
+
+
+def _vocabulary(encoder: str | None) -> Vocabulary:
+    if encoder is None:
+        return checkpoints.load_network(RELEASED_CHECKPOINT).entity_encoder.vocabulary
+    transformer, tokenizer = load_pretrained(encoder)
+    return Vocabulary(tokenizer, word_embeddings(transformer))
+
+
+def _to_fine_tune(path: str, asked: ModelConfig, labels: Labels) -> Network:
+    """The checkpoint's network, with room for new types, and the settings of `asked` that are not defaults."""
+    checkpoint, changes = checkpoints.read(path), asked.changes()
+    with checkpoints.naming(path):
+        trained, known = ModelConfig(**checkpoint["joint"]["config"]), Labels(**checkpoint["joint"]["labels"])
+        for name in _FIXED:
+            if name in changes and changes[name] != getattr(trained, name):
+                raise JointError(f"fine-tuning cannot change model.{name}")
+        is_new_task = labels.taxonomy and not known.taxonomy  # its entities are not the old mentions
+        network, outcome = checkpoints.rebuild(checkpoint, labels if is_new_task else known | labels, **changes)
+    if outcome.fresh:
+        layers = dict.fromkeys(name.rpartition(".")[0] for name in outcome.fresh)
+        print(f"Not in the checkpoint, and so trained from scratch: {', '.join(layers)}.", file=sys.stderr)
+    return network.train()
