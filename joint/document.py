@@ -1,10 +1,11 @@
 """The one data model, for gold and predicted annotations alike."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from numbers import Integral
+from operator import index
 from typing import Any, ClassVar
 
 from joint.errors import JointError, check_type
@@ -141,6 +142,7 @@ class Document:
 
     def _check_types(self) -> None:
         check_type(self.text, str, "a document's text", "a string")
+        check_type(self.layers, Collection, "`layers`", "a set")
         for name, item_type in (("mentions", Mention), ("components", Mention), ("chains", Chain)):
             check_type(getattr(self, name), list | tuple, f"`{name}`", "a list")
             for item in getattr(self, name):
@@ -150,7 +152,7 @@ class Document:
                 check_type(offset, int | Integral, "a mention's offset", "a whole number")
 
     def _check_span(self, name: str, span: Span) -> None:
-        if not 0 <= span[0] < span[1] <= len(self.text):
+        if not 0 <= index(span[0]) < index(span[1]) <= len(self.text):
             raise JointError(f"{name} {list(span)} is empty or outside the text ({len(self.text)} characters)")
 
     def _check_in_order(self, name: str, spans: list[Span]) -> None:
@@ -184,5 +186,5 @@ class Document:
 
 def chain_numbers(document: Document) -> list[int]:
     """For each mention, the place of its chain among `clusters`."""
-    number = {id(mention): index for index, cluster in enumerate(document.clusters()) for mention in cluster}
+    number = {id(mention): place for place, cluster in enumerate(document.clusters()) for mention in cluster}
     return [number[id(mention)] for mention in document.mentions]

@@ -61,6 +61,7 @@ def tiny_encoder(tmp_path_factory):
 def tiny(tiny_encoder):
     """Arguments that make training quick."""
     model = ["--model.encoder", str(tiny_encoder), "--model.size", "48", "--model.window", "48"]
+    model += ["--model.entity_words", str(tiny_encoder)]
     return [*model, "--training.encoder_lr", "3e-3", "--training.head_lr", "5e-3", "--trainer.precision", "32"]
 
 

@@ -9,7 +9,20 @@ from joint.errors import JointError, OnError, stop
 from joint.files import extension, first_lines
 from joint.formats import aida, hipe, jsonl, text
 
-READABLE = ("text", "jsonl", "conllu", "conll2012", "aida", "nif", "inline", "hipe", "ctm", "nlp", "csv", "parquet")
+READABLE = (
+    "text",
+    "jsonl",
+    "conllu",
+    "conll2012",
+    "aida",
+    "nif",
+    "inline",
+    "hipe",
+    "ctm",
+    "nlp",
+    "csv",
+    "parquet",
+)
 _HIDDEN_BY_WINDOWS = ("desktop.ini", "thumbs.db")
 _EXTENSIONS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),

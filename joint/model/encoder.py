@@ -61,7 +61,7 @@ class Encoder(nn.Module):
     def recompute_activations(self) -> None:
         if not self.transformer.supports_gradient_checkpointing:
             raise JointError(f"transformers has no gradient checkpointing for {self.transformer.config.model_type}")
-        self.transformer.gradient_checkpointing_enable({"use_reentrant": False})
+        self.transformer.activation_checkpointing_enable()
 
     def forward(self, inputs: Inputs, word_dropout: float = 0) -> Tensor:
         """[words, size]: the mean of each word's token vectors."""

@@ -14,7 +14,7 @@ import torch
 from joint import Document, JointError, formats
 from joint.document import MAX_CHARACTERS
 from joint.formats import jsonl
-from joint.kb.store import KnowledgeBase
+from joint.kb.store import EntityStore
 from joint.model.checkpoint import read
 from joint.paths import SAMPLE, SAMPLE_KB
 from joint.training import module
@@ -85,7 +85,7 @@ def test_a_full_disk_leaves_the_kb_whole(joint, write_lines, tmp_path, room):
     before = sorted((tmp_path / "kb").rglob("*"))
     with full_disk(after=room):
         assert joint("kb", "build", SAMPLE_KB, "-o", tmp_path / "kb")[0] == 1
-    assert [entity.id for entity in KnowledgeBase(tmp_path / "kb")] == ["1"]
+    assert [entity.id for entity in EntityStore(tmp_path / "kb")] == ["1"]
     assert sorted((tmp_path / "kb").rglob("*")) == before
 
 

@@ -9,7 +9,7 @@ from joint.extended.levels import levels
 from joint.formats.taxonomy import load_taxonomy
 from joint.formats.validation import validate
 from joint.formats.writing import write
-from joint.inference.predictor import read_document
+from joint.inference.predictor import predict
 from joint.model.config import ModelConfig
 from joint.model.labels import Labels
 from joint.model.network import Network
@@ -101,12 +101,12 @@ def test_hipe_round_trip_and_passages(data, tmp_path):
 def test_even_random_weights_give_a_well_formed_tree(linker, seed):
     torch.manual_seed(seed)
     labels = Labels(QUAERO.types, [c for tags in QUAERO.components.values() for c in tags], taxonomy=asdict(QUAERO))
-    network = Network(ModelConfig(size=32), linker._network.encoder, labels).eval()
+    network = Network(ModelConfig(size=32), linker.network.encoder, linker.store.vocabulary, labels).eval()
     with torch.no_grad():
-        network.proposer.width.normal_(2)
-        network.mention_encoder.classify[-1].bias[0] = 0.1
-        network.structure.component[-1].bias[0] = 3.2
-    document = read_document(network, linker._kb, Document("Le ministre du Budget parle à Berne. " * 6)).joint()
+        network.detector.proposer.width.normal_(2)
+        network.detector.mention_encoder.classify[-1].bias[0] = 0.1
+        network.detector.structure.component[-1].bias[0] = 3.2
+    document = predict(network, linker.store, Document("Le ministre du Budget parle à Berne. " * 6)).joint()
     assert len(document.mentions) > 3 and document.components and not validate(document, QUAERO)
     assert all(len(cluster) == 1 and not cluster[0].entity for cluster in document.clusters())
 

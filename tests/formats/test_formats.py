@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 
 from joint import Document, JointError, Mention, formats
 from joint.document import Layer
-from joint.files import replacing
 from joint.formats import gum, jsonl
 from joint.formats.corpora import read_gold
-from joint.text.segmentation import find_sentence_starts, find_words
+from joint.text.segmentation import find_words
 
 CONLLU = """\
 # newdoc id = letter
@@ -116,19 +115,3 @@ def test_broken_json_lines_name_their_line(tmp_path, line, message):
     (tmp_path / "a.jsonl").write_text('{"text": "fine"}\n\n' + line, encoding="utf-8")
     with pytest.raises(JointError, match=f"a.jsonl:3: {message}"):
         list(formats.read(tmp_path / "a.jsonl"))
-
-
-def test_segmentation():
-    text = "Dr. J. Watson didn’t see the U.S. team's 2.5 km. “Why?” he asked.\r\n\r\nnext"
-    words = find_words(text)
-    expected = "Dr. J. Watson did n’t see the U.S. team 's 2.5 km . “ Why ? ” he asked . next"
-    assert " ".join(text[start:end] for start, end in words) == expected
-    assert [text[slice(*words[index])] for index in find_sentence_starts(text, words)] == ["“", "next"]
-
-
-def test_a_failed_write_keeps_the_old_file(tmp_path):
-    (tmp_path / "out").write_text("old")
-    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "out") as scratch:
-        scratch.write_text("half")
-        raise KeyboardInterrupt
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

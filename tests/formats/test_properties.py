@@ -14,10 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from joint import Document, JointError, Mention, formats
+from joint.apps import viewer
 from joint.formats import elevant, inline
 from joint.formats.writing import write
 from joint.kb.entities import Entity
-from joint.kb.sources import SourceOptions, read_entities
+from joint.kb.options import SourceOptions
+from joint.kb.sources import read_entities
 from tests.kb.test_sources import DUMP
 
 few = settings(max_examples=8)  # each starts processes
@@ -184,5 +186,4 @@ def test_wikipedias_links_keep_their_words(saved, words):
 
 @given(texts)
 def test_a_text_adds_no_markup_to_the_page(text):
-    page = written(Document(text + "</script><!--"), "html")
-    assert page.count("<") == written(Document("x"), "html").count("<")
+    assert viewer.page([Document(text + "</script><!--")]).count("<") == viewer.page([Document("x")]).count("<")

@@ -90,5 +90,5 @@ def test_training_in_bf16(device, tmp_path):
     flags = [f"--trainer.{name}={value}" for name, value in trainer.items()]
     module = train(["--training.start_from=released", f"--run_dir={tmp_path}", *flags]).model
     assert module.trainer.global_step == 3
-    assert not torch.equal(module.network.proposer.width, Linker.load()._network.proposer.width)
+    assert not torch.equal(module.network.detector.proposer.width, Linker.load().network.detector.proposer.width)
     assert load_network(tmp_path / "model.ckpt").labels.has_links

@@ -93,7 +93,7 @@ def test_lists_and_streams(linker):
 def test_checkpoints_load_without_a_network(monkeypatch, linker):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a connection was opened"))
     module = JointModule.load_from_checkpoint(RELEASED_CHECKPOINT, weights_only=True)
-    torch.testing.assert_close(module.network.state_dict(), Linker.load(precision="fp32")._network.state_dict())
+    torch.testing.assert_close(module.network.state_dict(), Linker.load(precision="fp32").network.state_dict())
     assert RELEASED_CHECKPOINT.stat().st_size <= 40e6
 
 
@@ -115,7 +115,7 @@ def test_a_checkpoint_cannot_name_code_to_fetch(tmp_path, monkeypatch):
     settings = dict.fromkeys(["attn_implementation", "_attn_implementation_internal"], "no-such-kernel")
     encoder["config"] = json.dumps(json.loads(encoder["config"]) | settings)
     torch.save(checkpoint, tmp_path / "kernel.ckpt")
-    assert Linker.load(tmp_path / "kernel.ckpt")._network.encoder.transformer.config._attn_implementation == "sdpa"
+    assert Linker.load(tmp_path / "kernel.ckpt").network.encoder.transformer.config._attn_implementation == "sdpa"
 
 
 def test_a_found_mentions_score_counts_the_doubt_about_its_span(linker):

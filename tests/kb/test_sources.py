@@ -10,8 +10,9 @@ import pytest
 from joint import JointError
 from joint.formats.corpora import read_gold
 from joint.kb.entities import Entity
-from joint.kb.sources import SourceOptions, read_entities
-from joint.kb.store import KnowledgeBase
+from joint.kb.options import SourceOptions
+from joint.kb.sources import read_entities
+from joint.kb.store import EntityStore
 
 CSV = 'id,name,description,aliases,popularity\n007,Zoë Adler,"Head of sales, north",Zoë|Adler,3\n8,Kestrel,,,\n'
 EXPECTED = [Entity("007", "Zoë Adler", "Head of sales, north", 3, ["Zoë", "Adler"]), Entity("8", "Kestrel")]
@@ -93,7 +94,7 @@ def test_wikipedia_gives_entities_priors_and_documents(tmp_path, joint):
     dump.write_text(DUMP.format("".join(pages)), encoding="utf-8")
     assert joint("kb", "build", dump, "-o", tmp_path / "kb", "--documents", tmp_path / "train.jsonl")[0] == 0
     url = "https://wiki.example/wiki/"
-    assert list(KnowledgeBase(tmp_path / "kb")) == [
+    assert list(EntityStore(tmp_path / "kb")) == [
         Entity("Tin", "Tin", "Tin is a metal.", 1, ["tin"], [1], url=url + "Tin"),
         Entity(
             "Lead",

@@ -10,7 +10,7 @@ from joint.kb.aliases import normalize
 from joint.kb.build import build
 from joint.kb.entities import Entity
 from joint.kb.sources import read_entities
-from joint.kb.store import KnowledgeBase
+from joint.kb.store import EntityStore
 from joint.kb.vocabulary import quantize
 
 ENTITIES = [
@@ -22,8 +22,8 @@ ENTITIES = [
 
 @pytest.fixture
 def kb(tmp_path, linker):
-    build(ENTITIES, linker._network.space, tmp_path / "kb")
-    return KnowledgeBase(tmp_path / "kb")
+    build(ENTITIES, linker.network.entity_encoder, tmp_path / "kb")
+    return EntityStore(tmp_path / "kb")
 
 
 def test_ids_resolve_through_redirects(kb):
@@ -43,15 +43,15 @@ def test_an_interrupted_build_leaves_the_old_kb(kb, linker):
 
     before = set(kb.folder.iterdir())
     with pytest.raises(KeyboardInterrupt):
-        build(interrupted(), linker._network.space, kb.folder)
+        build(interrupted(), linker.network.entity_encoder, kb.folder)
     assert set(kb.folder.iterdir()) == before
-    assert KnowledgeBase(kb.folder).resolve("Z") == "Z"
+    assert EntityStore(kb.folder).resolve("Z") == "Z"
 
 
 def test_a_build_never_takes_over_another_folder(tmp_path, linker):
     (tmp_path / "thesis.txt").write_text("mine")
     with pytest.raises(JointError, match="exists and is not a knowledge base"):
-        build(ENTITIES, linker._network.space, tmp_path)
+        build(ENTITIES, linker.network.entity_encoder, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_cut_off_kb_is_refused(kb, name):
 def test_a_newer_kb_is_refused(kb):
     (kb.folder / "kb.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(JointError, match="newer"):
-        KnowledgeBase(kb.folder)
+        EntityStore(kb.folder)
 
 
 @pytest.mark.parametrize(("size", "is_compressed"), [(32, False), (64, True)])

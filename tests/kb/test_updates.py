@@ -9,7 +9,7 @@ from joint.kb import update as updating
 from joint.kb.aliases import normalize
 from joint.kb.build import build, reindex
 from joint.kb.entities import Entity
-from joint.kb.store import KnowledgeBase
+from joint.kb.store import EntityStore
 from joint.kb.update import update
 
 WORDS = ["Amber", "Birch", "Cedar", "Delta", "Ember"]
@@ -31,31 +31,31 @@ def seen_by_the_model(kb, queries):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_changed_kb_equals_one_built_afresh(tmp_path, linker, seed):
-    draw, space = random.Random(seed), linker._network.space
+    draw, encoder = random.Random(seed), linker.network.entity_encoder
     entities = {str(id): random_entity(str(id), draw) for id in range(12)}
-    build(entities.values(), space, tmp_path / "changed")
+    build(entities.values(), encoder, tmp_path / "changed")
     queries = torch.randn(5, 192, generator=torch.manual_seed(seed))
     for count in (0, 4, 4):
         added = [random_entity(str(id), draw) for id in draw.sample(range(20), count)]
         removed = draw.sample(sorted(entities.keys() - {entity.id for entity in added}), 2)
         entities = {id: e for id, e in entities.items() if id not in removed} | {e.id: e for e in added}
-        update(tmp_path / "changed", added, removed)
-        build(entities.values(), space, tmp_path / "fresh")
-        expected = seen_by_the_model(KnowledgeBase(tmp_path / "fresh"), queries)
-        assert seen_by_the_model(KnowledgeBase(tmp_path / "changed"), queries) == expected
-    reindex(tmp_path / "changed", space)
-    assert seen_by_the_model(KnowledgeBase(tmp_path / "changed"), queries) == expected
+        update(tmp_path / "changed", encoder, added, removed)
+        build(entities.values(), encoder, tmp_path / "fresh")
+        expected = seen_by_the_model(EntityStore(tmp_path / "fresh"), queries)
+        assert seen_by_the_model(EntityStore(tmp_path / "changed"), queries) == expected
+    reindex(tmp_path / "changed", encoder)
+    assert seen_by_the_model(EntityStore(tmp_path / "changed"), queries) == expected
 
 
 def test_an_update_that_fails_changes_nothing(tmp_path, linker, monkeypatch):
-    build([Entity("a", "Amber", redirects=["alpha"])], linker._network.space, tmp_path / "kb")
+    build([Entity("a", "Amber", redirects=["alpha"])], linker.network.entity_encoder, tmp_path / "kb")
     before = {path: path.read_bytes() for path in (tmp_path / "kb").rglob("*") if path.is_file()}
     for ids, message in ((["b"], "has no entity 'b'"), (["alpha"], "redirects to 'a'"), (["a"], "at least one")):
         with pytest.raises(JointError, match=message):
-            update(tmp_path / "kb", removed=ids)
+            update(tmp_path / "kb", linker.network.entity_encoder, removed=ids)
     monkeypatch.setattr(updating, "write_aliases", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
-        update(tmp_path / "kb", [Entity("b", "Birch")])
+        update(tmp_path / "kb", linker.network.entity_encoder, [Entity("b", "Birch")])
     assert {path: path.read_bytes() for path in (tmp_path / "kb").rglob("*") if path.is_file()} == before
 
 

@@ -1,20 +1,67 @@
 """The released model predicts what it did when it was released."""
 
 import json
+from dataclasses import replace
 
 import pytest
+import torch
 
-from joint import Linker
+import joint
+from joint.model import network, scorer
+from joint.model.fusion import AttentionFusion
 from tests.released.golden import GOLDEN, predictions
 
 ROUNDING = 2e-3
+FLOORS = {  # a point under what it scores
+    "mention_f1": 0.866,
+    "conll_f1": 0.718,
+    "gold_mention_link_f1": 0.523,
+    "link_f1": 0.502,
+    "candidates_pooled_recall": 0.85,
+}
 
 
 def differences(linker):
     found, golden = predictions(linker), [json.loads(line) for line in GOLDEN.read_text().splitlines()]
     expected = [[*row[:-2], *(pytest.approx(score, abs=ROUNDING) for score in row[-2:])] for row in golden]
-    return [row for row in found if row not in expected] + [row for row in expected if row not in found]
+    assert len(found) == len(expected)
+    return [(row, wanted) for row, wanted in zip(found, expected, strict=True) if row != wanted]
 
 
-def test_predictions_on_the_sample():
-    assert not differences(Linker.load(precision="fp32"))
+@pytest.fixture(scope="module")
+def exact():
+    return joint.Linker.load(precision="fp32")
+
+
+def test_predictions_on_the_sample(exact):
+    assert not differences(exact)
+
+
+def test_scores_on_a_fifth_of_gum_dev(data, tmp_path):
+    kb = joint.KnowledgeBase.build(data / "kb" / "wikipedia-core.jsonl.gz", tmp_path / "kb")
+    scores = joint.evaluate(list(joint.read("gum:dev"))[::5], joint.Linker.load(kb=kb, precision="fp32"))
+    assert not {name: scores[name] for name, floor in FLOORS.items() if scores[name] < floor}
+
+
+def without_comparisons(*arguments, compare=scorer.compare):
+    facts, *comparisons = compare(*arguments)
+    return facts, *(features.map(torch.zeros_like) for features in comparisons)
+
+
+def without_votes(*arguments, pool=network.pool):
+    pooled = pool(*arguments)
+    return replace(pooled, pool=pooled.pool.map(torch.zeros_like))
+
+
+@pytest.mark.parametrize(
+    "breakage",
+    [
+        (scorer, "compare", without_comparisons),
+        (network, "pool", without_votes),
+        (AttentionFusion, "forward", lambda self, mentions, chains: chains.mean(mentions.values)),
+    ],
+    ids=["scorer", "pooling", "fusion"],
+)
+def test_the_golden_predictions_notice_a_broken(breakage, exact, monkeypatch):
+    monkeypatch.setattr(*breakage)
+    assert differences(exact)

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import pytest
 import torch
 import yaml
 
-from joint import JointError, Linker
+from joint import JointError, KnowledgeBase, Linker
 from joint.model.checkpoint import read
 from joint.paths import SAMPLE, SAMPLE_KB
 from joint.training.cli import train
@@ -22,7 +23,8 @@ def run(tiny, tmp_path_factory):
     """A run as a user starts it. It is a process of its own, so that wandb finishes its log."""
     folder = tmp_path_factory.mktemp("runs") / "first"
     command = [sys.executable, "-m", "joint", "train", *tiny, "--run_dir", folder, "--trainer.max_epochs", "4"]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    environment = os.environ | {"WANDB_RUN_ID": "from-a-sweep"}
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment)
     assert done.returncode == 0, done.stderr
     assert "Runners-up" in done.stdout
     return folder
@@ -35,9 +37,9 @@ def test_the_model_learns(run, joint):
 
 def test_the_exported_model_is_the_best_checkpoint(run):
     best = JointModule.load_from_checkpoint(run / "best.ckpt", weights_only=True).network
-    exported = Linker.load(run / "model.ckpt", precision="fp32")._network
+    exported = Linker.load(run / "model.ckpt", precision="fp32").network
     torch.testing.assert_close(exported.state_dict(), best.state_dict(), rtol=1e-3, atol=1e-4)
-    assert exported.space.fingerprint == best.space.fingerprint
+    assert exported.entity_encoder.fingerprint == best.entity_encoder.fingerprint
     assert yaml.safe_load((run / "config.yaml").read_text())["model"]["size"] == 48
 
 
@@ -45,6 +47,7 @@ def test_wandb_logs_offline(run):
     config, history = read_offline_run(run)
     assert config["model"]["size"] == 48 and config["trainer"]["max_epochs"] == 4
     assert {"train/loss", "train/chain_link_loss", "dev/conll_f1", "dev/candidates_pooled_recall"} <= history
+    assert next(run.glob("wandb/offline-run-*")).name.endswith("-from-a-sweep")
     table = json.loads(next(run.glob("wandb/offline-run-*/files/media/table/dev/examples*")).read_text())
     assert table["columns"][1] == "chain" and table["data"]
 
@@ -64,7 +67,7 @@ def test_seeds_repeat_and_runs_resume(tiny, tmp_path):
     def quick(name, *more):
         short = ["--trainer.logger", "false", "--trainer.limit_train_batches", "3", "--trainer.limit_val_batches", "1"]
         train([*tiny, *short, "--trainer.max_epochs", "1", "--run_dir", str(tmp_path / name), *more])
-        return read(tmp_path / name / "last.ckpt")["state_dict"]["network.proposer.width"]
+        return read(tmp_path / name / "last.ckpt")["state_dict"]["network.detector.proposer.width"]
 
     assert torch.equal(quick("a"), quick("b"))
     assert not torch.equal(quick("c", "--seed_everything", "1"), quick("d"))
@@ -82,6 +85,53 @@ def test_fine_tuning_keeps_what_the_model_knew_and_learns_new_types(tmp_path, wr
     data = ["--data.train", mine, "--data.dev", mine, "--data.kb", str(SAMPLE_KB), "--trainer.logger", "false"]
     train(["--config", "configs/finetune.yaml", *data, "--trainer.max_epochs", "1", "--run_dir", str(tmp_path / "run")])
     tuned = Linker.load(tmp_path / "run" / "model.ckpt")
-    assert tuned._network.labels.types == [*linker._network.labels.types, "drone"]
-    assert not torch.equal(tuned._network.proposer.width, linker._network.proposer.width)
+    assert tuned.network.labels.types == [*linker.network.labels.types, "drone"]
+    assert not torch.equal(*(one.network.detector.proposer.start[0].bias for one in (tuned, linker)))
     assert [m.entity for m in tuned("Marie Curie said that she won.").mentions] == ["Marie_Curie", "Marie_Curie"]
+
+
+QUICK = ["--trainer.logger=false", "--trainer.limit_val_batches=2"]
+
+
+def test_one_kb_serves_different_document_encoders(tiny_encoder, tmp_path):
+    kb = KnowledgeBase.build(SAMPLE_KB, tmp_path / "kb")
+    model = [f"--model.encoder={tiny_encoder}", "--model.size=32", "--model.window=48", f"--data.kb={kb.folder}"]
+    module = train([*model, *QUICK, "--trainer.max_epochs=2", "--training.head_lr=5e-3", f"--run_dir={tmp_path}"]).model
+    assert module.kb.folder == kb.folder
+    for checkpoint in (None, tmp_path / "model.ckpt"):
+        document = Linker.load(checkpoint, kb)("Marie Curie left.", mentions=[(0, 11)])
+        assert document.mentions[0].entity == "Marie_Curie"
+
+
+@pytest.mark.parametrize(("workers", "accumulated"), [(0, 1), (1, 2)])
+def test_a_run_stopped_within_an_epoch_ends_as_an_unbroken_one(tiny, tmp_path, monkeypatch, workers, accumulated):
+    settings = [*tiny, *QUICK, "--trainer.max_epochs=3", "--data.batch_tokens=700", f"--data.workers={workers}"]
+    settings += ["--training.checkpoint_minutes=0", f"--trainer.accumulate_grad_batches={accumulated}"]
+    train([*settings, f"--run_dir={tmp_path / 'unbroken'}"])
+
+    def failing(module, batch, index, step=JointModule.training_step):
+        if (module.current_epoch, index) == (1, 3):
+            raise RuntimeError("the power failed")
+        return step(module, batch, index)
+
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="the power failed"):
+        patch.setattr(JointModule, "training_step", failing)
+        train([*settings, f"--run_dir={tmp_path / 'broken'}"])
+    assert read(tmp_path / "broken" / "last.ckpt")["JointData"] == {"epoch": 1, "steps_done": 4 - accumulated}
+    train([f"--resume={tmp_path / 'broken'}"])
+    unbroken, resumed = (read(tmp_path / name / "last.ckpt") for name in ("unbroken", "broken"))
+    assert resumed["global_step"] == unbroken["global_step"]
+    torch.testing.assert_close(resumed["state_dict"], unbroken["state_dict"], rtol=0, atol=1e-3)
+
+
+def test_a_frozen_encoder_stays_and_gradient_checkpointing_changes_nothing(tiny, tmp_path):
+    def trained(name, *options):
+        arguments = [*tiny, *QUICK, "--trainer.max_steps=3", f"--run_dir={tmp_path / name}", *options]
+        return train(arguments).model.network
+
+    plain, recomputed = trained("a"), trained("b", "--training.gradient_checkpointing=true")
+    assert recomputed.encoder.transformer.is_activation_checkpointing
+    torch.testing.assert_close(recomputed.state_dict(), plain.state_dict(), rtol=0, atol=1e-4)
+    frozen, still = trained("c", "--training.freeze_encoder=true"), trained("d", "--training.encoder_lr=0")
+    torch.testing.assert_close(frozen.encoder.transformer.state_dict(), still.encoder.transformer.state_dict())
+    assert not frozen.encoder.transformer.training and frozen.word_norm[0].bias.any()
