@@ -13,5 +13,6 @@ data:
   kb:
     - $JOINT_DATA/kb/wikipedia-core.jsonl.gz
     - $JOINT_DATA/kb/wikipedia-tail.jsonl.gz
+  batch_tokens: 4096
 trainer:
   max_epochs: 15

@@ -1,6 +1,7 @@
 # Extended named entities in French newspapers (HIPE-2020): types, components, nesting and metonymy.
 model:
   encoder: google-bert/bert-base-multilingual-cased
+  entity_words: google-bert/bert-base-multilingual-cased
   taxonomy: hipe
   window: 192
 training:
@@ -11,6 +12,7 @@ data:
   train: $JOINT_DATA/hipe/HIPE-data-v0.9-train-fr.tsv
   dev: $JOINT_DATA/hipe/HIPE-2022-v2.1-hipe2020-dev-fr.tsv
   passage_words: 400
+  batch_size: 1
 trainer:
   max_epochs: 3
   check_val_every_n_epoch: 3

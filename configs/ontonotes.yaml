@@ -13,5 +13,6 @@ data:
   train: [$ONTONOTES/train, "gum:train"]
   dev: $ONTONOTES/development
   kb: $KB
+  batch_tokens: 4096
 trainer:
   max_epochs: 10

@@ -34,7 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents", help="texts, such as those from `joint kb build DUMP --documents FILE`")
     parser.add_argument("--checkpoint", required=True, help="the teacher")
-    parser.add_argument("--kb", help="indexed for the teacher, whose chains draw on its links")
+    parser.add_argument("--kb", help="the teacher's chains draw on its links")
     options = parser.parse_args()
     for document in Linker.load(options.checkpoint, options.kb).pipe(excerpts(options.documents)):
         sys.stdout.buffer.write(jsonl.dumps(without_links(document)).encode())

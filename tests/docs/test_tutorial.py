@@ -5,7 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-TUTORIAL = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text("utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+TUTORIAL = (DOCS / "tutorial.md").read_text("utf-8")
 
 
 def blocks(language):
@@ -20,3 +21,10 @@ def test_the_tutorial_does_what_it_says(tmp_path):
     assert links["Aberdeen"] is links["Priya Raman"] is None
     printed = subprocess.check_output([sys.executable, "-c", blocks("python")], cwd=tmp_path, text=True)
     assert printed.strip() == blocks("text").strip()
+
+
+def test_the_api_references_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", (DOCS / "api.md").read_text("utf-8"), re.DOTALL)[1], names)
+    assert names["docs"][0].mentions[0].entity == "Q7186" and names["scores"]["link_f1"] == 1
