@@ -94,7 +94,7 @@ def evaluate(
         if Layer.MENTIONS not in document.layers:
             raise JointError(f"gold document {document.id or number} has no annotated mentions")
     if isinstance(predicted, Linker):
-        if kb is not None and kb is not predicted.kb:
+        if kb is not None and as_knowledge_base(kb).folder.resolve() != predicted.kb.folder.resolve():
             raise JointError("a Linker is scored against its own KB; load it with `kb`")
         return score_linker(predicted, expected, strategy, nil_votes, gold_mentions)
     if (strategy, nil_votes, gold_mentions) != ("joint", False, False):

@@ -1,7 +1,7 @@
 """The one data model, for gold and predicted annotations alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from numbers import Integral
@@ -118,7 +118,7 @@ class Document:
         if len(self.text) > MAX_CHARACTERS:
             raise JointError(f"a document may have {MAX_CHARACTERS:,} characters; split this one")
         if self.mentions:
-            self.layers = frozenset({*self.layers, Layer.MENTIONS})
+            self.layers = frozenset({*(self.layers or self._shown_layers()), Layer.MENTIONS})
         if sum(m.end - m.start for m in self.mentions if m.end <= len(self.text)) > _DEEPEST * (len(self.text) + 100):
             raise JointError(f"the mentions cover the text more than {_DEEPEST} times over")
         for mention in (*self.mentions, *self.components):
@@ -143,13 +143,25 @@ class Document:
     def _check_types(self) -> None:
         check_type(self.text, str, "a document's text", "a string")
         check_type(self.layers, Collection, "`layers`", "a set")
+        check_type(self.extra, Mapping, "`extra`", "a dictionary")
         for name, item_type in (("mentions", Mention), ("components", Mention), ("chains", Chain)):
             check_type(getattr(self, name), list | tuple, f"`{name}`", "a list")
             for item in getattr(self, name):
                 check_type(item, item_type, f"each of `{name}`", f"a {item_type.__name__}")
         for mention in (*self.mentions, *self.components):
-            for offset in mention.span:
-                check_type(offset, int | Integral, "a mention's offset", "a whole number")
+            mention.start, mention.end = _as_offset(mention.start), _as_offset(mention.end)
+        if not isinstance(self.id, int) and isinstance(self.id, Integral):
+            self.id = int(self.id)
+
+    def _shown_layers(self) -> set[Layer]:
+        """Those to assume if none is stated."""
+        is_shown = {
+            Layer.CHAINS: any(mention.chain is not None for mention in self.mentions),
+            Layer.LINKS: any(mention.entity for mention in self.mentions),
+            Layer.TYPES: any(mention.type for mention in self.mentions),
+            Layer.STRUCTURE: bool(self.components) or any(mention.intended for mention in self.mentions),
+        }
+        return {Layer.SINGLETONS, *(layer for layer in is_shown if is_shown[layer])}
 
     def _check_span(self, name: str, span: Span) -> None:
         if not 0 <= index(span[0]) < index(span[1]) <= len(self.text):
@@ -182,6 +194,14 @@ class Document:
     def unsegmented(self) -> "Document":
         """The document without its words, sentences and speakers, as raw text comes."""
         return replace(self, words=None, sentences=None, speakers=None)
+
+
+def _as_offset(value: Any) -> int:
+    """A plain int, also for NumPy's, which JSON cannot hold."""
+    try:
+        return index(value)
+    except TypeError:
+        raise JointError(f"a mention's offset must be a whole number, not {type(value).__name__}") from None
 
 
 def chain_numbers(document: Document) -> list[int]:

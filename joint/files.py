@@ -26,6 +26,8 @@ _COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma
 
 def as_path(value: AnyPath, name: str) -> Path:
     check_type(value, str | os.PathLike, name, "a path")
+    if value == "":
+        raise JointError(f"{name} must be a path, not an empty string")
     return Path(value)
 
 

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -80,7 +81,9 @@ def test_evaluate_gives_what_the_command_does(linker, joint, tmp_path):
         lambda linker: Linker.load(checkpoint=3),
         lambda linker: Linker.load(kb=[{"id": 1, "name": "One"}]),
         lambda linker: Linker.load(device=[]),
+        lambda linker: Document("Paris", extra=None),
         lambda linker: read(None),
+        lambda linker: read(""),
         lambda linker: read("missing.txt"),
         lambda linker: read(DEV, format="os"),
         lambda linker: write("a.jsonl", [Document(CURIE)]),
@@ -98,6 +101,14 @@ def test_a_mistake_raises_joint_error(linker, mistake):
 
 def test_a_column_of_texts_is_a_stream(linker):
     assert [document.text for document in linker.pipe(pd.Series(["Paris", "Rome"]))] == ["Paris", "Rome"]
+
+
+def test_gold_made_in_python_has_the_layers_that_it_shows():
+    start, end = np.array([0, 6])
+    gold = Document("Warsaw is big.", np.int64(3), [Mention(start, end, entity="W", chain=0)])
+    assert evaluate(gold, gold)["link_f1"] == 1
+    record = json.loads(json.dumps(gold.to_dict()))
+    assert record["id"] == 3 and Document.from_dict(record | {"layers": None}) == gold
 
 
 def test_the_version(joint, capsys):

@@ -72,7 +72,7 @@ def read(
     if format in ("csv", "parquet"):
         return text.read_table(path, format, columns or {}, on_error)
     if columns:
-        raise JointError(f"{path}: --column is for CSV, TSV and Parquet files")
+        raise JointError(f"{path}: only CSV, TSV and Parquet files have columns to choose from")
     if format == "jsonl":
         return jsonl.read(path, on_error)
     return import_module(f"joint.formats.{format}").read(path)  # on demand, since some need slow imports

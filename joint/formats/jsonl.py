@@ -132,7 +132,11 @@ def to_record(document: Document) -> dict[str, Any]:
         "chains": [_written(chain) for chain in document.chains],
         **({"components": components} if components else {}),
         "layers": sorted(map(str, document.layers)),
-        **{name: list(map(list, values)) for name, values in spans.items() if values is not None},
+        **{
+            name: [[int(start), int(end)] for start, end in values]
+            for name, values in spans.items()
+            if values is not None
+        },
         **({} if document.speakers is None else {"speakers": list(document.speakers)}),
     }
 

@@ -13,6 +13,7 @@ from joint.files import display_name, extension, is_utf8, open_bytes, open_text
 Rows = Iterator[tuple[str, dict[str, Any]]]
 """Each row's place, and its values by column."""
 
+HOW_TO_MAP = "--column FIELD=COLUMN (in Python, `columns`)"
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -105,7 +106,7 @@ def _find_header(lines: list[str], needed: Collection[str], usual: str, name: st
 def _check_columns(found: list[str], needed: Collection[str], place: str) -> None:
     if missing := [column for column in needed if fold(column) not in map(fold, found)]:
         shown = ", ".join(f"{column!r:.40}" for column in found if column) or "none"
-        raise JointError(f"{place}: no column {missing[0]!r} (found {shown}); name yours with --column FIELD=COLUMN")
+        raise JointError(f"{place}: no column {missing[0]!r} (found {shown}); name yours with {HOW_TO_MAP}")
 
 
 def _records(

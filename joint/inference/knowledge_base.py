@@ -24,7 +24,7 @@ from joint.kb.sources import entities_from, read_entities
 from joint.kb.store import NIL, EntityStore
 from joint.kb.update import update
 from joint.model.entity_encoder import EntityEncoder
-from joint.model.plugins import entity_encoder_class
+from joint.model.plugins import make_entity_encoder
 from joint.paths import RELEASED_CHECKPOINT, SAMPLE_KB
 
 Source = AnyPath | Iterable[AnyPath] | Iterable[Mapping[str, Any] | Entity] | Mapping[str, Any] | Entity
@@ -59,7 +59,7 @@ class KnowledgeBase:
         folder, chosen = as_path(folder, "the KB's folder"), _checked(options)
         with ExitStack() as stack:
             if documents is not None:
-                stream = stack.enter_context(open_output(documents))
+                stream = stack.enter_context(open_output(as_path(documents, "`documents`")))
                 chosen.on_article = lambda document: stream.write(jsonl.dumps(document))
             build(_entities(source, chosen), _encoder_of(checkpoint), folder, progress=True)
         return cls(folder)
@@ -117,7 +117,7 @@ class KnowledgeBase:
 
     @cached_property
     def _encoder(self) -> EntityEncoder:
-        encoder = entity_encoder_class(self.store.manifest.encoder)(self.store.vocabulary)
+        encoder = make_entity_encoder(self.store.manifest.encoder, self.store.vocabulary)
         if encoder.fingerprint != self.store.manifest.space:
             raise JointError(f"{self.folder}: was built with another version of {encoder.name}; re-index it")
         return encoder

@@ -11,7 +11,7 @@ import numpy as np
 
 from joint.errors import JointError, check_type, located
 from joint.files import STDIN, extension, first_lines, read_json_lines
-from joint.formats.tables import Rows, fold, is_data_frame, read_csv, read_parquet, renamed
+from joint.formats.tables import HOW_TO_MAP, Rows, fold, is_data_frame, read_csv, read_parquet, renamed
 from joint.kb.entities import SCHEMA, Entity, from_record
 from joint.kb.importers import articles, wikidata
 from joint.kb.options import SourceOptions
@@ -24,6 +24,8 @@ def read_entities(sources: Iterable[str | Path], options: SourceOptions | None =
 
 def entities_from(records: Iterable[Any], options: SourceOptions) -> Iterator[Entity]:
     """From dictionaries, Entities or the rows of a pandas DataFrame."""
+    if options.on_article or options.types or options.format:
+        raise JointError("`documents`, `types` and `format` are for files, not for records")
     if is_data_frame(records):
         records = _frame_records(records)
     rows = ((f"record {number}", _as_row(record, number)) for number, record in enumerate(records, 1))
@@ -48,7 +50,9 @@ def _as_row(record: Any, number: int) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    return list(value) if isinstance(value, tuple | set) else value
+    if isinstance(value, tuple | set):
+        return list(value)
+    return None if type(value).__name__ == "NAType" else value  # pandas' empty cell
 
 
 def _entities(rows: Rows, options: SourceOptions) -> Iterator[Entity]:
@@ -97,7 +101,7 @@ def _mapped(rows: Rows, options: SourceOptions) -> Rows:
     for number, (place, row) in enumerate(rows):
         record = renamed(row, options.columns)
         if number == 0 and (unused := [key for key in record if key.strip().lower() not in SCHEMA.names]):
-            print(f"{place}: not used: {', '.join(unused)}. Map a column with --column FIELD=COLUMN.", file=sys.stderr)
+            print(f"{place}: not used: {', '.join(unused)}. Map a column with {HOW_TO_MAP}.", file=sys.stderr)
         for key in row if unseen else ():
             unseen.pop(fold(key), None)
         yield place, record

@@ -125,11 +125,10 @@ def export(source: str | Path, target: str | Path) -> None:
 
 def _unpacked(state: dict[str, Tensor]) -> dict[str, Tensor]:
     """The network's weights, with `export`'s int8 undone."""
-    return {
-        name.removeprefix(PREFIX): value.float() * state[name + _SCALES].float() if name + _SCALES in state else value
-        for name, value in state.items()
-        if not name.endswith(_SCALES)
-    }
+    weights = {name.removeprefix(PREFIX): value for name, value in state.items()}
+    for name in [name for name, value in weights.items() if value.dtype == torch.int8 and name + _SCALES in weights]:
+        weights[name] = weights[name].float() * weights.pop(name + _SCALES).float()
+    return weights
 
 
 def _embeddings_name(encoder: Encoder) -> str:

@@ -77,7 +77,7 @@ class _TextAsName(nn.Module):
         self.encoder = encoder
 
     def forward(self, mentions: MentionsInContext) -> Tensor:
-        names = mentions.texts
-        with torch.autocast("cpu", enabled=False):
+        names, device = mentions.texts, mentions.vectors.device
+        with torch.autocast("cpu", enabled=False), torch.autocast(device.type, enabled=False):  # as when a KB is built
             vectors = embed(self.encoder, EntityTexts(names, [""] * len(names), self.encoder.vocabulary))
-        return vectors.to(mentions.vectors.device)
+        return vectors.to(device)

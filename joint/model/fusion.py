@@ -1,5 +1,6 @@
 """Fusion: the mentions of a chain become one cluster, which says all that they say."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import torch
@@ -22,16 +23,16 @@ class Members(Tensors):
     sureness: Tensor  # [mentions] the probability that it has a link by itself
 
 
-class Fusion(nn.Module):
+class Fusion(nn.Module, ABC):
     """A subclass defines `forward`."""
 
     def __init__(self, size: int, classes: Layout) -> None:
         """`size` is the width of the mentions' vectors, and `classes` has a key for each kind and type."""
         super().__init__()
 
+    @abstractmethod
     def forward(self, mentions: Members, chains: Groups) -> Tensor:
         """[chains, width] from `mentions.values`."""
-        raise NotImplementedError
 
 
 class AttentionFusion(Fusion):
@@ -40,6 +41,7 @@ class AttentionFusion(Fusion):
         self.attention = mlp({"sureness": 1, "vector": size} | classes, 32, 1, 0)
 
     def forward(self, mentions: Members, chains: Groups) -> Tensor:
+        # The few probabilities are scaled up, to be heard beside the hundreds of learnt values.
         cues = torch.cat([8 * mentions.sureness[:, None], mentions.vectors, 4 * mentions.classes], 1)
         return chains.sum(chains.softmax(self.attention(cues)) * mentions.values)
 

@@ -39,7 +39,8 @@ def blocks(mentions: Mentions, forms: SurfaceForms, inputs: Inputs, least: int) 
     namesake_bounds = pairwise([*torch.searchsorted(user, firsts).tolist(), len(user)])
     for first, start, (low, high) in zip(firsts.tolist(), oldest[firsts].tolist(), namesake_bounds, strict=True):
         later = everyone[first : first + size]
-        recent = everyone[min(start, len(mentions) - least) : max(first + size, start + least)]
+        start = min(start, len(mentions) - least)  # at either end of the batch, widen the range to `least`
+        recent = everyone[start : max(first + size, start + least)]
         is_recent = (oldest[later, None] <= recent) & (recent < later[:, None])
         is_namesake = user[low:high] == later[:, None]
         yield Block(later, torch.cat([namesake[low:high], recent]), torch.cat([is_namesake, is_recent], 1))
@@ -49,7 +50,8 @@ def _distant_namesakes(document: Tensor, forms: SurfaceForms, inputs: Inputs) ->
     """Sorted pairs of a mention and the last before it to use its name or a part of it, where that is not recent."""
     in_a_name = where_true(inputs.is_capitalised[forms.word])
     user, part = forms.mention[in_a_name], forms.token[in_a_name]
-    whole_name_hash = Groups(user, len(document)).sum((part + 1) ** 2)[user] % 2**31
+    squares = Groups(user, len(document)).sum((part + 1) ** 2)  # equal for the same tokens, and seldom otherwise
+    whole_name_hash = squares[user] % 2**31  # small enough for a pair key
     uses = torch.cat([pair_key(part, user), pair_key(whole_name_hash, user)])
 
     name, mention = split_key(uses.unique())  # sorted by name, so that each use follows the one before it

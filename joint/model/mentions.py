@@ -82,5 +82,5 @@ class MentionEncoder(nn.Module):
         first, last = spans.T
         as_before, as_after = self.neighbours(words).chunk(2, 1)
         continues = inputs.position[:, None] > 0  # a word has no neighbour in another document
-        following = (last + 1) % len(words)
+        following = (last + 1) % len(words)  # past the batch's end is its first word, which continues nothing
         return as_before[first - 1] * continues[first] + as_after[following] * continues[following]

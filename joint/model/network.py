@@ -22,7 +22,7 @@ from joint.model.labels import Labels
 from joint.model.masked_kb import KBMask, MaskedKB
 from joint.model.mentions import Mentions, class_layout
 from joint.model.ops import Groups, pair_key
-from joint.model.plugins import entity_encoder_class, fusion_class
+from joint.model.plugins import fusion_class, make_entity_encoder
 from joint.model.pooling import PoolEvidence, pool, surest_mentions
 from joint.model.preprocessing import Preprocessor
 from joint.model.retriever import Retriever
@@ -49,7 +49,7 @@ class Network(nn.Module):
     def __init__(self, config: ModelConfig, encoder: Encoder, vocabulary: Vocabulary, labels: Labels) -> None:
         super().__init__()
         self.config, self.labels = config, labels
-        self.entity_encoder = entities = entity_encoder_class(config.entity_encoder)(vocabulary)
+        self.entity_encoder = entities = make_entity_encoder(config.entity_encoder, vocabulary)
         self.preprocess = Preprocessor(encoder.cut_windows, vocabulary.tokenizer)
         size, dropout, classes = config.size, config.dropout, class_layout(labels.types)
         evidence = AliasEvidence, SearchEvidence

@@ -13,7 +13,7 @@ BUCKETS = 16
 
 @dataclass
 class Tensors:
-    """A dataclass whose tensors are moved, or indexed by row, together."""
+    """A dataclass whose tensors move between devices together. If they all have the same rows, it can be indexed."""
 
     def map(self, function: Callable[[Tensor], Tensor]) -> Self:
         changed: dict[str, Any] = {}
@@ -53,6 +53,8 @@ class Groups:
         return self.sum(torch.ones_like(self.index))
 
     def sum(self, values: Tensor) -> Tensor:
+        if values.is_floating_point():
+            values = values.float()  # bf16 cannot count past 256
         return values.new_zeros(self.count, *values.shape[1:]).index_add(0, self.index, values)
 
     def mean(self, values: Tensor) -> Tensor:

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from joint.errors import JointError
+from joint.kb.vocabulary import Vocabulary
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.fusion import FUSIONS, Fusion
 from joint.model.word_bag import WordBagEncoder
@@ -16,6 +17,13 @@ from joint.model.word_bag import WordBagEncoder
 
 def fusion_class(name: str) -> type[Fusion]:
     return _find_class(name, FUSIONS, Fusion, "fusion")
+
+
+def make_entity_encoder(name: str, vocabulary: Vocabulary) -> EntityEncoder:
+    encoder = entity_encoder_class(name)(vocabulary)
+    if not isinstance(getattr(encoder, "size", None), int):
+        raise JointError(f"the entity encoder {name!r} must set `size` to the width of its vectors")
+    return encoder
 
 
 def entity_encoder_class(name: str) -> type[EntityEncoder]:
@@ -36,6 +44,8 @@ def _find_class(name: str, built_in: Mapping[str, type], base: type, what: str) 
     found = vars(sys.modules[module]).get(attribute)  # `getattr` could make a lazy module import more
     if not (isinstance(found, type) and issubclass(found, base)):
         raise JointError(f"the {what} {name!r} must be a subclass of joint.{base.__name__}, and {module} has none such")
+    if missing := getattr(found, "__abstractmethods__", None):
+        raise JointError(f"the {what} {name!r} must define `{min(missing)}`")
     return found
 
 

@@ -80,7 +80,7 @@ def pool(
     best, total = by_vote.max(votes.probability), by_vote.sum(votes.probability)
     lent = by_loan.max(borrowed.probability)
     chain_size, chain_total = chains.sum(is_member.float()), Groups(chain, chains.count).sum(total)
-    has_a_link = 1.001 - links.nil.detach().exp()[own.cluster]
+    has_a_link = 1.001 - links.nil.detach().exp()[own.cluster]  # over 1, as below, so as never to divide by 0
     evidence = PoolEvidence(
         best_vote=best,
         log_best_vote=by_vote.max(_from_0_to_1(log_vote, floor=-10)),

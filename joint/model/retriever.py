@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from joint.document import KINDS
+from joint.errors import JointError
 from joint.model.alias_matching import match_aliases
 from joint.model.candidates import Candidates, SearchEvidence
 from joint.model.entity_encoder import MentionsInContext
@@ -25,6 +26,8 @@ class Retriever(nn.Module):
         """The queries, and the candidates: `count` neighbours a mention, and its alias matches."""
         mentions = seen.mentions
         queries = self.query_encoder(seen).float()
+        if list(queries.shape) != (expected := [len(mentions), kb.encoder.size]):
+            raise JointError(f"{kb.encoder.name} gave queries of shape {list(queries.shape)}, not {expected}")
         matches = match_aliases(mentions, seen.inputs, kb)
         searcher, neighbour, rank = _search(mentions, queries, kb, count)
 

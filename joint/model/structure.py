@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from joint.formats.taxonomy import Taxonomy, family_of
 from joint.model.features import Layout, NamedLinear, mlp
@@ -86,5 +85,6 @@ def _innermost(spans: Tensor, mentions: Tensor, strictly: bool = False) -> Tenso
         around = (mentions[:, 0] <= block[:, :1]) & (block[:, 1:] <= mentions[:, 1])
         if strictly:
             around &= width > block[:, 1:] - block[:, :1]
-        found.append(F.pad(around / (1 + width), (1, 0), value=1e-9).argmax(1) - 1)
+        narrowest = torch.where(around, width, width.max() + 1).argmin(1)
+        found.append(torch.where(around.any(1), narrowest, -1))
     return torch.cat(found)

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import torch
 from pytorch_lightning import Trainer
+from pytorch_lightning.callbacks import LambdaCallback
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 
 from joint.errors import JointError
@@ -20,6 +21,7 @@ from joint.training import run
 from joint.training.config import TrainingConfig
 from joint.training.data import JointData
 from joint.training.module import JointModule
+from joint.training.starting import resumed_network
 
 _TRAINER_DEFAULTS = {
     "gradient_clip_val": 1.0,
@@ -75,6 +77,8 @@ class TrainCLI(LightningCLI):
             settings["max_epochs"] = _SAMPLE_EPOCHS if self.datamodule.is_sample else _EPOCHS
         if chosen.logger in (None, True):
             settings["logger"] = run.wandb_logger(self.folder)
+        if chosen.precision in ("16-true", "bf16-true"):
+            raise JointError("the heads need fp32 weights; use --trainer.precision bf16-mixed")
         if chosen.precision is None and _has_bf16(chosen.accelerator):
             settings["precision"] = "bf16-mixed"
         if chosen.accelerator == "auto" and not torch.cuda.is_available():
@@ -83,6 +87,9 @@ class TrainCLI(LightningCLI):
 
     def record_config(self) -> None:
         """Write the run's whole config to its folder and its loggers."""
+        if not self.trainer.is_global_zero:
+            return
+        print(f"Run folder: {self.folder}", file=sys.stderr)
         config = self.config.clone()
         config.run_dir = config.resume = None
         with replacing(self.folder / run.CONFIG) as scratch:
@@ -128,11 +135,12 @@ def train(arguments: list[str]) -> TrainCLI:
     )
     last = cli.folder / run.LAST
     resumed = last if cli.config.resume and last.exists() else None
-    if resumed:  # its network may not be what the same config would make today
-        cli.model.network = checkpoint.load_network(resumed, **cli.model.model_config.changes()).train()
-    if cli.trainer.is_global_zero:
+    if resumed:
+        cli.model.network = resumed_network(resumed, cli.model.model_config)
+        # Settings that turn out to be refused must not replace the run's own.
+        cli.trainer.callbacks.append(LambdaCallback(on_train_start=lambda *_: cli.record_config()))  # type: ignore[attr-defined]
+    else:
         cli.record_config()
-        print(f"Run folder: {cli.folder}", file=sys.stderr)
     cli.trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=resumed, weights_only=True)
     saved = [path for path in (cli.folder / run.BEST, last) if path.exists()]
     if cli.trainer.is_global_zero and saved:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from pytorch_lightning import LightningDataModule
 from pytorch_lightning.utilities import suggested_max_num_workers
@@ -69,7 +70,7 @@ class JointData(LightningDataModule):
                 raise JointError(f"--data.{name} must be at least {least[name]}, not {value}")
         self.batch_size, self.batch_tokens = batch_size, batch_tokens
         self.passage_words, self.workers = passage_words, workers
-        self._progress = {"epoch": 0, "steps_done": 0}
+        self._epoch = self._steps_done = self._steps_per_epoch = 0
 
     def setup(self, stage: str) -> None:
         self._tables = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
@@ -105,7 +106,12 @@ class JointData(LightningDataModule):
             tokens = default_budget(lengths, trainer.world_size)
         seed = int(os.environ.get("PL_GLOBAL_SEED", 0))
         sampler = StepSampler(lengths, tokens, self.batch_size, trainer.world_size, trainer.global_rank, seed)
-        sampler.resume(**self._progress)
+        sampler.resume(self._epoch, self._steps_done)
+        if self._steps_done and len(sampler) != self._steps_per_epoch:
+            print(
+                "The batches have changed, so this epoch will repeat some documents and miss others.", file=sys.stderr
+            )
+        self._steps_per_epoch = len(sampler)
 
         workers = self.workers
         if workers is None:
@@ -114,17 +120,18 @@ class JointData(LightningDataModule):
         batches = Batches(self.train, build)
         return DataLoader(batches, None, sampler=sampler, num_workers=workers, persistent_workers=workers > 0)
 
-    def state_dict(self) -> dict[str, int]:
-        """How far the run is, so that it can resume within an epoch."""
-        assert self.trainer
-        loop = self.trainer.fit_loop
-        epochs, steps = loop.epoch_progress.state_dict(), loop.epoch_loop.batch_progress.state_dict()
+    def resume(self, fit_loop: dict[str, Any]) -> None:
+        """Go on from where a checkpoint's loop was. Lightning starts the loader before it restores that itself."""
+        epochs, steps = fit_loop["epoch_progress"], fit_loop["epoch_loop.batch_progress"]
         is_within_epoch = epochs["total"]["started"] > epochs["total"]["processed"]
-        steps_done = steps["current"]["processed"] if is_within_epoch else 0
-        return {"epoch": epochs["current"]["processed"], "steps_done": steps_done}
+        self._epoch = epochs["current"]["processed"]
+        self._steps_done = steps["current"]["processed"] if is_within_epoch else 0
+
+    def state_dict(self) -> dict[str, int]:
+        return {"steps_per_epoch": self._steps_per_epoch}
 
     def load_state_dict(self, state_dict: dict[str, int]) -> None:
-        self._progress = state_dict
+        self._steps_per_epoch = state_dict["steps_per_epoch"]
 
     def val_dataloader(self) -> DataLoader:
         return DataLoader(self.dev, collate_fn=DevBatch)  # type: ignore[arg-type]

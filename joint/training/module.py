@@ -73,6 +73,7 @@ class JointModule(LightningModule):
             self.network = restored
         elif checkpoint.get("optimizer_states"):
             match_state_by_name(checkpoint, self.network, self.recipe)
+            self.trainer.datamodule.resume(checkpoint["loops"]["fit_loop"])  # type: ignore[attr-defined]
 
     def training_step(self, batch: Batch | NoWords, batch_index: int) -> Tensor:
         # A zero for every weight, since DDP wants a gradient even for the heads that a batch skips.

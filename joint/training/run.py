@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pytorch_lightning import LightningModule, Trainer
-from pytorch_lightning.callbacks import Callback, ModelCheckpoint
+from pytorch_lightning.callbacks import Callback, Checkpoint, ModelCheckpoint
 from pytorch_lightning.loggers import WandbLogger
 from pytorch_lightning.plugins import TorchCheckpointIO
 from pytorch_lightning.utilities import rank_zero_only
@@ -44,22 +44,35 @@ class AtomicCheckpoints(TorchCheckpointIO):
         write(checkpoint, path)
 
 
-class SaveWithinEpoch(Callback):
-    """ModelCheckpoint's own timer may fire while gradients accumulate, or before the epoch's validation."""
+class SaveWithinEpoch(Checkpoint):
+    """Saves every few minutes, and keeps the place of a run that `max_steps` or `max_time` stops within an epoch.
+
+    ModelCheckpoint's own timer may fire while gradients accumulate, or before the epoch's validation.
+    """
 
     def __init__(self, path: Path, minutes: float) -> None:
         self.path, self.seconds = path, 60 * minutes
+        self.stopped_at: dict[str, Any] | None = None
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         self.saved_at = time.monotonic()
 
     def on_train_batch_end(self, trainer: Trainer, module: LightningModule, loss: Any, batch: Any, index: int) -> None:
-        has_stepped = (index + 1) % trainer.accumulate_grad_batches == 0
-        if not has_stepped or index + 1 == trainer.num_training_batches or trainer.fast_dev_run:  # type: ignore[attr-defined]
+        if index + 1 == trainer.num_training_batches or trainer.fast_dev_run:  # type: ignore[attr-defined]
             return
-        if trainer.strategy.broadcast(time.monotonic() - self.saved_at >= self.seconds):  # all must agree
+        is_stopping = trainer.should_stop or trainer.global_step == trainer.max_steps
+        self.stopped_at = trainer.fit_loop.state_dict() if is_stopping else None
+        has_stepped = (index + 1) % trainer.accumulate_grad_batches == 0
+        if has_stepped and trainer.strategy.broadcast(time.monotonic() - self.saved_at >= self.seconds):
             trainer.save_checkpoint(self.path, weights_only=False)
             self.saved_at = time.monotonic()
+
+    def on_train_batch_start(self, trainer: Trainer, module: LightningModule, batch: Any, index: int) -> None:
+        self.stopped_at = None  # `min_steps` or `min_epochs` overruled the stop
+
+    def on_save_checkpoint(self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]) -> None:
+        if self.stopped_at:  # by now Lightning has counted the epoch as finished
+            checkpoint["loops"]["fit_loop"] = self.stopped_at
 
 
 def checkpoint_callbacks(folder: Path, minutes: float) -> list[Callback]:

@@ -1,7 +1,9 @@
-"""The network that a run starts with: a new one, or a trained one to fine-tune."""
+"""The network that a run starts with: a new one, a trained one to fine-tune, or its own to resume."""
 
 import sys
 from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
 
 from joint.errors import JointError
 from joint.formats.taxonomy import load_taxonomy
@@ -26,6 +28,13 @@ def starting_network(config: ModelConfig, start_from: str | None, labels: Labels
     return Network(config, encoder, _vocabulary(config.entity_words), labels)
 
 
+def resumed_network(path: Path, asked: ModelConfig) -> Network:
+    """It comes from the checkpoint, since the same config may make another network today."""
+    checkpoint = checkpoints.read(path)
+    with checkpoints.naming(path):
+        return checkpoints.restore(checkpoint, **_changes(asked, checkpoint)).train()
+
+
 def _vocabulary(encoder: str | None) -> Vocabulary:
     if encoder is None:
         return checkpoints.load_network(RELEASED_CHECKPOINT).entity_encoder.vocabulary
@@ -35,15 +44,20 @@ def _vocabulary(encoder: str | None) -> Vocabulary:
 
 def _to_fine_tune(path: str, asked: ModelConfig, labels: Labels) -> Network:
     """The checkpoint's network, with room for new types, and the settings of `asked` that are not defaults."""
-    checkpoint, changes = checkpoints.read(path), asked.changes()
+    checkpoint = checkpoints.read(path)
     with checkpoints.naming(path):
-        trained, known = ModelConfig(**checkpoint["joint"]["config"]), Labels(**checkpoint["joint"]["labels"])
-        for name in _FIXED:
-            if name in changes and changes[name] != getattr(trained, name):
-                raise JointError(f"fine-tuning cannot change model.{name}")
+        changes, known = _changes(asked, checkpoint), Labels(**checkpoint["joint"]["labels"])
         is_new_task = labels.taxonomy and not known.taxonomy  # its entities are not the old mentions
         network, outcome = checkpoints.rebuild(checkpoint, labels if is_new_task else known | labels, **changes)
     if outcome.fresh:
         layers = dict.fromkeys(name.rpartition(".")[0] for name in outcome.fresh)
         print(f"Not in the checkpoint, and so trained from scratch: {', '.join(layers)}.", file=sys.stderr)
     return network.train()
+
+
+def _changes(asked: ModelConfig, checkpoint: checkpoints.Checkpoint) -> dict[str, Any]:
+    changes, trained = asked.changes(), ModelConfig(**checkpoint["joint"]["config"])
+    for name in _FIXED:
+        if name in changes and changes[name] != getattr(trained, name):
+            raise JointError(f"its model.{name} is {getattr(trained, name)!r}, which further training cannot change")
+    return changes

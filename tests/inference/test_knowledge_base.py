@@ -21,7 +21,13 @@ def kb(tmp_path_factory):
     ("source", "options"),
     [
         (iter(ENTITIES), {}),
-        ([RECORDS[0] | {"aliases": ("ZW",), "popularity": np.int64(3)}, {"ID": 8, "Name": "Harbour Bakery"}], {}),
+        (
+            [
+                RECORDS[0] | {"aliases": ("ZW",), "popularity": np.int64(3)},
+                {"ID": 8, "Name": "Harbour Bakery", "url": pd.NA},
+            ],
+            {},
+        ),
         (FRAME.convert_dtypes(), {}),
         (FRAME.set_index("id"), {}),
         (FRAME.rename(columns={"id": "SKU"}), {"columns": {"id": "SKU"}}),
@@ -63,6 +69,7 @@ def test_search(kb):
         (lambda kb: kb.search(None), "must be a string"),
         (lambda kb: kb.search("a", limit="3"), "whole number"),
         (lambda kb: KnowledgeBase.build([], kb.folder), "no entities"),
+        (lambda kb: KnowledgeBase.build(RECORDS, kb.folder, documents=kb.folder / "kb.json"), "are for files"),
         (lambda kb: KnowledgeBase.open(None), "must be a path"),
     ],
 )

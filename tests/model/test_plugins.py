@@ -3,8 +3,9 @@ import shutil
 import sys
 
 import pytest
+import torch
 
-from joint import Fusion, JointError, KnowledgeBase, Linker
+from joint import EntityEncoder, Fusion, JointError, KnowledgeBase, Linker
 from joint.model import checkpoint
 from joint.training.module import JointModule
 from tests.released.test_format_1 import FROZEN
@@ -13,6 +14,24 @@ from tests.released.test_format_1 import FROZEN
 class OneRow(Fusion):
     def forward(self, mentions, chains):
         return mentions.values.mean(0)
+
+
+class Scaled(Fusion):
+    def __init__(self, size, classes):
+        super().__init__(size, classes)
+        self.value, self.value_scales = torch.nn.Parameter(torch.tensor(2.0)), torch.nn.Parameter(torch.tensor(3.0))
+
+    def forward(self, mentions, chains):
+        return self.value * self.value_scales * chains.mean(mentions.values)
+
+
+class Unfinished(Fusion):
+    pass
+
+
+class Sizeless(EntityEncoder):
+    def embed_entities(self, entities):
+        return torch.ones(len(entities.names), 2)
 
 
 @pytest.fixture
@@ -66,3 +85,18 @@ def test_a_fusion_of_the_wrong_shape_is_named():
     network = checkpoint.load_network(FROZEN / "model.ckpt", fusion=f"{__name__}.OneRow")
     with pytest.raises(JointError, match="OneRow gave a tensor of shape"):
         Linker(network, KnowledgeBase.open(FROZEN / "kb"), FROZEN)("Paris fell.", mentions=[(0, 5)])
+
+
+@pytest.mark.parametrize(
+    ("setting", "name", "message"),
+    [("fusion", "Unfinished", "define `forward`"), ("entity_encoder", "Sizeless", "set `size`")],
+)
+def test_an_unfinished_class_is_told_what_it_lacks(naming, setting, name, message):
+    with pytest.raises(JointError, match=message):
+        Linker.load(naming(**{setting: f"{__name__}.{name}"}))
+
+
+def test_a_fusions_weights_may_have_any_name():
+    network = checkpoint.load_network(FROZEN / "model.ckpt", fusion=f"{__name__}.Scaled")
+    restored = checkpoint.restore({"joint": checkpoint.describe(network), "state_dict": network.state_dict()})
+    torch.testing.assert_close(restored.fusion.state_dict(), network.fusion.state_dict())

@@ -3,6 +3,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 
 import pytest
 import torch
@@ -117,7 +118,8 @@ def test_a_run_stopped_within_an_epoch_ends_as_an_unbroken_one(tiny, tmp_path, m
     with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="the power failed"):
         patch.setattr(JointModule, "training_step", failing)
         train([*settings, f"--run_dir={tmp_path / 'broken'}"])
-    assert read(tmp_path / "broken" / "last.ckpt")["JointData"] == {"epoch": 1, "steps_done": 4 - accumulated}
+    progress = read(tmp_path / "broken" / "last.ckpt")["loops"]["fit_loop"]["epoch_loop.batch_progress"]
+    assert progress["current"]["processed"] == 4 - accumulated
     train([f"--resume={tmp_path / 'broken'}"])
     unbroken, resumed = (read(tmp_path / name / "last.ckpt") for name in ("unbroken", "broken"))
     assert resumed["global_step"] == unbroken["global_step"]
@@ -135,3 +137,33 @@ def test_a_frozen_encoder_stays_and_gradient_checkpointing_changes_nothing(tiny,
     frozen, still = trained("c", "--training.freeze_encoder=true"), trained("d", "--training.encoder_lr=0")
     torch.testing.assert_close(frozen.encoder.transformer.state_dict(), still.encoder.transformer.state_dict())
     assert not frozen.encoder.transformer.training and frozen.word_norm[0].bias.any()
+
+
+@pytest.mark.parametrize("limit", ["max_steps", "max_time"])
+def test_a_run_in_stages_takes_the_steps_of_an_unbroken_one(tiny, tmp_path, monkeypatch, limit):
+    seeds = []
+
+    def recording(module, batch, index, step=JointModule.training_step):
+        time.sleep(0 if seeds else 1)  # the first step uses up the time
+        seeds.append(batch.seed)
+        return step(module, batch, index)
+
+    monkeypatch.setattr(JointModule, "training_step", recording)
+    settings = [*tiny, *QUICK, "--trainer.max_epochs=2", "--data.batch_size=16"]
+    short, long = {"max_steps": (2, -1), "max_time": ("00:00:00:01", "01:00:00:00")}[limit]
+    train([*settings, f"--trainer.{limit}={short}", f"--run_dir={tmp_path / 'stages'}"])
+    assert 0 < len(seeds) < 4
+    train([f"--resume={tmp_path / 'stages'}", f"--trainer.{limit}={long}"])
+    train([*settings, f"--run_dir={tmp_path / 'unbroken'}"])
+    assert seeds[:8] == seeds[8:]
+
+
+def test_a_refused_resume_leaves_the_run_as_it_was(tiny, tmp_path, capsys):
+    frozen = ["--training.freeze_encoder=true", "--training.encoder_lr=1e-4"]
+    train([*tiny, *QUICK, *frozen, "--trainer.max_steps=1", f"--run_dir={tmp_path}"])
+    resume = [f"--resume={tmp_path}", "--trainer.max_steps=2"]
+    for setting, message in (("training.freeze_encoder=false", "had frozen"), ("model.size=64", "cannot change")):
+        with pytest.raises(JointError, match=message):
+            train([*resume, f"--{setting}"])
+    assert train([*resume, "--data.batch_size=8"]).trainer.global_step == 2
+    assert "The batches have changed" in capsys.readouterr().err
