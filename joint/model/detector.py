@@ -51,7 +51,8 @@ class MentionDetector(nn.Module):
         is_shortlisted = proposed > IMPOSSIBLE
         if self.structure:  # the proposer is just as sure of a component, so it may only speak against a span
             proposed = proposed.minimum(read.scores)
-        scores = ((read.scores + proposed) / 2).detach()
+        # In training no gold span may be ruled out for having missed the shortlist, or false ones could cross it.
+        scores = (read.scores if self.training else (read.scores + proposed) / 2).detach()
         is_found = well_nested(read.spans, scores.masked_fill(~inputs.finds_mentions[read.document], IMPOSSIBLE))
         is_given = is_among(keys, span_key(inputs.given_spans).sort().values)
         mentions = replace(read, scores=scores)[is_found | is_given]
