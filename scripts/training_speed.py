@@ -1,6 +1,6 @@
 """Training words a second, in this checkout and any others, taking turns on the same documents.
 
-Each turn is one epoch, without loading or validation. Other arguments go to `joint train`.
+Each turn is one epoch with a seed of its own, without loading or validation. Other arguments go to `joint train`.
 """
 
 import argparse
@@ -67,9 +67,9 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         data = Path(scratch, "train.jsonl")
         words = write_excerpt(options.corpus, options.words, data)
-        for _ in range(options.turns):
+        for turn in range(options.turns):
             for checkout, own in speeds.items():
-                own.append(round(words / time_epoch(checkout, data, arguments)))
+                own.append(round(words / time_epoch(checkout, data, [f"--seed_everything={turn}", *arguments])))
     for checkout, own in speeds.items():
         print(f"{checkout}: {statistics.median(own):.0f} words a second, the median of {own}")
 

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
+from torch.nn import functional as F
 from transformers import PreTrainedModel
 
 from joint.errors import JointError
@@ -64,7 +65,7 @@ class Encoder(nn.Module):
         self.transformer.activation_checkpointing_enable()
 
     def forward(self, inputs: Inputs, word_dropout: float = 0) -> Tensor:
-        """[words, size]: the mean of each word's token vectors."""
+        """[words, size]: the mean of each word's token vectors. `F.embedding` is indexing with a faster backward."""
         windows = inputs.windows
         embedded = self._embed(inputs, word_dropout)  # [tokens, embedding size]
         starts = list(accumulate(windows.sizes, initial=0))
@@ -75,11 +76,11 @@ class Encoder(nn.Module):
             is_token = place < size  # [windows, width]
             token = (start + place) * is_token
             with self._precision(embedded.device):
-                padded = embedded[token] * is_token[..., None]
+                padded = F.embedding(token, embedded) * is_token[..., None]
                 encoded = self.transformer(inputs_embeds=padded, attention_mask=is_token.long()).last_hidden_state
             real = is_token.nonzero(as_tuple=True)
             states[token[real]] = encoded[real].to(states.dtype)
-        return Groups(windows.part_word, len(inputs)).mean(states[windows.part_token].float())
+        return Groups(windows.part_word, len(inputs)).mean(F.embedding(windows.part_token, states).float())
 
     def _embed(self, inputs: Inputs, word_dropout: float) -> Tensor:
         word = inputs.windows.token_word

@@ -7,7 +7,9 @@ from typing import Any
 import torch
 from pytorch_lightning import LightningModule
 from pytorch_lightning.loggers import WandbLogger
+from pytorch_lightning.plugins import MixedPrecision
 from torch import Tensor
+from torch.optim import Optimizer
 
 from joint.errors import JointError
 from joint.evaluation.scorecard import Scorecard
@@ -111,9 +113,20 @@ class JointModule(LightningModule):
                 logger.log_table("dev/examples", columns=COLUMNS, data=self.examples)
         self.examples = []
 
+    def configure_gradient_clipping(
+        self, optimizer: Optimizer, gradient_clip_val: float | None = None, gradient_clip_algorithm: str | None = None
+    ) -> None:
+        """Lightning refuses to clip for a fused optimiser in any mixed precision, though bf16 scales no gradients."""
+        plugin = self.trainer.precision_plugin
+        if type(plugin) is not MixedPrecision or plugin.scaler is not None:
+            self.clip_gradients(optimizer, gradient_clip_val, gradient_clip_algorithm)
+        elif gradient_clip_val:
+            clip = plugin.clip_grad_by_value if gradient_clip_algorithm == "value" else plugin.clip_grad_by_norm
+            clip(optimizer, gradient_clip_val)
+
     def configure_optimizers(self) -> Any:
         steps = self.trainer.estimated_stepping_batches
         if not 0 <= steps < float("inf"):
             raise JointError("the learning rate needs an end: set --trainer.max_epochs or --trainer.max_steps")
-        is_fused = self.trainer.precision == "32-true"  # mixed precision cannot clip fused gradients
+        is_fused = self.trainer.precision in ("32-true", "bf16-mixed")  # fp16's gradients are scaled until it steps
         return make_optimizer(self.network, self.recipe, steps, is_fused)

@@ -87,8 +87,11 @@ def test_an_unknown_precision_is_refused():
 @pytest.mark.parametrize("device", DEVICES)
 def test_training_in_bf16(device, tmp_path):
     trainer = {"accelerator": device, "devices": 1, "precision": "bf16-mixed", "max_steps": 3, "logger": "false"}
+    trainer["gradient_clip_val"] = 0.01
     flags = [f"--trainer.{name}={value}" for name, value in trainer.items()]
     module = train(["--training.start_from=released", f"--run_dir={tmp_path}", *flags]).model
     assert module.trainer.global_step == 3
+    gradients = [weights.grad for weights in module.parameters() if weights.grad is not None]
+    assert torch.nn.utils.get_total_norm(gradients).item() == pytest.approx(0.01, rel=1e-2)  # they were clipped
     assert not torch.equal(module.network.detector.proposer.width, Linker.load().network.detector.proposer.width)
     assert load_network(tmp_path / "model.ckpt").labels.has_links
