@@ -14,6 +14,8 @@ Span = tuple[int, int]
 """Offsets in code points, end exclusive."""
 
 KINDS = ("name", "nominal", "pronoun")
+LINKS = ("names", "all")
+"""What is worth a link: named things and their chains, or concepts too."""
 MAX_CHARACTERS = 10_000_000
 _DEEPEST = 20  # memory grows with the summed length of the mentions
 
@@ -38,6 +40,8 @@ class Named:
     name: str | None = None
     url: str | None = None
     wikidata: str | None = None
+    attributes: dict[str, Any] | None = field(default=None, repr=False)
+    """The other columns of its table."""
 
 
 @dataclass
@@ -66,10 +70,19 @@ class Mention(Named):
     alone: Candidate | None = field(default=None, repr=False)
     """What the model links it to without its chain; None for NIL."""
     extra: dict[str, Any] = field(default_factory=dict, repr=False)
+    anchor: Span | None = field(default=None, repr=False)
+    """The name proper, in a linked mention that has one: "Obama" in "former President Obama, who spoke"."""
+    candidates: list[str] | None = field(default=None, repr=False)
+    """In a given mention: the ids of the only entities that it may link to."""
 
     @property
     def span(self) -> Span:
         return self.start, self.end
+
+    @property
+    def is_scored(self) -> bool:
+        """False for gold that gives its answer away, as an article's subject does, or whose NIL is in doubt."""
+        return not (self.extra.get("subject") is True or self.extra.get("unverified") is True)
 
 
 @dataclass
@@ -88,7 +101,7 @@ class Chain(Named):
 
 def link_of(linked: Mention | Chain | Candidate) -> dict[str, Any]:
     """The fields that make up a link, to hand on to another of the three."""
-    return {name: getattr(linked, name) for name in ("entity", "score", "name", "url", "wikidata")}
+    return {name: getattr(linked, name) for name in ("entity", "score", "name", "url", "wikidata", "attributes")}
 
 
 @dataclass
@@ -132,6 +145,13 @@ class Document:
             if found.isspace():
                 raise JointError(f"mention {list(mention.span)} holds only white space")
             mention.text = found
+            if mention.anchor is not None:
+                mention.anchor = _as_offset(mention.anchor[0]), _as_offset(mention.anchor[1])
+                if not mention.start <= mention.anchor[0] < mention.anchor[1] <= mention.end:
+                    raise JointError(f"mention {list(mention.span)} has an anchor outside it, {list(mention.anchor)}")
+            if mention.candidates is not None:
+                check_type(mention.candidates, list | tuple | set, "a mention's `candidates`", "a list of ids")
+                mention.candidates = list(map(str, mention.candidates))
         for name, spans in (("word", self.words), ("sentence", self.sentences)):
             try:
                 self._check_in_order(name, spans or [])
@@ -187,8 +207,8 @@ class Document:
         return replace(self, mentions=[], chains=[], components=[], layers=frozenset())
 
     def unlabelled(self) -> "Document":
-        """The text, its segmentation and the spans and chains of its mentions."""
-        mentions = [Mention(mention.start, mention.end, chain=mention.chain) for mention in self.mentions]
+        """The text, its segmentation and the spans, chains and given candidates of its mentions."""
+        mentions = [Mention(m.start, m.end, chain=m.chain, candidates=m.candidates) for m in self.mentions]
         return replace(self, mentions=mentions, chains=[], components=[], layers=self.layers & {Layer.MENTIONS})
 
     def unsegmented(self) -> "Document":

@@ -1,8 +1,13 @@
 """Where bundled files and caches are."""
 
 import os
+import sys
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).parent
@@ -13,7 +18,28 @@ CONFIGS = _BUNDLE / "configs"
 RELEASED_CHECKPOINT = _BUNDLE / "checkpoints" / "gum-minilm.ckpt"
 SAMPLE = _PACKAGE / "sample"
 SAMPLE_KB = SAMPLE / "kb.jsonl"
+WIKIPEDIA_KB = _PACKAGE / "wikipedia" / "entities.jsonl.xz"
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("JOINT_CACHE") or user_cache_path("joint"))
+
+
+def cached(name: str, last_file: str, make: Callable[[Path], object]) -> Path:
+    """A folder in the cache, which `make` fills once, `last_file` last. Several processes may ask at a time."""
+    folder = cache_folder() / name
+    if (folder / last_file).exists():
+        return folder
+    if not os.access(next(place for place in folder.absolute().parents if place.exists()), os.W_OK):
+        folder = Path(_stand_in().name, name)
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / last_file).exists():
+            make(folder)
+    return folder
+
+
+@cache
+def _stand_in() -> TemporaryDirectory:
+    print(f"{cache_folder()} is read-only, so nothing is kept for next time; set JOINT_CACHE.", file=sys.stderr)
+    return TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)

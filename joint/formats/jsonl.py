@@ -1,11 +1,11 @@
 """The native format: JSON Lines, one document a line. See docs/formats.md."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Span
 from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
 from joint.formats import dwie
@@ -68,13 +68,40 @@ def _mention(fields: Fields, chain_entities: dict[int, str | None]) -> Mention:
         head=fields.span("head"),
         intended=fields.optional("intended", str),
         alone=_candidate(fields.values["alone"]) if fields.optional("alone", dict) else None,
-        extra=fields.extra,
+        anchor=_anchor(fields),
+        candidates=_given_candidates(fields),
         **_named(fields),
+        extra=fields.extra,
     )
 
 
 def _named(fields: Fields) -> dict[str, Any]:
-    return {name: fields.optional(name, str) for name in _NAMED}
+    attributes = _later_field(fields, "attributes", lambda value: isinstance(value, dict))
+    return {name: fields.optional(name, str) for name in _NAMED} | {"attributes": attributes}
+
+
+def _later_field(fields: Fields, name: str, is_ours: Callable[[Any], bool]) -> Any:
+    """An older file may have a field of the user's own with that name. If it has another shape, it stays theirs."""
+    return fields.extra.pop(name) if is_ours(fields.extra.get(name)) else None
+
+
+def _is_list_of(value: Any, *types: type) -> bool:
+    return isinstance(value, list) and all(type(item) in types for item in value)
+
+
+def _anchor(fields: Fields) -> Span | None:
+    start, end = fields.required("start", int), fields.required("end", int)
+
+    def is_inside(span: Any) -> bool:
+        return _is_list_of(span, int) and len(span) == 2 and start <= span[0] < span[1] <= end
+
+    span = _later_field(fields, "anchor", is_inside)
+    return span and (span[0], span[1])
+
+
+def _given_candidates(fields: Fields) -> list[str] | None:
+    ids = _later_field(fields, "candidates", lambda value: _is_list_of(value, str, int))
+    return None if ids is None else list(map(str, ids))
 
 
 def _entity(fields: Fields) -> str | None:
@@ -143,13 +170,16 @@ def to_record(document: Document) -> dict[str, Any]:
 
 def _written(item: Mention | Chain | Candidate) -> dict[str, Any]:
     values = {name: vars(item).get(name) for name in (_MENTION if isinstance(item, Mention) else _CHAIN)}
+    later: dict[str, Any] = {"attributes": item.attributes}
     if isinstance(item, Chain):
         values["candidates"] = list(map(_written, item.candidates))
     elif isinstance(item, Mention):
         values["alone"] = item.alone and _written(item.alone)
         values["head"] = item.head and list(item.head)
+        later |= {"anchor": item.anchor and list(item.anchor), "candidates": item.candidates}
     always = _ALWAYS_WRITTEN & vars(item).keys()
-    return {name: value for name, value in values.items() if name in always or value not in (None, [])}
+    written = {name: value for name, value in values.items() if name in always or value not in (None, [])}
+    return written | {name: value for name, value in later.items() if value is not None}
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:

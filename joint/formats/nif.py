@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -98,6 +99,19 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         graph.add((context, NIF.isString, Literal(document.text)))
         replace_mentions(graph, context, document.mentions, Layer.LINKS in document.layers)
         yield serialize(graph)
+
+
+def names_proper(mentions: list[Mention], text: str) -> list[Mention]:
+    """NIF's benchmarks mark the name proper, and not its noun phrase. Two names with one anchor become one."""
+    narrowed, taken = [], set()
+    for mention in mentions:
+        if not (mention.anchor and mention.kind == "name"):
+            narrowed.append(mention)
+        elif mention.anchor not in taken:
+            start, end = mention.anchor
+            narrowed.append(replace(mention, start=start, end=end, text=text[start:end]))
+            taken.add(mention.anchor)
+    return narrowed
 
 
 def replace_mentions(graph: Graph, context: Node, mentions: Iterable[Mention], has_links: bool = True) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 import regex
 from xxhash import xxh3_64_intdigest
 
+from joint.kb.arrays import expand_ranges
 from joint.kb.entities import Entity
 
 _NOT_SPELLING = regex.compile(r"[^\p{L}\p{N}]+")
@@ -89,10 +90,10 @@ class AliasTable:
     entries: np.ndarray  # the likeliest entities come first under each key
 
     @classmethod
-    def ranked(cls, keys: np.ndarray, entries: np.ndarray, fame: np.ndarray) -> "AliasTable":
+    def ranked(cls, keys: np.ndarray, entries: np.ndarray, fame: np.ndarray, unit: float) -> "AliasTable":
         source = entries["source"]
         stated = 100 * (source & Source.NAME.value) + 2 * (source & (Source.BASE_NAME | Source.ALIAS).value > 0)
-        order = np.lexsort((-(stated + 2 * np.log1p(entries["count"]) + fame), keys))
+        order = np.lexsort((-(stated + 2 * np.log1p(entries["count"] / unit) + fame), keys))
         keys, entries = keys[order], entries[order]
         _, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
         entries["prior"] = entries["count"] / (np.bincount(group, entries["count"])[group] + 1)
@@ -103,5 +104,5 @@ class AliasTable:
         """The best `limit` entries under each key: the key's index, and the entry."""
         first = np.searchsorted(self.keys, keys, "left")
         sizes = (np.searchsorted(self.keys, keys, "right") - first).clip(max=limit)
-        key = np.repeat(np.arange(len(keys)), sizes)
-        return key, self.entries[first[key] + np.arange(len(key)) - (sizes.cumsum() - sizes)[key]]
+        key, entry = expand_ranges(first, sizes)
+        return key, self.entries[entry]

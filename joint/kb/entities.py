@@ -1,5 +1,6 @@
 """Entities, the records that they are read from, and the Arrow table that a built KB keeps them in."""
 
+import json
 import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -24,6 +25,7 @@ SCHEMA = pa.schema(
         "redirects": pa.list_(pa.string()),
         "wikidata": pa.string(),
         "url": pa.string(),
+        "attributes": pa.string(),  # a JSON object
     }
 )
 
@@ -40,12 +42,16 @@ class Entity:
     redirects: list[str] = field(default_factory=list)
     wikidata: str | None = None
     url: str | None = None
+    attributes: dict[str, Any] = field(default_factory=dict)
+    """The source's other columns."""
 
     def to_dict(self) -> dict[str, Any]:
         """In the layout of a source, so that it can be edited and added back."""
         record = asdict(self)
         if counts := record.pop("alias_counts"):
             record["aliases"] = dict(zip(self.aliases, counts, strict=True))
+        if not self.attributes:
+            del record["attributes"]
         return record
 
 
@@ -63,6 +69,7 @@ def from_record(record: dict[str, Any]) -> Entity:
         redirects=list(_names(fields, "redirects")),
         wikidata=_text(fields.optional("wikidata", str)) or None,
         url=_text(fields.optional("url", str)) or None,
+        attributes=_attributes(fields),
     )
     if not entity.id or not entity.name:
         raise JointError("an entity's `id` and `name` cannot be empty")
@@ -89,6 +96,13 @@ def _names(fields: Fields, name: str) -> dict[str, Any]:
     return {key.strip(): count for key, count in names.items() if key.strip() and count is not None}
 
 
+def _attributes(fields: Fields) -> dict[str, Any]:
+    stated = fields.values.get("attributes")
+    columns = (stated if isinstance(stated, dict) else {"attributes": stated}) | fields.extra
+    cells = {str(name).strip(): value.strip() if isinstance(value, str) else value for name, value in columns.items()}
+    return {name: value for name, value in cells.items() if name and value not in (None, "")}
+
+
 def _count(value: Any) -> float:
     with suppress(TypeError, ValueError, OverflowError):
         if 0 <= (number := float(_text(value) or 0)) <= _LARGEST_COUNT:
@@ -97,4 +111,19 @@ def _count(value: Any) -> float:
 
 
 def to_batch(entities: list[Entity]) -> pa.RecordBatch:
-    return pa.RecordBatch.from_pylist([vars(entity) for entity in entities], schema=SCHEMA)
+    rows = [vars(entity) | {"attributes": _as_json(entity.attributes)} for entity in entities]
+    return pa.RecordBatch.from_pylist(rows, schema=SCHEMA)
+
+
+def _as_json(attributes: dict[str, Any]) -> str | None:
+    return json.dumps(attributes, default=str) if attributes else None
+
+
+def from_row(row: dict[str, Any]) -> Entity:
+    return Entity(**row | {"attributes": json.loads(row["attributes"] or "{}")})
+
+
+def types_in(attributes: dict[str, Any]) -> list[str]:
+    """What an entity's `type` column holds: one type, a list, or several with `|` between them."""
+    cell: Any = next((value for name, value in attributes.items() if name.lower() == "type"), [])
+    return [str(type).strip() for type in (cell if isinstance(cell, list) else str(cell).split("|"))]

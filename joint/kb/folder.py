@@ -15,10 +15,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from joint.document import LINKS
 from joint.errors import JointError
 from joint.files import replacing
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "kb.json"
 _IMPLIED_IN_FORMAT_1 = {"encoder": "word-bag", "vector_size": 192}
 _LOCK = ".lock"
@@ -35,6 +36,8 @@ class Manifest:
     data: str
     patch: str | None = None
     """What has been added, updated and removed since the build."""
+    link: str | None = None
+    """What is worth a link, if its maker said: `names` or `all`."""
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -49,7 +52,8 @@ def read_manifest(folder: Path) -> Manifest:
             record |= _IMPLIED_IN_FORMAT_1
         if not is_newer and _DATA.fullmatch(record["data"]) and _DATA.fullmatch(record["patch"] or record["data"]):
             encoder = record["space"], str(record["encoder"]), int(record["vector_size"])
-            return Manifest(*encoder, record["data"], record["patch"])
+            if record.get("link") in (None, *LINKS):
+                return Manifest(*encoder, record["data"], record["patch"], record.get("link"))
     except (ValueError, KeyError, TypeError):
         is_newer = False
     problem = "was built by a newer joint; upgrade to open it" if is_newer else f"has a damaged {MANIFEST}"

@@ -34,6 +34,7 @@ def summarize(kb: EntityStore) -> dict[str, int | str]:
         "entities": len(kb),
         **{f"with_{name}": int(np.count_nonzero(np.delete(values, list(kb.removed)))) for name, values in has.items()},
         "added_or_updated_since_the_build": len(kb.patch or ()),
+        "link": kb.link,
         "index": kb.base.index.kind,
         "encoder_fingerprint": kb.manifest.space,
         "format_version": FORMAT_VERSION,

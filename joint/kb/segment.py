@@ -10,9 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from joint.kb.aliases import AliasCollector, AliasTable, base_name, hash_key
+from joint.kb.derived import read_derived, write_derived
 from joint.kb.embedding import DESCRIPTION_TOKENS, NAME_TOKENS, Embedder, EntityTexts, embed
-from joint.kb.entities import SCHEMA, Entity, to_batch
+from joint.kb.entities import SCHEMA, Entity, from_row, to_batch
 from joint.kb.index import VectorIndex, write_index
+from joint.kb.units import Units
 
 _BATCH = 10_000
 _RESIDENT_BYTES = 2**29
@@ -39,20 +41,21 @@ def _row_types(vector_size: int) -> dict[str, np.dtype]:
 class Segment:
     def __init__(self, folder: Path, vector_size: int) -> None:
         self.folder = folder
-        self.table = pa.ipc.open_stream(pa.memory_map(str(folder / "entities.arrow"))).read_all()
+        self.table = _read_table(folder)
         self.features = read_features(folder, vector_size)
         if any(len(values) != len(self.table) for values in self.features.values()):
             raise ValueError("its files differ in length")
         self.aliases = AliasTable(self.array("alias_keys"), self.array("alias_entries"))
         self.index = VectorIndex(folder / "index.faiss", self.features["vectors"])
         self._id_hashes, self._id_rows = self.array("ids")
+        self.units, self.spellings, self.features["letter_case"] = read_derived(self.table, folder)
 
     def __len__(self) -> int:
         return len(self.table)
 
     def __iter__(self) -> Iterator[Entity]:
         for batch in self.table.to_batches():
-            yield from (Entity(**row) for row in batch.to_pylist())
+            yield from map(from_row, batch.to_pylist())
 
     def array(self, name: str) -> np.ndarray:
         return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
@@ -71,6 +74,13 @@ class Segment:
         return self._id_rows[self._id_hashes.searchsorted(key) : self._id_hashes.searchsorted(key, "right")].tolist()
 
 
+def _read_table(folder: Path) -> pa.Table:
+    table = pa.ipc.open_stream(pa.memory_map(str(folder / "entities.arrow"))).read_all()
+    if "attributes" not in table.column_names:  # before format 3
+        table = table.append_column("attributes", pa.nulls(len(table), pa.string()))
+    return table
+
+
 def read_features(folder: Path, vector_size: int) -> dict[str, np.ndarray]:
     def mapped(path: Path, row_type: np.dtype) -> np.ndarray:
         return np.asarray(np.memmap(path, row_type, "r")) if path.stat().st_size else np.empty(0, row_type)
@@ -82,8 +92,10 @@ def _mapping(values: Any) -> mmap.mmap:
     return values if isinstance(values, mmap.mmap) else _mapping(values.base)
 
 
-def write_entities(entities: Iterable[Entity], embedder: Embedder, folder: Path) -> tuple[np.ndarray, np.ndarray]:
-    """Write all of a segment but its alias table, and return the unranked aliases for that."""
+def write_entities(
+    entities: Iterable[Entity], embedder: Embedder, folder: Path
+) -> tuple[np.ndarray, np.ndarray, Units]:
+    """Write all of a segment but its alias table. For that, return the unranked aliases and the units."""
     aliases, ids, count = AliasCollector(), [np.empty((0, 2), np.uint64)], 0
     for name in _row_types(embedder.size):
         (folder / f"{name}.bin").touch()
@@ -103,16 +115,15 @@ def write_entities(entities: Iterable[Entity], embedder: Embedder, folder: Path)
     pairs = np.concatenate(ids)
     np.save(folder / "ids.npy", pairs[pairs[:, 0].argsort(kind="stable")].T.copy())
     write_index(read_features(folder, embedder.size)["vectors"], folder / "index.faiss")
-    return aliases.unranked()
+    return *aliases.unranked(), write_derived(_read_table(folder), folder)
 
 
-def write_aliases(keys: np.ndarray, entries: np.ndarray, facts: np.ndarray, folder: Path) -> None:
+def write_aliases(keys: np.ndarray, entries: np.ndarray, facts: np.ndarray, units: Units, folder: Path) -> None:
     """`facts` has a row for each entry."""
     columns = Facts(*facts.T)
-    fame = np.log1p(
-        np.expm1(columns.log_popularity, dtype=np.float32) + np.expm1(columns.log_aliases, dtype=np.float32)
-    )
-    table = AliasTable.ranked(keys, entries, fame)
+    popularity = np.expm1(columns.log_popularity, dtype=np.float32) / units.popularity
+    fame = np.log1p(popularity + np.expm1(columns.log_aliases, dtype=np.float32))
+    table = AliasTable.ranked(keys, entries, fame, units.links)
     np.save(folder / "alias_keys.npy", table.keys)
     np.save(folder / "alias_entries.npy", table.entries)
 

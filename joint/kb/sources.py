@@ -12,14 +12,19 @@ import numpy as np
 from joint.errors import JointError, check_type, located
 from joint.files import STDIN, extension, first_lines, read_json_lines
 from joint.formats.tables import HOW_TO_MAP, Rows, fold, is_data_frame, read_csv, read_parquet, renamed
+from joint.kb.bundled import BUNDLED, is_bundled
 from joint.kb.entities import SCHEMA, Entity, from_record
 from joint.kb.importers import articles, wikidata
 from joint.kb.options import SourceOptions
+from joint.paths import WIKIPEDIA_KB
+
+_WIKIPEDIA = "https://en.wikipedia.org/wiki/"
 
 
 def read_entities(sources: Iterable[str | Path], options: SourceOptions | None = None) -> Iterator[Entity]:
     options = options or SourceOptions()
-    return _entities(_records(list(map(str, sources)), options), options)
+    files = [str(BUNDLED[str(source)] if is_bundled(source) else source) for source in sources]
+    return _entities(_records(files, options), options)
 
 
 def entities_from(records: Iterable[Any], options: SourceOptions) -> Iterator[Entity]:
@@ -70,6 +75,7 @@ def _entities(rows: Rows, options: SourceOptions) -> Iterator[Entity]:
 
 def _records(sources: list[str], options: SourceOptions) -> Rows:
     formats = {source: options.format or _format_of(source, bool(options.columns)) for source in sources}
+    formats |= {str(file): "bundled" for file in BUNDLED.values() if str(file) in formats}
     dumps = [source for source in sources if formats[source] == "wikipedia"]
     if options.on_article and not dumps:
         raise JointError("--documents needs Wikipedia's XML dump; no other source has links")
@@ -80,6 +86,8 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
         match formats[source]:
             case "wikipedia":
                 pass
+            case "bundled":
+                yield from _bundled(source)
             case "wikidata":
                 yield from wikidata.read(source, options.language, options.types)
             case "articles":
@@ -96,12 +104,23 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
         yield from wikipedia.read(dumps, options.on_article)
 
 
+def _bundled(source: str) -> Rows:
+    """Wikipedia's URLs follow from the ids, so the file leaves them out."""
+    for place, record in read_json_lines(source):
+        if source == str(WIKIPEDIA_KB):
+            record["url"] = _WIKIPEDIA + quote(record["id"], safe=articles.URL_SAFE)
+        yield place, record
+
+
 def _mapped(rows: Rows, options: SourceOptions) -> Rows:
     unseen = {fold(column): column for column in options.columns.values()}
     for number, (place, row) in enumerate(rows):
         record = renamed(row, options.columns)
         if number == 0 and (unused := [key for key in record if key.strip().lower() not in SCHEMA.names]):
-            print(f"{place}: not used: {', '.join(unused)}. Map a column with {HOW_TO_MAP}.", file=sys.stderr)
+            print(
+                f"{place}: kept as attributes, and not read: {', '.join(unused)}. Map a column with {HOW_TO_MAP}.",
+                file=sys.stderr,
+            )
         for key in row if unseen else ():
             unseen.pop(fold(key), None)
         yield place, record

@@ -3,25 +3,51 @@
 Entities are addressed by row. The patch's rows follow the base's, and it hides the base's outdated ones.
 """
 
+import json
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
+from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.kb.aliases import hash_key
+from joint.kb.arrays import expand_ranges, place_in_run
 from joint.kb.embedding import Embedder
-from joint.kb.entities import SCHEMA, Entity
+from joint.kb.entities import SCHEMA, Entity, from_row, types_in
 from joint.kb.folder import read_manifest
 from joint.kb.segment import Segment
+from joint.kb.spelling import Spellings
 from joint.kb.vocabulary import Vocabulary
 
 NIL = -1
+_ENOUGH_TO_TELL = 100_000
+
+
+@dataclass
+class Names:
+    """Names of entities, each in answer to one of several questions."""
+
+    asker: np.ndarray
+    row: np.ndarray
+    is_alias: np.ndarray
+    rank: np.ndarray  # in a search, from 1; else 0
+    spellings: Spellings
+
+    @classmethod
+    def join(cls, parts: list["Names"]) -> "Names":
+        def joined(name: str) -> np.ndarray:
+            return np.concatenate([getattr(part, name) for part in parts])
+
+        spellings = Spellings.join([part.spellings for part in parts])
+        return cls(joined("asker"), joined("row"), joined("is_alias"), joined("rank"), spellings)
 
 
 class EntityStore:
@@ -58,6 +84,25 @@ class EntityStore:
         except Exception as error:  # tokenizers raises nothing narrower
             raise self._damaged(error) from None
 
+    @cached_property
+    def link(self) -> str:
+        """What is worth a link by default: `names` in an encyclopedia, and `all` in a table, whose rows are wanted."""
+        return self.manifest.link or ("names" if _is_encyclopedia(self.base) else "all")
+
+    @cached_property
+    def has_counts(self) -> bool:
+        return bool(self.base.features["letter_case"][:_ENOUGH_TO_TELL].any())
+
+    @cached_property
+    def types(self) -> list[str]:
+        """The values of the table's `type` column."""
+        cells = {cell for segment, _ in self._segments() for cell in segment.table["attributes"].unique().to_pylist()}
+        return sorted({type for cell in filter(None, cells) for type in types_in(json.loads(cell))})
+
+    def link_for(self, gold: Document) -> str:
+        """What a corpus links. One that marks only some mentions tells nothing of which are worth it."""
+        return "all" if Layer.PARTIAL in gold.layers else self.link
+
     def check_fits(self, embedder: Embedder, checkpoint: str | Path) -> None:
         if self.manifest.space != embedder.fingerprint:
             command = shlex.join(["joint", "kb", "reindex", str(self.folder), "--checkpoint", str(checkpoint)])
@@ -86,7 +131,7 @@ class EntityStore:
         return [(base[row] if row < size else patch[row - size]).as_py() for row in rows]
 
     def entity(self, row: int) -> Entity:
-        return Entity(*(self.column(name, [row])[0] for name in SCHEMA.names))
+        return from_row({name: self.column(name, [row])[0] for name in SCHEMA.names})
 
     def feature(self, name: str, rows: np.ndarray) -> np.ndarray:
         is_patched = rows >= len(self.base)
@@ -105,15 +150,58 @@ class EntityStore:
         patch_name, patch_entries = self.patch.aliases.lookup(keys, limit)
         return np.concatenate([name[stands], patch_name]), np.concatenate([entries[stands], patch_entries])
 
-    def nearest(self, queries: Tensor, count: int, least: float = -torch.inf) -> Tensor:
-        """[queries, at most count] rows, the best first, and NIL where too few score `least`."""
+    def own_names(self, rows: np.ndarray) -> Names:
+        """The name of each row, with and without its qualifier."""
+        parts = []
+        for segment, first_row in self._segments():
+            index, asked = segment.spellings, np.flatnonzero((first_row <= rows) & (rows < first_row + len(segment)))
+            own_rows = rows[asked] - first_row
+            which, name = expand_ranges(index.row_bounds[own_rows], index.own_names[own_rows].astype(int))
+            asker, zeros = asked[which], np.zeros(len(name), int)
+            parts.append(Names(asker, rows[asker], zeros > 0, zeros, index.names[name]))
+        return Names.join(parts)
+
+    def spelt_like(self, queries: Spellings, count: int) -> Names:
+        """The names and aliases that are most like each query: `count` of the base's, and of the patch's."""
+        parts = []
+        for segment, first_row in self._segments():
+            index = segment.spellings
+            query, name = index.search(queries, count)
+            stands = ~np.isin(first_row + index.row_of(name), list(self.removed))
+            query, name = query[stands], name[stands]
+            row = index.row_of(name)
+            is_alias = name >= index.row_bounds[row] + index.own_names[row]
+            parts.append(Names(query, first_row + row, is_alias, 1 + place_in_run(query), index.names[name]))
+        return Names.join(parts)
+
+    def has_words(self, names: Spellings) -> np.ndarray:
+        """Whether each has a word that is in some entity's name."""
+        grams = names.grams
+        is_known = np.any([segment.spellings.has(grams.words) for segment, _ in self._segments()], axis=0)
+        return np.bincount(grams.word_name[is_known], minlength=len(names)) > 0
+
+    def _segments(self) -> list[tuple[Segment, int]]:
+        """Each with its first row."""
+        return [(self.base, 0), (self.patch, len(self.base))] if self.patch else [(self.base, 0)]
+
+    def nearest(self, queries: Tensor, count: int) -> Tensor:
+        """[queries, at most count] rows, the best first, and NIL where there are too few."""
         scores, rows = self.base.index.search(queries, count + min(len(self.removed), 4 * count))
-        rows = rows.masked_fill(scores < least, NIL)
         if self.patch is None:
             return rows
         is_gone = torch.isin(rows, rows.new_tensor(list(self.removed)))
         patch_scores, patch_rows = self.patch.index.search(queries, count)
-        patch_rows = patch_rows.masked_fill(patch_scores < least, NIL)
         scores = torch.cat([scores.masked_fill(is_gone, -torch.inf), patch_scores], 1)
         rows = torch.cat([rows.masked_fill(is_gone, NIL), patch_rows + len(self.base) * (patch_rows != NIL)], 1)
         return rows.gather(1, scores.argsort(dim=1, descending=True, stable=True)[:, :count])
+
+
+def _is_encyclopedia(segment: Segment) -> bool:
+    """Whether a good part of its entities have counted links, Wikipedia's URLs or Wikidata's ids."""
+    table = segment.table.slice(0, _ENOUGH_TO_TELL)
+    signs = (
+        pc.greater(pc.list_value_length(table["alias_counts"]), 0),
+        pc.match_substring(table["url"], "wikipedia.org/"),
+        pc.equal(table["id"], table["wikidata"]),
+    )
+    return any((pc.sum(sign).as_py() or 0) > len(table) / 4 for sign in signs)

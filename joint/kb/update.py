@@ -46,12 +46,13 @@ def _filled_in(entity: Entity, kb: EntityStore) -> Entity:
     given = {
         name: value for name, value in vars(entity).items() if value or (name == "alias_counts" and entity.aliases)
     }
-    return replace(kb.entity(kb.row(entity.id)), **given)
+    former = kb.entity(kb.row(entity.id))
+    return replace(replace(former, **given), attributes=former.attributes | entity.attributes)
 
 
 def _write_patch(kb: EntityStore, embedder: Embedder, entities: list[Entity], hidden: list[int], data: Path) -> None:
     """Each name that a change touches gets all its entries again, so priors are those of a fresh build."""
-    keys, entries = write_entities(entities, embedder, data)
+    keys, entries, _ = write_entities(entities, embedder, data)
     facts = read_features(data, embedder.size)["facts"][entries["row"]]
     entries["row"] += len(kb.base)
 
@@ -63,6 +64,6 @@ def _write_patch(kb: EntityStore, embedder: Embedder, entities: list[Entity], hi
     stays = ~np.isin(others["row"], hidden)
     kept = touched[key[stays]], others[stays], kb.feature("facts", others["row"][stays])
     keys, entries, facts = (np.concatenate(parts) for parts in zip(kept, (keys, entries, facts), strict=True))
-    write_aliases(keys, entries, facts, data)
+    write_aliases(keys, entries, facts, kb.base.units, data)
     np.save(data / "patched_keys.npy", touched)
     np.save(data / "removed.npy", np.array(hidden, dtype=np.int64))

@@ -75,6 +75,10 @@ class Vocabulary:
     def vectors_of(self, tokens: Tensor) -> Tensor:
         return self._tables(tokens.device)[1][tokens]
 
+    def sum_of(self, tokens: Tensor) -> Tensor:
+        """[rows, TOKEN_VECTOR_SIZE] from [rows, tokens]."""
+        return F.embedding_bag(tokens, self._tables(tokens.device)[1], mode="sum")
+
     def _tables(self, device: torch.device) -> tuple[Tensor, Tensor]:
         if device not in self._on_device:
             self._on_device[device] = self.weights.to(device), self.vectors.to(device)
