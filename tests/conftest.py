@@ -21,8 +21,11 @@ def isolated(tmp_path_factory):
         for name in ("WANDB_API_KEY", "WANDB_MODE", "WANDB_IDENTITY_TOKEN_FILE"):
             patch.delenv(name, raising=False)
         patch.setenv("NETRC", str(home / "netrc"))
-        for name in ("JOINT_CACHE", "WANDB_DATA_DIR", "WANDB_CACHE_DIR"):
+        for name in ("WANDB_DATA_DIR", "WANDB_CACHE_DIR"):
             patch.setenv(name, str(home / name.lower()))
+        base = tmp_path_factory.getbasetemp()
+        shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # so the default KB is built once
+        patch.setenv("JOINT_CACHE", str(shared / "joint-cache"))
         yield
 
 
@@ -35,7 +38,7 @@ def data():
 
 @pytest.fixture(scope="session")
 def linker():
-    return Linker.load()
+    return Linker.load(kb="sample")
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,17 @@
 """From the network's tensors to an annotated Document."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import torch
 
-from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Span, link_of
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, link_of
+from joint.inference.anchors import KnownAs, find_anchor
 from joint.kb.store import EntityStore
 from joint.model.candidates import Links
+from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
 from joint.model.network import Network
 from joint.model.ops import rank_in_group, where_true
@@ -34,7 +37,7 @@ class Prediction:
     network: Network
     kb: EntityStore
     source: Document
-    offsets: list[Span] = field(default_factory=list)  # of the words
+    inputs: Inputs | None = None  # None if there is no word
     output: DocumentOutput | None = None  # None if there is no mention
     given: list[int] | None = None  # where each of the source's mentions is in the output, if they were kept
     components: list[Mention] = field(default_factory=list)
@@ -61,7 +64,7 @@ class Prediction:
         return self._document(mentions, chains)
 
     def explained(self, document: Document) -> Document:
-        """Add to a strategy's output what each mention says by itself, and where each chain's entities came from."""
+        """Add to a strategy's output the anchors, each mention's own link, and the origins of each chain's."""
         if self.output is None or self.output.mention_links is None:
             return document
         links = [link for chain in document.chains for link in chain.options()]
@@ -81,7 +84,26 @@ class Prediction:
                 link.found_by = finders[chain.id, rows.get(link.entity or "")]
             if chain.entity:
                 chain.description = self.kb.column("description", [rows[chain.entity]])[0] or None
+        self._add_anchors(document.mentions)
         return document
+
+    def _add_anchors(self, mentions: list[Mention]) -> None:
+        assert self.output and self.inputs
+        found, offsets = self.output.mentions, self.inputs.offsets
+        places = torch.column_stack([found.heads, found.spans, found.is_only_listed]).tolist()
+        known: dict[str, KnownAs] = {}
+        for (at, _), mention in zip(self._mentions, mentions, strict=True):
+            head, first, last, is_only_listed = places[at]
+            if mention.entity is None or (mention.kind == "pronoun" and not is_only_listed):
+                continue
+            if mention.entity not in known:
+                entity = self.kb.entity(self._rows[mention.entity])
+                known[mention.entity] = KnownAs.of(entity.name, entity.aliases, entity.alias_counts)
+            is_name, is_person = mention.kind == "name", mention.type == "person"
+            if is_only_listed:
+                mention.anchor = mention.span
+            elif words := find_anchor(head, first, last, is_name, is_person, known[mention.entity], self.inputs):
+                mention.anchor = offsets[words[0]][0], offsets[words[1]][1]
 
     def _linked(self, at: int, mention: Mention, link: Chain) -> Mention:
         linked = Mention(**vars(mention) | link_of(link))
@@ -107,9 +129,9 @@ class Prediction:
     @cached_property
     def _mentions(self) -> list[tuple[int, Mention]]:
         """Each mention, as yet unlinked, with its place in the output."""
-        if self.output is None:
+        if self.output is None or self.inputs is None:
             return []
-        found, offsets, names = self.output.mentions, self.offsets, self.network.labels.types
+        found, offsets, names = self.output.mentions, self.inputs.offsets, self.network.labels.types
         types = [names[index] for index in found.types.argmax(1).tolist()] if names else [None] * len(found)
         columns = found.spans.tolist(), self.output.chain, found.kinds.argmax(1).tolist(), found.heads.tolist()
         mentions = [
@@ -124,7 +146,19 @@ class Prediction:
         kept = []
         for at, given in zip(self.given, self.source.mentions, strict=True):
             labels = {name: getattr(given, name) or getattr(mentions[at], name) for name in ("type", "intended")}
-            kept.append((at, replace(mentions[at], start=given.start, end=given.end, extra=given.extra, **labels)))
+            kept.append(
+                (
+                    at,
+                    replace(
+                        mentions[at],
+                        start=given.start,
+                        end=given.end,
+                        extra=given.extra,
+                        candidates=given.candidates,
+                        **labels,
+                    ),
+                )
+            )
         return kept
 
     def _decide(self, links: Links | None, clusters: int, threshold: float) -> list[Chain]:
@@ -137,12 +171,19 @@ class Prediction:
         rows = links.candidates.row[best_first].tolist()
         decisions = [Chain(id, score=round(nil, 4)) for id, nil in enumerate(links.nil.exp().tolist())]
         distinct = list(set(rows))
-        columns = (self.kb.column(name, distinct) for name in ("id", "name", "url", "wikidata"))
+        columns = (self.kb.column(name, distinct) for name in ("id", "name", "url", "wikidata", "attributes"))
         entities = dict(zip(distinct, zip(*columns, strict=True), strict=True))
         for at, row, score in zip(cluster[best_first].tolist(), rows, probabilities[best_first].tolist(), strict=True):
-            id, name, url, wikidata = entities[row]
+            id, name, url, wikidata, attributes = entities[row]
             self._rows[id] = row
-            candidate = Candidate(id, round(score, 4), name=name, url=url, wikidata=wikidata)
+            candidate = Candidate(
+                id,
+                round(score, 4),
+                name=name,
+                url=url,
+                wikidata=wikidata,
+                attributes=attributes and json.loads(attributes),
+            )
             if decisions[at].entity is None and score >= threshold:
                 decisions[at] = Chain(at, **link_of(candidate))
             elif len(decisions[at].candidates) < _RUNNERS_UP:

@@ -1,6 +1,7 @@
 """The public KnowledgeBase: a built KB, with the entity encoder that it takes to build, change and search one."""
 
 import os
+import shutil
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
@@ -12,11 +13,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from joint.document import LINKS
 from joint.errors import JointError, check_choice, check_type
 from joint.files import AnyPath, as_path, open_output
 from joint.formats import jsonl
 from joint.formats.tables import is_data_frame
-from joint.kb.build import build, reindex
+from joint.kb.build import build, build_bundled, reindex
+from joint.kb.bundled import is_bundled
 from joint.kb.entities import Entity
 from joint.kb.options import FIELDS, FORMATS, SourceOptions
 from joint.kb.search import search, summarize
@@ -25,7 +28,7 @@ from joint.kb.store import NIL, EntityStore
 from joint.kb.update import update
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.plugins import make_entity_encoder
-from joint.paths import RELEASED_CHECKPOINT, SAMPLE_KB
+from joint.paths import RELEASED_CHECKPOINT
 
 Source = AnyPath | Iterable[AnyPath] | Iterable[Mapping[str, Any] | Entity] | Mapping[str, Any] | Entity
 """Files, records or a pandas DataFrame."""
@@ -36,10 +39,12 @@ class KnowledgeBase:
 
     def __init__(self, folder: AnyPath) -> None:
         self.store = EntityStore(as_path(folder, "a knowledge base"))
+        self._is_shared = False
 
     @classmethod
     def open(cls, folder: AnyPath) -> "KnowledgeBase":
-        return cls(folder)
+        """A folder, or the name of a bundled KB: `wikipedia` or `sample`."""
+        return as_knowledge_base(folder)
 
     @classmethod
     def build(
@@ -49,19 +54,23 @@ class KnowledgeBase:
         *,
         checkpoint: AnyPath | None = None,
         documents: AnyPath | None = None,
+        link: str | None = None,
         **options: Any,
     ) -> "KnowledgeBase":
         """Build a KB for a checkpoint (by default the released model), replacing any that is in `folder`.
 
-        `documents` is a file for the articles of a Wikipedia dump. `options` say how to read the source:
+        `documents` is a file for the articles of a Wikipedia dump. `link` is the KB's default for what is worth a
+        link: `names` for Wikipedia and Wikidata, and `all` for a table. `options` say how to read the source:
         `format`, `columns`, `url_prefix`, `language` and `types`.
         """
+        if link is not None:
+            check_choice(link, LINKS, "link")
         folder, chosen = as_path(folder, "the KB's folder"), _checked(options)
         with ExitStack() as stack:
             if documents is not None:
                 stream = stack.enter_context(open_output(as_path(documents, "`documents`")))
                 chosen.on_article = lambda document: stream.write(jsonl.dumps(document))
-            build(_entities(source, chosen), _encoder_of(checkpoint), folder, progress=True)
+            build(_entities(source, chosen), _encoder_of(checkpoint), folder, progress=True, link=link)
         return cls(folder)
 
     @property
@@ -95,25 +104,33 @@ class KnowledgeBase:
     def add(self, source: Source, **options: Any) -> tuple[int, int]:
         """Add entities, or update those with the same ids. Return how many were added, and how many updated."""
         entities = list(_entities(source, _checked(options)))
-        before, after = update(self.folder, self._encoder, added=entities)
+        before, after = update(self._own_folder(), self._encoder, added=entities)
         self.store = EntityStore(self.folder)
         return after - before, len(entities) - (after - before)
 
     def remove(self, ids: str | int | Iterable[str | int]) -> int:
         """Return how many were removed. If the KB lacks one of them, none is."""
         many = ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
-        before, after = update(self.folder, self._encoder, removed=list(map(_as_id, many)))
+        before, after = update(self._own_folder(), self._encoder, removed=list(map(_as_id, many)))
         self.store = EntityStore(self.folder)
         return before - after
 
     def reindex(self, checkpoint: AnyPath | None = None) -> None:
         """Rebuild it from its own entities, for a checkpoint (by default the released model)."""
         encoder = _encoder_of(checkpoint)
-        reindex(self.folder, encoder, progress=True)
+        reindex(self._own_folder(), encoder, progress=True)
         self.store, self._encoder = EntityStore(self.folder), encoder
 
     def info(self) -> dict[str, int | str]:
         return summarize(self.store)
+
+    def _own_folder(self) -> Path:
+        """A bundled KB is shared through the cache. Changes go to a copy, which lasts as long as this object."""
+        if self._is_shared:
+            scratch = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
+            weakref.finalize(self, scratch.cleanup)
+            self.store, self._is_shared = EntityStore(shutil.copytree(self.folder, Path(scratch.name, "kb"))), False
+        return self.folder
 
     @cached_property
     def _encoder(self) -> EntityEncoder:
@@ -123,17 +140,16 @@ class KnowledgeBase:
         return encoder
 
 
-def as_knowledge_base(kb: AnyPath | KnowledgeBase) -> KnowledgeBase:
-    return kb if isinstance(kb, KnowledgeBase) else KnowledgeBase.open(kb)
-
-
-def sample_kb(encoder: EntityEncoder) -> KnowledgeBase:
-    """In a temporary folder, which lasts as long as the object."""
-    scratch = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
-    build(read_entities([SAMPLE_KB]), encoder, Path(scratch.name))
-    kb = KnowledgeBase(scratch.name)
-    weakref.finalize(kb, scratch.cleanup)
-    return kb
+def as_knowledge_base(kb: AnyPath | KnowledgeBase, encoder: EntityEncoder | None = None) -> KnowledgeBase:
+    """A bundled KB is built for `encoder`, by default the released model's."""
+    if isinstance(kb, KnowledgeBase):
+        return kb
+    place = as_path(kb, "a knowledge base")
+    if not is_bundled(place):
+        return KnowledgeBase(place)
+    bundled = KnowledgeBase(build_bundled(str(place), encoder or _encoder_of(None)))
+    bundled._is_shared = True
+    return bundled
 
 
 def _encoder_of(checkpoint: AnyPath | None) -> EntityEncoder:

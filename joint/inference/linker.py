@@ -1,6 +1,6 @@
 """A checkpoint and a KB in, linked Documents out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Real
 from operator import index
@@ -11,15 +11,17 @@ import torch
 
 from joint.chains.refinement import named_links, refine
 from joint.chains.votes import VOTES
-from joint.document import Document, Layer, Mention, Span
+from joint.document import LINKS, Document, Layer, Mention, Span
 from joint.errors import JointError, check_choice, check_type
 from joint.files import AnyPath, as_path
 from joint.formats.tables import is_data_frame
 from joint.inference.batching import in_batches
-from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base, sample_kb
+from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base
 from joint.inference.precision import lower_precision
 from joint.inference.predictor import predict, predict_batch
+from joint.inference.selection import checked_types, with_types
 from joint.inference.strategies import decoder
+from joint.kb.bundled import DEFAULT
 from joint.kb.store import EntityStore
 from joint.model.checkpoint import load_network
 from joint.model.config import PRECISIONS
@@ -44,8 +46,9 @@ class Linker:
         threshold: float | None = None,
         precision: str = "auto",
     ) -> "Linker":
-        """Load a checkpoint (by default the released model) and a KB or its folder (by default the sample).
+        """Load a checkpoint (by default the released model) and a KB, its folder or a bundled one's name.
 
+        The default KB is `wikipedia`, which is built on first use; `sample` has 300 entities.
         An entity is linked if its probability is at least `threshold` (by default the checkpoint's).
         `precision` is the encoder's: `int8`, `bf16`, `fp32`, or `auto` for the fastest that the device has.
         """
@@ -56,8 +59,10 @@ class Linker:
         network = load_network(path)
         if threshold is not None:
             network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold)
-        lower_precision(network.to(device).encoder, precision)
-        return cls(network, sample_kb(network.entity_encoder) if kb is None else as_knowledge_base(kb), path)
+        lower_precision(network.to(device), precision)
+        if kb is None:
+            kb = DEFAULT if network.labels.has_links else "sample"  # which is quicker to build
+        return cls(network, as_knowledge_base(kb, network.entity_encoder), path)
 
     @property
     def store(self) -> EntityStore:
@@ -74,11 +79,19 @@ class Linker:
         mentions: Iterable[Span] | None = ...,
         strategy: str = ...,
         nil_votes: bool = ...,
+        link: str | None = ...,
+        types: Collection[str] | None = ...,
     ) -> Document: ...
 
     @overload
     def __call__(
-        self, text: list[str] | list[Document], *, strategy: str = ..., nil_votes: bool = ...
+        self,
+        text: list[str] | list[Document],
+        *,
+        strategy: str = ...,
+        nil_votes: bool = ...,
+        link: str | None = ...,
+        types: Collection[str] | None = ...,
     ) -> list[Document]: ...
 
     def __call__(
@@ -88,20 +101,26 @@ class Linker:
         mentions: Iterable[Span] | None = None,
         strategy: str = "joint",
         nil_votes: bool = False,
+        link: str | None = None,
+        types: Collection[str] | None = None,
     ) -> Document | list[Document]:
         """Link a text, or each of a list of texts.
 
         If `mentions` gives (start, end) offsets, or a Document has mentions, exactly those are chained
         and linked. `nil_votes` lets NIL vote in the voting strategies.
+
+        `link` is `names` for named things and their chains, or `all` for concepts too. By default it is the KB's
+        choice, and `all` for given mentions. `types` keeps only the chains of those types: by the entity's
+        `type` column or, where there is none, by the model's.
         """
         if isinstance(text, list | tuple):
             if mentions is not None:
                 raise JointError("`mentions` goes with one text; for several, pass Documents that have them")
-            return list(self.pipe(text, strategy=strategy, nil_votes=nil_votes))
+            return list(self.pipe(text, strategy=strategy, nil_votes=nil_votes, link=link, types=types))
         document = _as_document(text)
         if mentions is not None:
             document = replace(document, mentions=_as_mentions(mentions), layers=frozenset({Layer.MENTIONS}))
-        return decoder(strategy, nil_votes)(predict(self.network, self.store, document))
+        return self._linking(strategy, nil_votes, link, types)([document])[0]
 
     def pipe(
         self,
@@ -110,6 +129,8 @@ class Linker:
         strategy: str = "joint",
         nil_votes: bool = False,
         batch_characters: int | None = None,
+        link: str | None = None,
+        types: Collection[str] | None = None,
     ) -> Iterator[Document]:
         """Link a stream of texts, in their order.
 
@@ -123,12 +144,22 @@ class Linker:
             raise JointError(f"`pipe` takes a list or a stream of texts or Documents, not {type(texts).__name__}")
         if batch_characters is not None:
             check_type(batch_characters, Real, "`batch_characters`", "a number")
+        linking = self._linking(strategy, nil_votes, link, types)
+        return in_batches(linking, map(_as_document, texts), batch_characters, self.network.device.type == "cpu")
+
+    def _linking(
+        self, strategy: str, nil_votes: bool, link: str | None, types: Collection[str] | None
+    ) -> Callable[[list[Document]], list[Document]]:
+        if link is not None:
+            check_choice(link, LINKS, "link")
         decode = decoder(strategy, nil_votes)
+        wanted = None if types is None else checked_types(types, [*self.store.types, *self.network.labels.types])
 
-        def link(batch: list[Document]) -> list[Document]:
-            return list(map(decode, predict_batch(self.network, self.store, batch)))
+        def linking(batch: list[Document]) -> list[Document]:
+            linked = map(decode, predict_batch(self.network, self.store, batch, link=link))
+            return [document if wanted is None else with_types(document, wanted) for document in linked]
 
-        return in_batches(link, map(_as_document, texts), batch_characters, self.network.device.type == "cpu")
+        return linking
 
     def refine(
         self, links: Document, *, strategy: str = "vote", matching: str = "exact", nil_votes: bool = False

@@ -1,16 +1,27 @@
-"""Running the encoder in lower precision."""
+"""Running the encoder, and the widest of the heads' layers, in lower precision."""
+
+from typing import cast
 
 import torch
+from torch import nn
 
 from joint.errors import JointError
 from joint.inference import int8
-from joint.model.encoder import Encoder
+from joint.model.network import Network
 from joint.model.pretrained import needs_fp32
 
+# The heads' wide layers that read the encoder's vectors, which are the same to the last bit in any batch.
+_FOR_EVERY_WORD = (
+    "detector.proposer.start.0",
+    "detector.proposer.end.0",
+    "detector.mention_encoder.parts",
+    "detector.mention_encoder.neighbours",
+)
 
-def lower_precision(encoder: Encoder, precision: str) -> None:
+
+def lower_precision(network: Network, precision: str) -> None:
     """For prediction only, and for good. `auto` is the fastest that the device has."""
-    device = encoder.embeddings.device
+    encoder, device = network.encoder, network.device
     has_int8 = device.type == "cpu" and int8.is_available()
     if precision == "auto" and device.type == "cuda":
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False) and not needs_fp32(encoder.transformer)
@@ -26,3 +37,5 @@ def lower_precision(encoder: Encoder, precision: str) -> None:
         if not has_int8:
             raise JointError("int8 needs an x86 CPU with AVX2; use bf16 on a GPU, or fp32")
         int8.convert(encoder.transformer)
+        for name in _FOR_EVERY_WORD:
+            network.set_submodule(name, int8.Int8Linear(cast(nn.Linear, network.get_submodule(name))))

@@ -13,6 +13,7 @@ from joint.document import Document, Layer, Mention, chain_numbers
 from joint.inference.decoding import DocumentOutput, Prediction
 from joint.kb.store import NIL, EntityStore
 from joint.model.candidates import TopLinks
+from joint.model.given_candidates import GivenCandidates
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
 from joint.model.network import Network, Output
@@ -23,17 +24,28 @@ _TRUST_IN_HINTS = 0.9
 
 
 def predict(
-    network: Network, kb: EntityStore, document: Document, keep_chains: bool = False, hints: Sequence[Mention] = ()
+    network: Network,
+    kb: EntityStore,
+    document: Document,
+    keep_chains: bool = False,
+    hints: Sequence[Mention] = (),
+    link: str | None = None,
 ) -> Prediction:
-    return predict_batch(network, kb, [document], keep_chains, hints)[0]
+    return predict_batch(network, kb, [document], keep_chains, hints, link)[0]
 
 
 @torch.inference_mode()
 def predict_batch(
-    network: Network, kb: EntityStore, batch: list[Document], keep_chains: bool = False, hints: Sequence[Mention] = ()
+    network: Network,
+    kb: EntityStore,
+    batch: list[Document],
+    keep_chains: bool = False,
+    hints: Sequence[Mention] = (),
+    link: str | None = None,
 ) -> list[Prediction]:
     """Run the network once. A document with a layer of mentions keeps them; in any other it finds its own.
 
+    `link` is `names` or `all`. By default it is `all` for given mentions, and else the KB's default.
     Two options are for a batch of one: `keep_chains` keeps its chains too, and `hints` are another linker's
     links, which then guide the chains in place of the network's.
     """
@@ -46,11 +58,17 @@ def predict_batch(
     inputs = Inputs.join([own for _, own in worded]).to(network.device)
     given_chains = _chains_of(batch[0], inputs) if keep_chains and batch[0].mentions else None
     given_links = partial(_hinted_links, hints, inputs) if hints else None
-    output = network(inputs, kb, given_chains=given_chains, given_links=given_links)
+    candidates = GivenCandidates.of([prediction.source for prediction, _ in worded], inputs, kb.row)
+    links_all = torch.full_like(inputs.finds_mentions, (link or kb.link) == "all")
+    if link is None:
+        links_all |= ~inputs.finds_mentions
+    output = network(
+        inputs, kb, links_all, given_chains=given_chains, given_links=given_links, given_candidates=candidates
+    )
 
     word_bounds = list(accumulate((len(own) for _, own in worded), initial=0))
-    for (prediction, own), part in zip(worded, _by_document(output, word_bounds), strict=True):
-        prediction.offsets, prediction.output = own.offsets, part
+    for (prediction, own), part in zip(worded, _by_document(output, word_bounds, links_all), strict=True):
+        prediction.inputs, prediction.output = own, part
         if part and Layer.MENTIONS in prediction.source.layers:
             prediction.given = _places(own.given_spans.to(network.device), part.mentions.spans).tolist()
 
@@ -63,9 +81,13 @@ def predict_batch(
     return predictions
 
 
-def _by_document(output: Output, word_bounds: list[int]) -> Iterator[DocumentOutput | None]:
+def _by_document(output: Output, word_bounds: list[int], links_all: Tensor) -> Iterator[DocumentOutput | None]:
     mentions, linking = output.detection.mentions, output.linking
     chains = linking.chains.index.tolist() if linking else list(range(len(mentions)))
+    mention_links = chain_links = None
+    if linking:
+        mention_links = linking.mention_links.wanted(links_all[mentions.document])
+        chain_links = linking.chain_links.wanted(links_all[linking.chains.max(mentions.document)])
     bounds = torch.searchsorted(mentions.spans[:, 0].contiguous(), mentions.spans.new_tensor(word_bounds)).tolist()
     for words_before, (first, end) in zip(word_bounds, pairwise(bounds), strict=False):
         if first == end:
@@ -77,8 +99,8 @@ def _by_document(output: Output, word_bounds: list[int]) -> Iterator[DocumentOut
         yield DocumentOutput(
             own,
             [chain - first_chain for chain in own_chains],
-            mention_links=linking.mention_links.of_clusters(first, end) if linking else None,
-            chain_links=linking.chain_links.of_clusters(first_chain, end_chain) if linking else None,
+            mention_links=mention_links.of_clusters(first, end) if mention_links else None,
+            chain_links=chain_links.of_clusters(first_chain, end_chain) if chain_links else None,
         )
 
 

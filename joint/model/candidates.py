@@ -1,32 +1,27 @@
-"""Candidates and links. Both belong to a cluster, which is one mention by itself or a whole chain."""
+"""The candidates of clusters, and their links."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from joint.kb.store import NIL
-from joint.model.alias_matching import AliasEvidence, NameRules
+from joint.model.alias_matching import AliasEvidence, BestPhraseEvidence
 from joint.model.features import Features
-from joint.model.ops import Groups, Tensors, pair_key
-
-
-@dataclass
-class Clusters:
-    vectors: Tensor  # [clusters, size]
-    classes: Tensor  # [clusters, classes]
-    queries: Tensor  # [clusters, the entity encoder's size]
-    document: Tensor  # [clusters]
-    tokens: Tensor  # what each says, as sorted pair keys of (cluster, token)
-
-    def __len__(self) -> int:
-        return len(self.vectors)
+from joint.model.ops import Groups, Tensors, pair_key, where_true
+from joint.model.spelling_match import SpellingEvidence, SpellingRivalry
 
 
 @dataclass
 class SearchEvidence(Features):
     inverse_rank: Tensor  # among the query's nearest entities; 0 if it is none of them
+    is_spelt_alike: Tensor  # the spelling index found it
+
+
+EVIDENCE = AliasEvidence, BestPhraseEvidence, SearchEvidence, SpellingEvidence, SpellingRivalry
+"""That of `Candidates.evidence`."""
 
 
 @dataclass
@@ -37,8 +32,10 @@ class Candidates(Tensors):
     row: Tensor  # [pairs]
     log_odds: Tensor  # [pairs] against NIL so far, which the scorer corrects
     alias: AliasEvidence
-    rules: NameRules
+    best_phrase: BestPhraseEvidence
     search: SearchEvidence
+    spelling: SpellingEvidence
+    rivalry: SpellingRivalry
 
     def __len__(self) -> int:
         return len(self.row)
@@ -55,6 +52,11 @@ class Candidates(Tensors):
     def by_search(self) -> Tensor:
         return self.search.inverse_rank > 0
 
+    @property
+    def by_spelling(self) -> Tensor:
+        """Its name is like the mention, or is the mention in other words."""
+        return (self.search.is_spelt_alike > 0) | (self.best_phrase.longest_is_stated > 0)
+
     def rows_by_cluster(self) -> dict[int, set[int]]:
         rows = defaultdict(set)
         for cluster, row in zip(self.cluster.tolist(), self.row.tolist(), strict=True):
@@ -63,7 +65,7 @@ class Candidates(Tensors):
 
     def evidence(self) -> list[Features]:
         """What the scorer learns from."""
-        return [self.alias, self.search]
+        return [self.alias, self.best_phrase, self.search, self.spelling, self.rivalry]
 
 
 @dataclass
@@ -77,6 +79,21 @@ class Links:
     candidates: Candidates
     scores: Tensor  # [pairs] log-probabilities
     nil: Tensor  # [clusters] log-probabilities
+    worth: Tensor  # [pairs] the logit that the link is to a named thing, given that it is right
+
+    def wanted(self, links_all: Tensor) -> "Links":
+        """For the clusters that do not want `links_all`, what is not worth a link counts as NIL."""
+        by_cluster = Groups(self.candidates.cluster, len(self.nil))
+        discount = F.logsigmoid(self.worth) * ~links_all[by_cluster.index]
+        unworthy = by_cluster.sum(self.scores.exp() * -discount.expm1())
+        return replace(self, scores=self.scores + discount, nil=(self.nil.exp() + unworthy + 1e-12).log().clamp(max=0))
+
+    def where(self, is_kept: Tensor) -> "Links":
+        """Those of some clusters, numbered from 0."""
+        pairs = where_true(is_kept[self.candidates.cluster])
+        candidates = self.candidates[pairs]
+        candidates.cluster = (is_kept.cumsum(0) - 1)[candidates.cluster]
+        return Links(candidates, self.scores[pairs], self.nil[is_kept], self.worth[pairs])
 
     def top(self) -> TopLinks:
         by_cluster, probabilities = Groups(self.candidates.cluster, len(self.nil)), self.scores.detach().exp()
@@ -89,4 +106,4 @@ class Links:
         cluster = self.candidates.cluster
         pairs = slice(*torch.searchsorted(cluster, cluster.new_tensor([first, end])).tolist())
         candidates = replace(self.candidates[pairs], cluster=cluster[pairs] - first)
-        return Links(candidates, self.scores[pairs], self.nil[first:end])
+        return Links(candidates, self.scores[pairs], self.nil[first:end], self.worth[pairs])

@@ -82,11 +82,13 @@ def load_network(path: str | Path, **changes: Any) -> Network:
 
 
 def restore(checkpoint: Checkpoint, **changes: Any) -> Network:
-    """The checkpoint's network. It is an error if a weight is missing or left over, but for those of another fusion."""
+    """The checkpoint's network. No weight may be missing or left over, but for another fusion's or a migration's."""
     network, outcome = rebuild(checkpoint, Labels(**checkpoint["joint"]["labels"]), **changes)
-    has_new_fusion = network.config.fusion != checkpoint["joint"]["config"]["fusion"]
+    excused = list(checkpoint["joint"].get("untrained", ()))
+    if network.config.fusion != checkpoint["joint"]["config"]["fusion"]:
+        excused.append("fusion.")
     for names, problem in ((outcome.dropped, "has weights that this code does not"), (outcome.fresh, "lacks weights")):
-        if names := [name for name in names if not (has_new_fusion and name.startswith("fusion."))]:
+        if names := [name for name in names if not name.startswith(tuple(excused))]:
             raise JointError(f"the checkpoint {problem} ({names[0]}); it is damaged, or from changed code")
     return network
 

@@ -6,13 +6,16 @@ import torch
 from torch import Tensor
 
 from joint.kb.embedding import NAME_TOKENS
-from joint.model.candidates import Candidates, Clusters
+from joint.model.candidates import Candidates
+from joint.model.clusters import Clusters
+from joint.model.context import ContextMatch, ContextReader, match_company, match_context
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.features import Features
-from joint.model.masked_kb import EntityFacts, MaskedKB
+from joint.model.masked_kb import Entities, MaskedKB
 from joint.model.ops import Groups, is_among, pair_key, split_key
 
 _NAME, _DESCRIPTION = slice(NAME_TOKENS), slice(NAME_TOKENS, None)
+_QUALIFIER = 4  # tokens; a description starts with it
 _TINY = 1e-3
 
 
@@ -38,32 +41,67 @@ class TextOverlap(Features):
     log_name_weight: Tensor
 
 
+@dataclass
+class KeywordOverlap(Features):
+    """The same for the description's words that are not the name's, which a mention would say in any case."""
+
+    keywords_beside: Tensor  # as in "Paris, Texas"
+    keywords_nearby: Tensor
+    keywords_in_document: Tensor
+    rarest_keyword_in_document: Tensor
+    qualifier_beside: Tensor
+    qualifier_in_document: Tensor
+    name_nearby: Tensor  # the share of the name
+    has_keywords: Tensor
+
+
+@dataclass
+class Background:
+    """What candidates are read with, beside their clusters."""
+
+    kb: MaskedKB
+    reader: ContextReader
+    document_tokens: Tensor  # sorted pair keys of (document, token)
+
+
 def compare(
-    clusters: Clusters, suitable: Tensor, pairs: Candidates, document_tokens: Tensor, kb: MaskedKB
-) -> tuple[EntityFacts, VectorMatch, TextOverlap]:
-    """`suitable` is a description vector for each cluster, and `document_tokens` the keys of (document, token)."""
+    clusters: Clusters, suitable: Tensor, pairs: Candidates, background: Background
+) -> tuple[ContextMatch, list[Features]]:
+    """`suitable` is a description vector for each cluster."""
+    kb, vocabulary = background.kb, background.kb.encoder.vocabulary
     keys, by_entity = Groups.by_key(pair_key(clusters.document[pairs.cluster], pairs.row))
     document, rows = split_key(keys)
     distinct = kb.entities(document, rows)  # each is read from the KB once a document
-    entities = distinct[by_entity.index]
+    entities, profiles = distinct[by_entity.index], background.reader.profiles(distinct, vocabulary)[by_entity.index]
 
-    # [pairs, tokens] which of the entity's tokens the document has, and which the cluster has
-    in_document = is_among(pair_key(document[:, None], distinct.tokens), document_tokens)[by_entity.index]
-    pair, place = in_document.nonzero().T  # a cluster can only say what its document does
-    in_cluster = torch.zeros_like(in_document)
-    in_cluster[pair, place] = is_among(pair_key(pairs.cluster[pair], entities.tokens[pair, place]), clusters.tokens)
-    is_synonym = pairs.rules.is_synonym > 0
-    for is_said in (in_document, in_cluster):  # to say a synonym is to say the name
+    # [pairs, tokens] which of the entity's tokens the document has, and which the cluster has in it or around it
+    in_document = is_among(pair_key(document[:, None], distinct.tokens), background.document_tokens)[by_entity.index]
+    pair, place = (in_document & (entities.weights > 0)).nonzero().T  # a cluster can only say what its document does
+    wanted = pair_key(pairs.cluster[pair], entities.tokens[pair, place])
+    in_cluster, beside, nearby = in_document.new_zeros(3, *in_document.shape)
+    for is_said, said in (
+        (in_cluster, clusters.said.own),
+        (beside, clusters.said.beside),
+        (nearby, clusters.said.nearby),
+    ):
+        is_said[pair, place] = is_among(wanted, said)
+    is_synonym = pairs.alias.is_whole_synonym > 0
+    for is_said in (in_document, in_cluster, nearby):  # to say a synonym is to say the name
         is_said[:, _NAME] |= is_synonym[:, None]
 
-    cluster, token = split_key(clusters.tokens)
-    cluster_weight = Groups(cluster, len(clusters)).sum(kb.encoder.vocabulary.weights_of(token))
-    queries = clusters.queries[pairs.cluster]
-    return (
+    cluster, token = split_key(clusters.said.own)
+    cluster_weight = Groups(cluster, len(clusters)).sum(vocabulary.weights_of(token))
+    others: list[Features] = [
         entities.facts,
-        _match_vectors(queries, suitable[pairs.cluster], entities.vectors, is_synonym, kb.encoder),
+        _match_vectors(
+            clusters.queries[pairs.cluster], suitable[pairs.cluster], entities.vectors, is_synonym, kb.encoder
+        ),
         _overlap(entities.weights, in_cluster, in_document, cluster_weight[pairs.cluster]),
-    )
+        _keyword_overlap(entities, vocabulary.weights_of(entities.keywords), beside, nearby, in_document),
+    ]
+    if clusters.company is not None:
+        others.append(match_company(clusters.company[pairs.cluster], profiles))
+    return match_context(clusters.contexts[pairs.cluster], profiles), others
 
 
 def _match_vectors(
@@ -96,4 +134,23 @@ def _overlap(weights: Tensor, in_cluster: Tensor, in_document: Tensor, cluster_w
         description_in_document=2 * document_description / (rare_words.sum(1) + 1),
         log_description_weight=description.sum(1).log1p() / 2,
         log_name_weight=name_weight.log1p(),
+    )
+
+
+def _keyword_overlap(
+    entities: Entities, keywords: Tensor, beside: Tensor, nearby: Tensor, in_document: Tensor
+) -> KeywordOverlap:
+    """`keywords` are their weights."""
+    rare, name = keywords**4, entities.weights[:, _NAME]
+    is_beside, is_nearby, is_in_document = (rare * flags[:, _DESCRIPTION] for flags in (beside, nearby, in_document))
+    has_qualifier = entities.facts.has_qualifier > 0
+    return KeywordOverlap(
+        keywords_beside=(4 * is_beside.sum(1)).log1p(),
+        keywords_nearby=(2 * is_nearby.sum(1)).log1p(),
+        keywords_in_document=is_in_document.sum(1).log1p(),
+        rarest_keyword_in_document=is_in_document.amax(1),
+        qualifier_beside=2 * is_beside[:, :_QUALIFIER].amax(1) * has_qualifier,
+        qualifier_in_document=2 * is_in_document[:, :_QUALIFIER].amax(1) * has_qualifier,
+        name_nearby=(name * nearby[:, _NAME]).sum(1) / (name.sum(1) + _TINY),
+        has_keywords=keywords.sum(1) > 0,
     )

@@ -15,6 +15,9 @@ class ModelConfig:
         dropout: Dropout in the heads.
         antecedents: Earlier mentions that the fine scorer weighs for each mention in training.
         retrieved: Entities that FAISS retrieves for each mention.
+        aliased: The most entities that the alias table gives for one phrase.
+        spelt: Names that the spelling index gives for each mention.
+        scorer_size: Width of the link scorers' hidden layers.
         pool_size: The most candidates that a chain can have.
         pooling: Pool the candidates of a chain's mentions. If off, a chain has those of its surest mention.
         fusion: How a chain's mention vectors become one: `attention`, `mean`, `sum`, `max` or your `module.Class`.
@@ -33,7 +36,7 @@ class ModelConfig:
     dropout: float = 0.2
     antecedents: int = 32
     retrieved: int = 8
-    pool_size: int = 64
+    pool_size: int = 10
     pooling: bool = True
     fusion: str = "attention"
     link_threshold: float = 0.35
@@ -41,6 +44,9 @@ class ModelConfig:
     taxonomy: str | None = None
     entity_encoder: str = "word-bag"
     entity_words: str | None = None
+    aliased: int = 12
+    spelt: int = 12
+    scorer_size: int = 160
 
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""

@@ -7,12 +7,14 @@ from torch import Tensor, nn
 
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
+from joint.model.listed_names import Listed
 from joint.model.mentions import MentionEncoder, Mentions
 from joint.model.ops import IMPOSSIBLE, is_among, look_up, rank_in_group
 from joint.model.proposer import Proposals, SpanProposer
 from joint.model.spans import in_text_order, span_key, well_nested
 from joint.model.structure import StructureHead
 
+_LISTED = 20.0  # a logit: such a span is as sure as its link
 _FLOOR, _TRAINING_FLOOR = -2.0, -4.0  # logits; training wants more false spans to learn from
 
 
@@ -22,7 +24,7 @@ class Detection:
     read: Mentions  # the shortlisted and the given spans, with the mention encoder's own scores
     is_shortlisted: Tensor  # [read]
     head_attention: Tensor  # for each of their `span_words`, the log-probability that it is the head
-    mentions: Mentions  # the given and the found ones
+    mentions: Mentions  # the given, the found and the listed ones
 
 
 class MentionDetector(nn.Module):
@@ -33,8 +35,11 @@ class MentionDetector(nn.Module):
         self.mention_encoder = MentionEncoder(word_size, size, labels.types, dropout)
         self.structure = StructureHead(size, labels, dropout) if labels.taxonomy else None
 
-    def forward(self, words: Tensor, inputs: Inputs) -> Detection:
-        """In training the gold spans are given, and the later heads meet the model's false mentions beside them."""
+    def forward(self, words: Tensor, inputs: Inputs, listed: Listed) -> Detection:
+        """`listed` are the spans that the KB proposes.
+
+        In training the gold spans are given, and the later heads meet the model's false mentions beside them.
+        """
         if self.structure or inputs.finds_mentions.any():
             proposals = self.proposer(words, inputs)
         else:
@@ -42,7 +47,8 @@ class MentionDetector(nn.Module):
         shortlist = self._shortlist(proposals, inputs)
 
         given = [inputs.given_spans, inputs.given_components] if self.structure else [inputs.given_spans]
-        read, head_attention = self.mention_encoder(words, in_text_order(torch.cat([shortlist.spans, *given])), inputs)
+        spans = in_text_order(torch.cat([shortlist.spans, listed.spans, *given]))
+        read, head_attention = self.mention_encoder(words, spans, inputs)
         if self.structure:
             read.types = read.types + self.structure.family_logits(read.vectors)
 
@@ -54,8 +60,10 @@ class MentionDetector(nn.Module):
         # In training no gold span may be ruled out for having missed the shortlist, or false ones could cross it.
         scores = (read.scores if self.training else (read.scores + proposed) / 2).detach()
         is_found = well_nested(read.spans, scores.masked_fill(~inputs.finds_mentions[read.document], IMPOSSIBLE))
-        is_given = is_among(keys, span_key(inputs.given_spans).sort().values)
-        mentions = replace(read, scores=scores)[is_found | is_given]
+        is_mention = is_found | is_among(keys, span_key(inputs.given_spans).sort().values)
+        is_only_listed = listed.unspoken(read, is_mention)
+        scores = scores.masked_fill(is_only_listed, _LISTED)
+        mentions = replace(read, scores=scores, is_only_listed=is_only_listed)[is_mention | is_only_listed]
         return Detection(proposals, read, is_shortlisted, head_attention, mentions)
 
     def _shortlist(self, proposals: Proposals, inputs: Inputs) -> Proposals:

@@ -32,10 +32,13 @@ class Features(Tensors):
         """[rows..., width]"""
         return stack(self.layout(), self)
 
+    @classmethod
+    def unstack(cls, values: Tensor) -> Self:
+        return cls(*(column.squeeze(-1) for column in values.split(list(cls.layout().values()), -1)))
+
     def reduced(self, reduce: Callable[[Tensor], Tensor]) -> Self:
         """Like `map`, but in one call on all the columns."""
-        columns = reduce(self.stack()).split(list(self.layout().values()), -1)
-        return type(self)(*(column.squeeze(-1) for column in columns))
+        return self.unstack(reduce(self.stack()))
 
 
 def _width(annotation: object) -> int:

@@ -8,16 +8,17 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from joint.errors import JointError
-from joint.model.candidates import Clusters, Links
+from joint.model.candidates import Links
+from joint.model.clusters import Clusters
 from joint.model.features import Layout, mlp
-from joint.model.ops import Groups, Tensors, pair_key, split_key, where_true
+from joint.model.ops import Groups, Tensors, where_true
 
 
 @dataclass
 class Members(Tensors):
     """The mentions of a batch, as a fusion sees them."""
 
-    values: Tensor  # [mentions, width] what is to be fused: the vectors, classes and queries side by side
+    values: Tensor  # [mentions, width] what is to be fused: the vectors, classes, queries and contexts side by side
     vectors: Tensor  # [mentions, size]
     classes: Tensor  # [mentions, classes] the probability of each kind and type
     sureness: Tensor  # [mentions] the probability that it has a link by itself
@@ -72,13 +73,12 @@ FUSIONS: dict[str, type[Fusion]] = {
 
 def fuse(fusion: Fusion, mentions: Clusters, links: Links, chains: Groups, is_member: Tensor) -> Clusters:
     """One cluster for each chain, from its member mentions."""
-    parts, member = (mentions.vectors, mentions.classes, mentions.queries), where_true(is_member)
+    parts, member = (mentions.vectors, mentions.classes, mentions.queries, mentions.contexts), where_true(is_member)
     everyone = Members(torch.cat(parts, 1), mentions.vectors, mentions.classes, 1 - links.nil.detach().exp())
     fused = fusion(everyone[member], chains[member]).float()
     if list(fused.shape) != (expected := [chains.count, everyone.values.shape[1]]):
         raise JointError(f"{type(fusion).__name__} gave a tensor of shape {list(fused.shape)}, not {expected}")
-    vectors, classes, queries = fused.split([part.shape[1] for part in parts], 1)
+    vectors, classes, queries, contexts = fused.split([part.shape[1] for part in parts], 1)
 
-    mention, token = split_key(mentions.tokens)
-    tokens = pair_key(chains.index[mention], token)[is_member[mention]].unique()
-    return Clusters(vectors, classes, F.normalize(queries), chains.max(mentions.document), tokens)
+    cues, said = mentions.cues[member].reduced(chains[member].max), mentions.said.regrouped(chains.index, is_member)
+    return Clusters(vectors, classes, F.normalize(queries), contexts, chains.max(mentions.document), cues, said)

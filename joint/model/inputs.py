@@ -6,9 +6,10 @@ from itertools import accumulate
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from joint.document import Span
-from joint.model.ops import Tensors
+from joint.model.ops import Groups, Tensors
 from joint.model.windows import Windows
 
 
@@ -42,8 +43,14 @@ class Inputs(Tensors):
     finds_mentions: Tensor  # [documents] whether to look for mentions beyond the given ones
 
     offsets: list[Span]  # [words] in their own document
-    spellings: list[str]  # [words] as the alias table spells them
+    words: list[str]
+    keys: list[str]  # [words] as the alias table spells them
+    keys_in_full: list[str]  # [words] the same, with long forms for the acronyms that the text defines
+    spelt: list[str]  # [words] as the spelling index has them, also in full
+    key_number: Tensor  # [words] equal for equal keys in one document
+    is_acronym: Tensor  # [words] one that the text defines
     is_content: Tensor  # [words] no article, possessive or punctuation
+    continues_line: Tensor  # [words]
     shape: Tensor  # [words]
     sentence: Tensor  # [words]
     speaker: Tensor  # [words] 0 if unknown
@@ -64,6 +71,19 @@ class Inputs(Tensors):
     def is_capitalised(self) -> Tensor:
         return (self.shape == Shape.CAPITALISED) | (self.shape == Shape.CAPITALS)
 
+    @property
+    def starts_sentence(self) -> Tensor:
+        return self.sentence != F.pad(self.sentence, (1, 0), value=-1)[:-1]
+
+    @property
+    def has_telling_capital(self) -> Tensor:
+        return self.is_capitalised & ~self.starts_sentence
+
+    @property
+    def text_has_capitals(self) -> Tensor:
+        """[documents]"""
+        return Groups(self.document, len(self.texts)).sum(self.is_capitalised.long()) > 0
+
     @classmethod
     def join(cls, parts: list["Inputs"]) -> "Inputs":
         """A batch of single documents."""
@@ -73,13 +93,22 @@ class Inputs(Tensors):
             columns = [getattr(part, name) for part in parts]
             return torch.cat(list(map(torch.add, columns, shifts)) if shifts else columns)
 
+        def chained(name: str) -> list:
+            return [item for part in parts for item in getattr(part, name)]
+
         return cls(
-            texts=[text for part in parts for text in part.texts],
+            texts=chained("texts"),
             lengths=joined("lengths"),
             finds_mentions=joined("finds_mentions"),
-            offsets=[span for part in parts for span in part.offsets],
-            spellings=[spelling for part in parts for spelling in part.spellings],
+            offsets=chained("offsets"),
+            words=chained("words"),
+            keys=chained("keys"),
+            keys_in_full=chained("keys_in_full"),
+            spelt=chained("spelt"),
+            key_number=joined("key_number", words_before),
+            is_acronym=joined("is_acronym"),
             is_content=joined("is_content"),
+            continues_line=joined("continues_line"),
             shape=joined("shape"),
             sentence=joined("sentence", [2 * words for words in words_before]),  # with gaps, which no span can cross
             speaker=joined("speaker"),

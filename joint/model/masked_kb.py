@@ -1,6 +1,8 @@
 """The KB as one forward pass sees it. Training hides parts of it from each document, since users' KBs lack them."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -8,25 +10,30 @@ from torch import Tensor
 
 from joint.kb.aliases import Source
 from joint.kb.embedding import NAME_TOKENS
-from joint.kb.index import EXACT_UP_TO
 from joint.kb.segment import Facts
 from joint.kb.store import NIL, EntityStore
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.features import Features
-from joint.model.ops import Tensors, is_among, pair_key
+from joint.model.ops import Groups, Tensors, is_among, look_up, pair_key
+
+_SMALL, _LARGE = 20_000, 100_000  # entities
 
 
 @dataclass
 class KBMask(Tensors):
     hides_counts: Tensor  # [documents]
-    hides_aliases: Tensor  # [documents] and with them, their counts
+    hides_aliases: Tensor  # [documents]
     hides_descriptions: Tensor  # [documents]
+    count_scale: Tensor  # [documents]
     hidden_entities: Tensor  # sorted pair keys of (document, row)
+    namesakes: Tensor  # the same, of entities that keep their names and counts
+    namesakes_described_as: Tensor  # [namesakes] but have the descriptions of these rows
 
     @classmethod
     def nothing(cls, documents: int, device: torch.device) -> "KBMask":
         never = torch.zeros(documents, dtype=torch.bool, device=device)
-        return cls(never, never, never, torch.zeros(0, dtype=torch.long, device=device))
+        none = torch.zeros(0, dtype=torch.long, device=device)
+        return cls(never, never, never, torch.ones(documents, device=device), none, none, none)
 
 
 @dataclass
@@ -38,6 +45,8 @@ class EntityFacts(Features):
     has_qualifier: Tensor
     name_capitalised_share: Tensor
     log_name_words: Tensor
+    linked_in_lower_case: Tensor  # the share of its counted links
+    linked_with_capitals: Tensor
 
 
 @dataclass
@@ -45,7 +54,12 @@ class Entities(Tensors):
     vectors: Tensor  # [entities, size]
     tokens: Tensor  # [entities, NAME_TOKENS + DESCRIPTION_TOKENS]
     weights: Tensor  # the same shape; 0 pads
+    keywords: Tensor  # [entities, DESCRIPTION_TOKENS] with padding in place of the name's tokens
     facts: EntityFacts
+
+    @property
+    def name(self) -> Tensor:
+        return self.tokens[:, :NAME_TOKENS]
 
 
 @dataclass
@@ -54,8 +68,8 @@ class AliasHits(Tensors):
 
     phrase: Tensor
     row: Tensor
-    count: Tensor
-    prior: Tensor
+    count: Tensor  # in the KB's units
+    total: Tensor  # of all the entities that go by the phrase
     rivals: Tensor
     is_name: Tensor
     is_base_name: Tensor
@@ -74,32 +88,55 @@ class MaskedKB:
     encoder: EntityEncoder
     mask: KBMask
 
-    @property
-    def is_small(self) -> bool:
-        return len(self.store) <= EXACT_UP_TO
+    @cached_property
+    def smallness(self) -> float:
+        """From 0 for an encyclopedia, where a name is often a namesake's, to 1 for a table."""
+        return min(max(math.log(_LARGE / len(self.store), _LARGE / _SMALL), 0), 1)
 
     def is_visible(self, document: Tensor, rows: Tensor) -> Tensor:
         return (rows != NIL) & ~is_among(pair_key(document, rows), self.mask.hidden_entities)
 
     def entities(self, document: Tensor, rows: Tensor) -> Entities:
         """Each entity as its document sees it."""
-        on_host = rows.cpu().numpy()
-        vectors, tokens, facts = (
-            torch.from_numpy(self.store.feature(name, on_host)).to(rows.device)
-            for name in ("vectors", "tokens", "facts")
-        )
-        encoder, hides_description = self.encoder, self.mask.hides_descriptions[document, None]
-        tokens[:, NAME_TOKENS:].masked_fill_(hides_description, encoder.vocabulary.padding)
+        encoder, mask, padding = self.encoder, self.mask, self.encoder.vocabulary.padding
+        vectors, tokens, facts, letter_case = self._read(rows, "vectors", "tokens", "facts", "letter_case")
+        if len(mask.namesakes):
+            self._describe_as_others(pair_key(document, rows), vectors, tokens)
+        hides_description = mask.hides_descriptions[document, None]
+        tokens[:, NAME_TOKENS:].masked_fill_(hides_description, padding)
         if encoder.description_part != encoder.name_part:
             vectors[:, encoder.description_part].masked_fill_(hides_description, 0)
-        named = EntityFacts(**dict(zip(Facts._fields, facts.float().T / 2, strict=True)))
-        named.log_popularity *= ~self.mask.hides_counts[document]
-        named.log_aliases *= ~self.mask.hides_aliases[document]
-        return Entities(vectors.float(), tokens, encoder.vocabulary.weights_of(tokens), named)
+
+        shows_counts = ~mask.hides_counts[document]
+        lower_case, capitals = letter_case.float().T * shows_counts
+        stored = dict(zip(Facts._fields, facts.float().T / 2, strict=True))
+        named = EntityFacts(**stored, linked_in_lower_case=lower_case, linked_with_capitals=capitals)
+        popularity = (2 * named.log_popularity).expm1() * mask.count_scale[document] / self.store.base.units.popularity
+        named.log_popularity = popularity.log1p() / 2 * shows_counts
+        named.log_aliases *= ~mask.hides_aliases[document]
+        keywords = tokens[:, NAME_TOKENS:].masked_fill(_repeats_name(tokens), padding)
+        return Entities(vectors.float(), tokens, encoder.vocabulary.weights_of(tokens), keywords, named)
+
+    def _read(self, rows: Tensor, *features: str) -> list[Tensor]:
+        on_host = rows.cpu().numpy()
+        return [torch.from_numpy(self.store.feature(name, on_host)).to(rows.device) for name in features]
+
+    def _describe_as_others(self, keys: Tensor, vectors: Tensor, tokens: Tensor) -> None:
+        """A namesake's description still repeats its own name, or that alone would give it away."""
+        other = look_up(keys, self.mask.namesakes, self.mask.namesakes_described_as, NIL)
+        at = (other != NIL).nonzero()[:, 0]
+        their_vectors, their_tokens = self._read(other[at], "vectors", "tokens")
+        theirs = their_tokens[:, NAME_TOKENS:].masked_fill(_repeats_name(their_tokens), self.encoder.vocabulary.padding)
+        is_own_name = _repeats_name(tokens[at]) & (tokens[at, NAME_TOKENS:] != self.encoder.vocabulary.padding)
+        tokens[at, NAME_TOKENS:] = torch.where(is_own_name, tokens[at, NAME_TOKENS:], theirs)
+        vectors[at, self.encoder.description_part] = their_vectors[:, self.encoder.description_part]
 
     def lookup(self, phrases: list[str], document: Tensor, limit: int) -> AliasHits:
         """The best `limit` entities that go by each normalised phrase."""
         phrase, entries = self.store.lookup(phrases, limit)
+        counts = entries["count"].astype(np.float64)
+        # The table keeps no totals, but its prior is count / (total + 1).
+        totals = np.divide(counts, entries["prior"], out=np.ones_like(counts), where=entries["prior"] > 0) - 1
 
         def column(values: np.ndarray) -> Tensor:
             return torch.from_numpy(values.copy()).to(document.device)
@@ -107,11 +144,14 @@ class MaskedKB:
         def comes_from(source: Source) -> Tensor:
             return column(np.bitwise_and(entries["source"], source.value) != 0)
 
+        def in_units(values: np.ndarray) -> Tensor:
+            return column((values / self.store.base.units.links).astype(np.float32))
+
         hits = AliasHits(
             phrase=column(phrase),
             row=column(entries["row"]).long(),
-            count=column(entries["count"]),
-            prior=column(entries["prior"]),
+            count=in_units(counts),
+            total=in_units(np.maximum(totals, counts)),
             rivals=column(entries["rivals"]),
             is_name=comes_from(Source.NAME),
             is_base_name=comes_from(Source.BASE_NAME),
@@ -120,9 +160,20 @@ class MaskedKB:
             is_initials=comes_from(Source.INITIALS),
             is_synonym=comes_from(Source.SYNONYM),
         )
-        hides_aliases = self.mask.hides_aliases[document[hits.phrase]]
-        hides_counts = self.mask.hides_counts[document[hits.phrase]] | hides_aliases
-        hits.count.masked_fill_(hides_counts, 0)
-        hits.prior.masked_fill_(hides_counts, 0)
-        hits.is_alias.masked_fill_(hides_aliases, False)
-        return hits[hits.has_a_source() & ~(hits.is_synonym & hides_aliases)]
+        return self._masked(hits, document[hits.phrase], Groups(hits.phrase, len(phrases)))
+
+    def _masked(self, hits: AliasHits, document: Tensor, by_phrase: Groups) -> AliasHits:
+        """A hidden entity leaves no trace in its rivals' shares, as one that the KB lacks leaves none."""
+        is_hidden, hides_aliases = ~self.is_visible(document, hits.row), self.mask.hides_aliases[document]
+        scale = self.mask.count_scale[document] * ~self.mask.hides_counts[document]
+        total = by_phrase.max(hits.total) - by_phrase.sum(hits.count * is_hidden)
+        hits.count = scale * hits.count
+        hits.total = (scale * total[hits.phrase]).maximum(hits.count)
+        hits.rivals = hits.rivals - by_phrase.sum(is_hidden.long())[hits.phrase]
+        hits.is_alias &= ~hides_aliases
+        return hits[hits.has_a_source() & ~is_hidden & ~(hits.is_synonym & hides_aliases)]
+
+
+def _repeats_name(tokens: Tensor) -> Tensor:
+    """[entities, DESCRIPTION_TOKENS]"""
+    return (tokens[:, NAME_TOKENS:, None] == tokens[:, None, :NAME_TOKENS]).any(2)

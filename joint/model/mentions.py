@@ -25,6 +25,7 @@ class Mentions(Tensors):
     kinds: Tensor  # [mentions, kinds] logits
     types: Tensor  # [mentions, types] logits
     heads: Tensor  # [mentions] head word
+    is_only_listed: Tensor  # [mentions] the KB proposed it, and it stays only if it links
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -68,7 +69,9 @@ class MentionEncoder(nn.Module):
 
         scores, kinds, types = self.classify(vectors).float().split([1, len(KINDS), self.types], 1)
         heads = word[rank_in_group(head_attention, span) == 0]
-        return Mentions(spans, inputs.document[first], vectors, scores[:, 0], kinds, types, heads), head_attention
+        never = torch.zeros_like(first, dtype=torch.bool)
+        mentions = Mentions(spans, inputs.document[first], vectors, scores[:, 0], kinds, types, heads, never)
+        return mentions, head_attention
 
     def _head_scores(self, words: Tensor, spans: Tensor, span: Tensor, word: Tensor) -> Tensor:
         first, last = spans.T

@@ -9,7 +9,7 @@ from joint.model.encoder import Encoder
 from joint.model.features import Layout
 from joint.model.transfer import Layouts
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 PREFIX = "network."
 
 
@@ -21,6 +21,28 @@ def migrate(checkpoint: Any) -> None:
         raise JointError("written by a newer joint; upgrade to load it")
     if description["format_version"] == 1:
         _from_format_1(checkpoint)
+    if description["format_version"] == 2:
+        _from_format_2(checkpoint)
+
+
+def _from_format_2(checkpoint: dict[str, Any]) -> None:
+    """Its scorers saw no listed spans, loose matches or context, and had no say in what is worth a link.
+
+    So they turn the first two down and find everything worth it. A rule of theirs for small KBs becomes a weight.
+    """
+    description = checkpoint["joint"]
+    description["format_version"] = 3
+    description["config"] |= {"aliased": 8, "spelt": 0, "scorer_size": 96}
+    description["untrained"] = ["context."]  # nothing reads it, since a new feature has weight zero
+    shortcuts = {"is_only_listed": -20.0, "is_loose_match": -20.0, "whole_name_in_small_kb": 0.75}
+    for scorer in ("mention_scorer", "chain_scorer"):
+        description["untrained"].append(f"{scorer}.worth.0.")
+        description["features"][f"{scorer}.shortcuts"] = {"inputs": dict.fromkeys(shortcuts, 1)}
+        checkpoint["state_dict"] |= {
+            f"{PREFIX}{scorer}.shortcuts.weight": torch.tensor(list(shortcuts.values())),
+            f"{PREFIX}{scorer}.worth.3.weight": torch.zeros(1, 48),
+            f"{PREFIX}{scorer}.worth.3.bias": torch.tensor([12.0]),
+        }
 
 
 _RENAMED_SINCE_1 = {

@@ -1,29 +1,34 @@
 """The whole model, from words to one link a chain."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
 
 from joint.kb.store import EntityStore
 from joint.kb.vocabulary import Vocabulary
-from joint.model.alias_matching import AliasEvidence
 from joint.model.antecedents import Antecedents, AntecedentScorer
-from joint.model.candidates import Clusters, Links, SearchEvidence, TopLinks
+from joint.model.candidates import EVIDENCE, Links, TopLinks
 from joint.model.clustering import decode_chains
+from joint.model.clusters import Clusters, Said
+from joint.model.comparisons import Background
 from joint.model.config import ModelConfig
+from joint.model.context import Coherence, ContextReader, company_of
+from joint.model.cues import Cues
 from joint.model.detector import Detection, MentionDetector
 from joint.model.encoder import Encoder
 from joint.model.entity_encoder import MentionsInContext
 from joint.model.fusion import fuse
+from joint.model.given_candidates import Allowed, GivenCandidates
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
+from joint.model.listed_names import Listed, listed_spans, staying
 from joint.model.masked_kb import KBMask, MaskedKB
 from joint.model.mentions import Mentions, class_layout
 from joint.model.ops import Groups, pair_key
 from joint.model.plugins import fusion_class, make_entity_encoder
-from joint.model.pooling import PoolEvidence, pool, surest_mentions
+from joint.model.pooling import PooledCandidates, PoolEvidence, pool, surest_mentions
 from joint.model.preprocessing import Preprocessor
 from joint.model.retriever import Retriever
 from joint.model.scorer import EntityScorer
@@ -31,9 +36,20 @@ from joint.model.surface_forms import SurfaceForms
 
 
 @dataclass
-class Linking:
+class Alone:
+    """Every span that was weighed, the listed ones too, linked by itself."""
+
+    mentions: Mentions
     queries: Tensor  # [mentions, the entity encoder's size]
-    mention_links: Links  # of each mention by itself
+    links: Links
+
+
+@dataclass
+class Linking:
+    """Links say which entity a cluster is. `Links.wanted` says whether that is worth a link."""
+
+    alone: Alone
+    mention_links: Links  # of each mention that stayed, by itself
     antecedents: Antecedents
     chains: Groups
     chain_links: Links
@@ -52,7 +68,6 @@ class Network(nn.Module):
         self.entity_encoder = entities = make_entity_encoder(config.entity_encoder, vocabulary)
         self.preprocess = Preprocessor(encoder.cut_windows, vocabulary.tokenizer)
         size, dropout, classes = config.size, config.dropout, class_layout(labels.types)
-        evidence = AliasEvidence, SearchEvidence
         description_size = len(range(entities.size)[entities.description_part])
 
         self.encoder = encoder
@@ -60,9 +75,10 @@ class Network(nn.Module):
         self.detector = MentionDetector(encoder.size, size, labels, dropout)
         self.antecedent_scorer = AntecedentScorer(size, classes, config.antecedents, dropout)
         self.retriever = Retriever(entities.query_encoder(encoder.size, size, dropout))
-        self.mention_scorer = EntityScorer(size, classes, evidence, description_size, dropout)
+        self.context = ContextReader(encoder.size, size, dropout)
+        self.mention_scorer = EntityScorer(config, classes, EVIDENCE, description_size)
         self.fusion = fusion_class(config.fusion)(size, classes)
-        self.chain_scorer = EntityScorer(size, classes, (*evidence, PoolEvidence), description_size, dropout)
+        self.chain_scorer = EntityScorer(config, classes, (*EVIDENCE, PoolEvidence, Coherence), description_size)
 
     @property
     def device(self) -> torch.device:
@@ -72,48 +88,78 @@ class Network(nn.Module):
         self,
         inputs: Inputs,
         store: EntityStore,
+        links_all: Tensor,
         *,
         kb_mask: KBMask | None = None,
         word_dropout: float = 0,
         chain_noise: float = 0,
         given_chains: Groups | None = None,
         given_links: Callable[[Mentions], TopLinks] | None = None,
+        given_candidates: GivenCandidates | None = None,
     ) -> Output:
         """Find, chain and link the mentions of a batch.
 
-        The first three options are training's noise. `given_chains` stand in for the predicted ones, and
-        `given_links` for the links that help to find them.
+        `links_all` tells which documents want concepts linked too. The next three options are training's noise.
+        `given_chains` stand in for the predicted ones, and `given_links` for the links that help to find them.
         """
-        config = self.config
+        config, vocabulary = self.config, self.entity_encoder.vocabulary
         kb = MaskedKB(store, self.entity_encoder, kb_mask or KBMask.nothing(len(inputs.texts), self.device))
 
-        # Text → windows → shared encoder → mentions
+        # Text → windows → shared encoder → mentions, and the KB's names
         words = self.word_norm(self.encoder(inputs, word_dropout))  # [words, encoder size]
-        detection = self.detector(words, inputs)
+        takes_listed = self.labels.has_links and not self.detector.structure
+        detection = self.detector(
+            words, inputs, listed_spans(inputs, store) if takes_listed else Listed.nothing(inputs)
+        )
         mentions = detection.mentions
         if not len(mentions) or not self.labels.has_chains:
             return Output(detection, None)
 
-        # Aliases + FAISS → candidates for each mention, and its link by itself
-        forms = SurfaceForms.of(mentions, inputs, self.entity_encoder.vocabulary)
-        queries, candidates = self.retriever(MentionsInContext(mentions, forms, words, inputs), kb, config.retrieved)
-        mention_tokens = pair_key(forms.mention, forms.token).unique()
-        document_tokens = pair_key(inputs.document[inputs.token_word], inputs.tokens).unique()
-        singletons = Clusters(mentions.vectors, mentions.classes(), queries, mentions.document, mention_tokens)
-        mention_links = self.mention_scorer(singletons, candidates, document_tokens, kb)
+        # Aliases + FAISS + spelling → candidates for each mention, and its link by itself
+        forms = SurfaceForms.of(mentions, inputs, vocabulary)
+        allowed = given_candidates.for_mentions(mentions) if given_candidates else Allowed.anything(mentions)
+        seen = MentionsInContext(mentions, forms, words, inputs)
+        queries, candidates = self.retriever(seen, kb, allowed, links_all, config)
+        contexts = self.context(mentions, forms, words, inputs, vocabulary)
+        cues, said = Cues.of(mentions, forms, inputs, kb, allowed.is_limited), Said.of(mentions, forms, inputs)
+        singletons = Clusters(mentions.vectors, mentions.classes(), queries, contexts, mentions.document, cues, said)
+        background = Background(kb, self.context, pair_key(inputs.document[inputs.token_word], inputs.tokens).unique())
+        mention_links = self.mention_scorer(singletons, candidates, background)
+        alone = Alone(mentions, queries, mention_links)
+
+        # A span that only the KB proposed stays if it links
+        if mentions.is_only_listed.any():
+            stays = staying(mentions, mention_links.wanted(links_all[mentions.document]), config.mention_threshold)
+            mentions, singletons, mention_links = mentions[stays], singletons.where(stays), mention_links.where(stays)
+            detection, forms = replace(detection, mentions=mentions), SurfaceForms.of(mentions, inputs, vocabulary)
+            if not len(mentions):
+                return Output(detection, None)
 
         # Antecedents → chains
         top_links = given_links(mentions) if given_links else mention_links.top()
         antecedents = self.antecedent_scorer(mentions, forms, top_links, inputs)
         chains = given_chains or decode_chains(antecedents, chain_noise)
+        if given_candidates:
+            chains, allowed = given_candidates.for_mentions(mentions).for_chains(chains)
 
         # Candidates pooled and vectors fused, for each chain. Without either, its surest mention speaks for it.
         is_surest = surest_mentions(mention_links, chains)
         is_pooled, is_fused = is_surest | config.pooling, is_surest | (config.fusion != "none")
         near_misses = antecedents if config.pooling and not given_chains else None
-        pooled = pool(mention_links, chains, mentions.document, is_pooled, near_misses, config.pool_size)
+        pooled = pool(mention_links, chains, mentions.document, is_pooled, near_misses)
+        pooled = (pooled[allowed.admits(pooled.keys)] if given_candidates else pooled).likeliest(config.pool_size)
         fused = fuse(self.fusion, singletons, mention_links, chains, is_fused)
+        fused.company = _company(fused, pooled, background, len(inputs.texts))
 
         # → one entity or NIL for each chain
-        chain_links = self.chain_scorer(fused, pooled, document_tokens, kb)
-        return Output(detection, Linking(queries, mention_links, antecedents, chains, chain_links))
+        chain_links = self.chain_scorer(fused, pooled, background)
+        return Output(detection, Linking(alone, mention_links, antecedents, chains, chain_links))
+
+
+def _company(chains: Clusters, pooled: PooledCandidates, background: Background, documents: int) -> Tensor:
+    """Each chain speaks for the entity that its mentions were surest of."""
+    kb, best = background.kb, pooled.likeliest(1)
+    profiles = background.reader.profiles(kb.entities(chains.document[best.cluster], best.row), kb.encoder.vocabulary)
+    by_chain = Groups(best.cluster, len(chains))
+    by_document = Groups(chains.document, documents)
+    return company_of(profiles.map(by_chain.sum), by_chain.sum(best.pool.best_vote), by_document)

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 IMPOSSIBLE = -1e4  # a finite log-probability, so that sums and gradients stay finite
 BUCKETS = 16
@@ -115,6 +116,12 @@ def is_among(wanted: Tensor, keys: Tensor) -> Tensor:
 def look_up(wanted: Tensor, keys: Tensor, values: Tensor, default: float) -> Tensor:
     """The value of each wanted key among sorted `keys`, or the default."""
     return torch.cat([values, values.new_full([1], default)])[find(wanted, keys)]
+
+
+def count_between(flags: Tensor, first: Tensor, last: Tensor) -> Tensor:
+    """How many from `first` to `last`, inclusive, have the flag."""
+    before = F.pad(torch.cumsum(flags, 0), (1, 0))
+    return before[last + 1] - before[first]
 
 
 def pair_key(first: Tensor, second: Tensor) -> Tensor:

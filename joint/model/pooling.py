@@ -1,6 +1,7 @@
 """Pooling: a chain's candidates are the union of its mentions', with what each mention thought of them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -37,6 +38,10 @@ class PooledCandidates(Candidates):
     def evidence(self) -> list[Features]:
         return [*super().evidence(), self.pool]
 
+    def likeliest(self, count: int) -> "PooledCandidates":
+        """At most `count` a chain."""
+        return self[rank_in_group(self.pool.best_vote + self.pool.borrowed_vote, self.cluster) < count]
+
 
 @dataclass
 class Votes(Tensors):
@@ -63,9 +68,9 @@ def surest_mentions(links: Links, chains: Groups) -> Tensor:
 
 
 def pool(
-    links: Links, chains: Groups, document: Tensor, is_member: Tensor, antecedents: Antecedents | None, size: int
+    links: Links, chains: Groups, document: Tensor, is_member: Tensor, antecedents: Antecedents | None
 ) -> PooledCandidates:
-    """Pool the candidates of the member mentions, and keep the `size` likeliest a chain.
+    """Pool the candidates of the member mentions.
 
     With `antecedents`, a chain also borrows a few candidates from the chains that it nearly joined.
     """
@@ -96,13 +101,9 @@ def pool(
 
     priority = best + lent
     odds = (priority + 1e-4) / (1.02 - priority).clamp(min=0.02)
-    alias, rules, search = (
-        own.alias.reduced(by_vote.max),
-        own.rules.reduced(by_vote.max),
-        own.search.reduced(by_vote.max),
-    )
-    pooled = PooledCandidates(chain, row, odds.log(), alias, rules, search, evidence)
-    return pooled[rank_in_group(priority, chain) < size]
+    parts = [(name, part) for name, part in vars(own).items() if isinstance(part, Features)]
+    best_of_members: dict[str, Any] = {name: part.reduced(by_vote.max) for name, part in parts}
+    return PooledCandidates(chain, row, odds.log(), **best_of_members, pool=evidence)
 
 
 def _from_0_to_1(log_probability: Tensor, floor: float) -> Tensor:

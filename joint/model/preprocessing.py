@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
+from itertools import pairwise
 from random import Random
 
 import regex
@@ -12,13 +13,16 @@ from torch import Tensor
 
 from joint.document import Document, Mention, Span
 from joint.kb.aliases import normalize
+from joint.kb.spelling import spell
 from joint.model.inputs import Inputs, Shape
-from joint.model.tokenization import tokenize_words
+from joint.model.tokenization import CACHED_WORDS, tokenize_words
 from joint.model.windows import WindowCutter
+from joint.text.acronyms import find_acronyms
 from joint.text.segmentation import MAX_SENTENCE_WORDS, find_sentence_starts, find_words, split_words_at
 
 _SURROGATE = regex.compile(r"\p{Cs}")
 _NO_CONTENT = frozenset({"the", "a", "an", "s", ""})  # the last two are a possessive and punctuation
+_normalize, _spell = lru_cache(CACHED_WORDS)(normalize), lru_cache(CACHED_WORDS)(spell)
 
 
 @dataclass
@@ -43,7 +47,9 @@ class Preprocessor:
             return None
         words = [text[start:end] for start, end in offsets]
         follows_space = [start == 0 or text[start - 1].isspace() for start, _ in offsets]
-        spellings = list(map(cache(normalize), words))
+        in_full = _with_long_forms(words, offsets, text)
+        keys = list(map(_normalize, words))
+        numbers = {key: number for number, key in enumerate(keys)}
         sentence, speaker = map(torch.tensor, _sentences_and_speakers(document, offsets))
         entity_tokens = tokenize_words(self.entity_tokenizer, words, follows_space)
         return Inputs(
@@ -51,8 +57,14 @@ class Preprocessor:
             lengths=torch.tensor([len(words)]),
             finds_mentions=torch.tensor([finds_mentions]),
             offsets=offsets,
-            spellings=spellings,
-            is_content=torch.tensor([spelling not in _NO_CONTENT for spelling in spellings]),
+            words=words,
+            keys=keys,
+            keys_in_full=list(map(_normalize, in_full)),
+            spelt=list(map(_spell, in_full)),
+            key_number=torch.tensor([numbers[key] for key in keys]),
+            is_acronym=torch.tensor([word != long_form for word, long_form in zip(words, in_full, strict=True)]),
+            is_content=torch.tensor([key not in _NO_CONTENT for key in keys]),
+            continues_line=torch.tensor([False, *("\n" not in text[a:b] for (_, a), (b, _) in pairwise(offsets))]),
             shape=torch.tensor(list(map(Shape.of, words))),
             sentence=sentence,
             speaker=speaker,
@@ -73,6 +85,17 @@ class Preprocessor:
 
 def _without_surrogates(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
+
+
+def _with_long_forms(words: list[str], offsets: list[Span], text: str) -> list[str]:
+    """An acronym's long form takes the place of its first word, and its other words are left empty."""
+    in_full = words.copy()
+    for acronym in find_acronyms(text):
+        for start, end in acronym.uses:
+            first, stop = bisect_left(offsets, (start, 0)), bisect_left(offsets, (end, 0))
+            if first < stop and offsets[first][0] == start:
+                in_full[first:stop] = [text[slice(*acronym.long_form)], *[""] * (stop - first - 1)]
+    return in_full
 
 
 def _in_words(mentions: list[Mention], offsets: list[Span]) -> Tensor:

@@ -1,4 +1,4 @@
-"""Each mention's candidates: the FAISS neighbours of its query, joined with its alias matches."""
+"""Each mention's candidates: the FAISS neighbours of its query, its alias matches, and names that are spelt alike."""
 
 import torch
 from torch import Tensor, nn
@@ -7,13 +7,15 @@ from joint.document import KINDS
 from joint.errors import JointError
 from joint.model.alias_matching import match_aliases
 from joint.model.candidates import Candidates, SearchEvidence
+from joint.model.config import ModelConfig
 from joint.model.entity_encoder import MentionsInContext
+from joint.model.given_candidates import Allowed
 from joint.model.masked_kb import MaskedKB
-from joint.model.mentions import Mentions
-from joint.model.ops import Groups, pair_key, split_key, where_true
+from joint.model.ops import Groups, count_between, pair_key, split_key, where_true
+from joint.model.spelling_match import Wordings
 
-_FIRST_LOG_ODDS = -5.0  # most mentions are NIL
-_LEAST_LIKENESS = 0.3  # in a small KB even the nearest entity is mostly unrelated
+_FIRST_LOG_ODDS = -5.0  # most candidates are wrong
+_LIKE_LONG_FORM = 0.3
 
 
 class Retriever(nn.Module):
@@ -22,32 +24,57 @@ class Retriever(nn.Module):
         self.query_encoder = query_encoder
         self.log_sharpness = nn.Parameter(torch.tensor(2.5))  # of the softmax in the retrieval loss
 
-    def forward(self, seen: MentionsInContext, kb: MaskedKB, count: int) -> tuple[Tensor, Candidates]:
-        """The queries, and the candidates: `count` neighbours a mention, and its alias matches."""
-        mentions = seen.mentions
+    def forward(
+        self, seen: MentionsInContext, kb: MaskedKB, allowed: Allowed, links_all: Tensor, config: ModelConfig
+    ) -> tuple[Tensor, Candidates]:
+        """The queries, and the candidates. `links_all` tells which documents want concepts linked too."""
+        mentions, inputs = seen.mentions, seen.inputs
         queries = self.query_encoder(seen).float()
         if list(queries.shape) != (expected := [len(mentions), kb.encoder.size]):
             raise JointError(f"{kb.encoder.name} gave queries of shape {list(queries.shape)}, not {expected}")
-        matches = match_aliases(mentions, seen.inputs, kb)
-        searcher, neighbour, rank = _search(mentions, queries, kb, count)
 
-        mention, row = torch.cat([matches.mention, searcher]), torch.cat([matches.row, neighbour])
-        keys, by_pair = Groups.by_key(pair_key(mention, row))
-        by_match, by_neighbour = by_pair[: len(matches.row)], by_pair[len(matches.row) :]
-        candidates = Candidates(
-            *split_key(keys),
-            log_odds=queries.new_full([len(keys)], _FIRST_LOG_ODDS),
-            alias=matches.evidence.reduced(by_match.max),
-            rules=matches.rules.reduced(by_match.max),
-            search=SearchEvidence(inverse_rank=by_neighbour.max(1 / rank)),
+        # Searches are the dearest step after the encoder. A pronoun's words find nothing of use, and where
+        # only names are linked, nor do a common noun's.
+        kind = mentions.kinds.argmax(1)
+        is_worded = kind != KINDS.index("pronoun")
+        may_be_name = (kind == KINDS.index("name")) | (count_between(inputs.is_capitalised, *mentions.spans.T) > 0)
+        is_searching = is_worded & (may_be_name | links_all[mentions.document])
+        wordings = Wordings(mentions, is_worded, inputs)
+        spelt = wordings.search(is_searching, kb, config.spelt)
+        neighbours, rank = _search(queries, where_true(is_searching), mentions.document, kb, config.retrieved)
+        matches = match_aliases(mentions, inputs, kb, config.aliased)
+
+        sources = pair_key(matches.mention, matches.row), neighbours, spelt.keys, allowed.keys
+        keys, by_pair = Groups.by_key(torch.cat(sources))
+        by_match, by_neighbour, by_spelling, _ = (
+            Groups(i, len(keys)) for i in by_pair.index.split(list(map(len, sources)))
         )
-        return queries, candidates[kb.is_visible(mentions.document[candidates.cluster], candidates.row)]
+        mention, row = split_key(keys)
+        kept = where_true(kb.is_visible(mentions.document[mention], row) & allowed.admits(keys))
+        search = SearchEvidence(inverse_rank=by_neighbour.max(1 / rank), is_spelt_alike=by_spelling.sizes() > 0)
+        candidates = Candidates(
+            mention[kept],
+            row[kept],
+            queries.new_full([len(kept)], _FIRST_LOG_ODDS),
+            matches.evidence.reduced(by_match.max)[kept],
+            matches.best.reduced(by_match.max)[kept],
+            search[kept],
+            *wordings.evidence(keys[kept], spelt, kb),
+        )
+        is_acronym = inputs.is_acronym[mentions.heads] & ~allowed.is_limited
+        return queries, candidates[_fits_definition(candidates, is_acronym)]
 
 
-def _search(mentions: Mentions, queries: Tensor, kb: MaskedKB, count: int) -> tuple[Tensor, Tensor, Tensor]:
-    """[neighbours] the mention, the entity's row, and its rank from 1."""
-    # A pronoun's words retrieve nothing of use, and a search is the dearest step after the encoder.
-    searching = where_true(mentions.kinds.argmax(1) != KINDS.index("pronoun"))
-    rows = kb.store.nearest(queries[searching], count, _LEAST_LIKENESS if kb.is_small else -torch.inf)
-    query, place = (rows >= 0).nonzero().T
-    return searching[query], rows[query, place], place + 1
+def _fits_definition(candidates: Candidates, is_acronym: Tensor) -> Tensor:
+    """An acronym that the text defines stands for its long form, whoever else goes by those letters."""
+    is_spelt_out = candidates.best_phrase.longest_is_spelt_out > 0
+    return is_spelt_out | (candidates.spelling.likeness >= _LIKE_LONG_FORM) | ~is_acronym[candidates.cluster]
+
+
+def _search(queries: Tensor, searching: Tensor, document: Tensor, kb: MaskedKB, count: int) -> tuple[Tensor, Tensor]:
+    """[neighbours] the pair key of the mention and the entity's row, and its rank from 1."""
+    rows = kb.store.nearest(queries[searching], count)
+    is_visible = kb.is_visible(document[searching, None].expand_as(rows), rows)
+    ranks = is_visible.cumsum(1)  # a gap in them would give a hidden entity away
+    query, place = is_visible.nonzero().T
+    return pair_key(searching[query], rows[query, place]), ranks[query, place]

@@ -22,7 +22,11 @@ def span_key(spans: Tensor) -> Tensor:
 
 def in_text_order(spans: Tensor) -> Tensor:
     """The distinct spans, sorted."""
-    first, from_the_end = split_key(span_key(spans).unique())
+    return spans_of(span_key(spans).unique())
+
+
+def spans_of(keys: Tensor) -> Tensor:
+    first, from_the_end = split_key(keys)
     return torch.stack([first, _LAST_WORD - from_the_end], 1)
 
 

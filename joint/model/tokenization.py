@@ -1,6 +1,7 @@
 """From words to subword tokens, and which belong to which."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import torch
 from tokenizers import Tokenizer
@@ -8,6 +9,7 @@ from torch import Tensor
 
 from joint.model.ops import Tensors
 
+CACHED_WORDS = 2**16
 _MAX_WORD_TOKENS = 16
 
 
@@ -46,13 +48,16 @@ def tokenize_text(tokenizer: Tokenizer, words: list[str], follows_space: list[bo
 
 def tokenize_words(tokenizer: Tokenizer, words: list[str], follows_space: list[bool]) -> Tokens:
     """The tokens of each word by itself, so that no token is shared and a name is spelt alike everywhere."""
-    spaced = _spaced(words, follows_space)
-    distinct = list(set(spaced))
-    encodings = tokenizer.encode_batch_fast(distinct, add_special_tokens=False)
-    placeholder = tokenizer.encode("?", add_special_tokens=False).ids  # for a word that the tokenizer erases
-    ids = {word: found.ids[:_MAX_WORD_TOKENS] or placeholder for word, found in zip(distinct, encodings, strict=True)}
-    word = torch.repeat_interleave(torch.tensor([len(ids[word]) for word in spaced]))
-    return Tokens(torch.tensor([token for word in spaced for token in ids[word]]), word, word)
+    ids = [_ids_of(tokenizer, word) for word in _spaced(words, follows_space)]
+    word = torch.repeat_interleave(torch.tensor(list(map(len, ids))))
+    return Tokens(torch.tensor([token for own in ids for token in own]), word, word)
+
+
+@lru_cache(CACHED_WORDS)
+def _ids_of(tokenizer: Tokenizer, word: str) -> list[int]:
+    """A word that the tokenizer erases becomes a question mark."""
+    ids = tokenizer.encode(word, add_special_tokens=False).ids
+    return ids[:_MAX_WORD_TOKENS] or tokenizer.encode("?", add_special_tokens=False).ids
 
 
 def _spaced(words: list[str], follows_space: list[bool]) -> list[str]:

@@ -13,6 +13,7 @@ def study_case(
 ) -> Case:
     """Every strategy's links. Gold chains are over the gold's spans, so they leave no mention to find."""
     network, kb = linker.network, linker.store
+    link = kb.link_for(gold)
 
     def run(prediction: Prediction) -> Run:
         independent = prediction.independent()
@@ -20,9 +21,9 @@ def study_case(
         run.outputs["joint"] = prediction.joint()
         return run
 
-    prediction = predict(network, kb, gold.unlabelled(), keep_chains=gold_chains)
+    prediction = predict(network, kb, gold.unlabelled(), keep_chains=gold_chains, link=link)
     on_gold = run(prediction)
-    from_text = run(predict(network, kb, gold.unannotated())) if end_to_end and not gold_chains else on_gold
+    from_text = run(predict(network, kb, gold.unannotated(), link=link)) if end_to_end and not gold_chains else on_gold
     links = prediction.output.chain_links if prediction.output else None
     rows = links.candidates.rows_by_cluster() if links else {}
     ids = {chain: set(kb.column("id", list(pool))) for chain, pool in rows.items()}

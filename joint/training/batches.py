@@ -1,22 +1,32 @@
 """Training batches: all the work of a step that needs no weights. The loader's workers do it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from random import Random
 
 import torch
 from torch.utils.data import Dataset
 
-from joint.document import Document
+from joint.document import Document, Layer
+from joint.kb.entities import Entity
 from joint.kb.store import NIL, EntityStore
+from joint.model.given_candidates import GivenCandidates
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels, coverage_of
 from joint.model.masked_kb import KBMask
-from joint.model.ops import Tensors, pair_key
+from joint.model.ops import Tensors
 from joint.model.preprocessing import Preprocessor
 from joint.training.config import TrainingConfig
 from joint.training.corpus import Corpus
+from joint.training.hiding import hide
 from joint.training.sampler import Step
-from joint.training.targets import Targets
+from joint.training.tables import cut_table
+from joint.training.targets import Reading, Targets
+from joint.training.views import in_lower_case, with_acronyms_linked, with_candidates, with_repeats_linked, with_slips
+
+_LEAST_TO_CUT_FROM = 20_000  # entities
+_ALIGNED_WITH_A_TABLE = 0.6  # since what the text leaves unmarked then teaches too
+_BRINGS_CANDIDATES = 0.04  # of the documents whose mentions are given
 
 
 @dataclass
@@ -25,7 +35,10 @@ class Batch(Tensors):
     seed: int  # for the step's own noise
     inputs: Inputs
     targets: Targets
+    kb: int  # which of the run's KBs it links to,
+    table: list[Entity] | None  # unless it has one of its own
     kb_mask: KBMask
+    given_candidates: GivenCandidates | None
 
 
 @dataclass
@@ -37,36 +50,65 @@ class NoWords:
 class BatchBuilder:
     preprocess: Preprocessor
     labels: Labels
-    kb: EntityStore
+    kbs: list[EntityStore]  # the main one first
     recipe: TrainingConfig
 
     def __call__(self, documents: list[Document], seed: int) -> Batch | NoWords:
-        random = Random(seed)
-        worded, parts = [], []
-        for document in documents:
-            read = document.unsegmented() if random.random() < self.recipe.raw_text else document
-            # What a narrower corpus leaves unmarked may well be a mention, so it cannot teach where mentions are.
-            marks_all_mentions = coverage_of(document) == self.labels.coverage
-            if part := self.preprocess(read, finds_mentions=marks_all_mentions, jitter=random):
+        random, recipe = Random(seed), self.recipe
+        number = random.randrange(1, len(self.kbs)) if self.kbs[1:] and random.random() < recipe.other_kb else 0
+        kb = self.kbs[number]
+        may_cut = len(kb) >= _LEAST_TO_CUT_FROM and all(Layer.LINKS in document.layers for document in documents)
+        has_table = bool(documents) and may_cut and random.random() < recipe.tables
+        planned = [self._reading(document, kb, has_table, random) for document in documents]
+        documents = list(map(_with_implied_links, documents, planned))
+        table, documents = cut_table(documents, kb, random) if has_table else (None, documents)
+        row_of = _rows_in(table) if table else kb.row
+
+        worded, readings, parts = [], [], []
+        for document, reading in zip(documents, planned, strict=True):
+            if random.random() < recipe.hasty_text:
+                document = in_lower_case(document) if random.random() < 0.5 else with_slips(document, random)
+            document = replace(document, mentions=[replace(m, candidates=None) for m in document.mentions])
+            if not (reading.finds_mentions or table) and random.random() < _BRINGS_CANDIDATES:
+                document = with_candidates(document, kb, random)
+            read = document.unsegmented() if random.random() < recipe.raw_text else document
+            if part := self.preprocess(read, reading.finds_mentions, jitter=random):
                 worded.append(document)
+                readings.append(reading)
                 parts.append(part)
         if not worded:
             return NoWords()
+
         inputs = Inputs.join(parts)
-        targets = Targets.of(worded, inputs, self.labels, self.kb)
-        return Batch([document.id for document in worded], seed, inputs, targets, self._kb_mask(worded, random))
+        targets = Targets.of(worded, readings, inputs, self.labels, row_of, has_own_table=table is not None)
+        candidates = GivenCandidates.of(worded, inputs, row_of)
+        inputs.given_spans = inputs.given_spans[~targets.is_aligned[inputs.document[inputs.given_spans[:, 0]]]]
+        mask = (
+            KBMask.nothing(len(worded), torch.device("cpu")) if table else hide(worded, kb, recipe.kb_dropout, random)
+        )
+        return Batch([document.id for document in worded], seed, inputs, targets, number, table, mask, candidates)
 
-    def _kb_mask(self, documents: list[Document], random: Random) -> KBMask:
-        def hide() -> bool:
-            return random.random() < self.recipe.kb_dropout
+    def _reading(self, document: Document, kb: EntityStore, has_own_table: bool, random: Random) -> Reading:
+        links_all = has_own_table or (self.recipe.link or kb.link_for(document)) == "all"
+        # What a narrower corpus leaves unmarked may well be a mention, so it cannot teach where mentions are.
+        if coverage_of(document) == self.labels.coverage:
+            is_given = Layer.LINKS in document.layers and random.random() < self.recipe.given_mentions
+            return Reading(teaches_mentions=not is_given, is_aligned=False, links_all=links_all)
+        share = max(self.recipe.aligned, _ALIGNED_WITH_A_TABLE * has_own_table)
+        is_aligned = {Layer.PARTIAL, Layer.LINKS} <= document.layers and random.random() < share
+        return Reading(teaches_mentions=False, is_aligned=is_aligned, links_all=links_all)
 
-        hidden = []
-        for number, document in enumerate(documents):
-            rows = sorted({self.kb.row(mention.entity) for mention in document.mentions} - {NIL})
-            hidden += [(number, row) for row in rows if hide()]
-        counts, aliases, descriptions = (torch.tensor([hide() for _ in documents]) for _ in range(3))
-        document_and_row = torch.tensor(hidden, dtype=torch.long).view(-1, 2).T
-        return KBMask(counts | aliases, aliases, descriptions, pair_key(*document_and_row))
+
+def _with_implied_links(document: Document, reading: Reading) -> Document:
+    if Layer.PARTIAL not in document.layers:
+        return document
+    document = with_acronyms_linked(document)
+    return with_repeats_linked(document) if reading.is_aligned else document
+
+
+def _rows_in(table: list[Entity]) -> Callable[[str | None], int]:
+    rows: dict[str | None, int] = {entity.id: row for row, entity in enumerate(table)}
+    return lambda id: rows.get(id, NIL)
 
 
 class Batches(Dataset):

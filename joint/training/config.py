@@ -7,6 +7,7 @@ class TrainingConfig:
 
     Args:
         start_from: A checkpoint to fine-tune, or `released`. It brings its encoder and its model settings.
+        fresh_linker: Take all of that checkpoint but its link scorers and their settings.
         encoder_lr: Peak learning rate of the encoder.
         head_lr: Peak learning rate of the mention and coreference heads.
         linker_lr: Peak learning rate of the linking heads, which are small and see few examples.
@@ -16,10 +17,17 @@ class TrainingConfig:
         link_weight: The same for the three linking losses.
         word_dropout: Share of the words that the encoder sees blank.
         chain_noise: Temperature at which the linker's training chains are sampled from the predicted ones.
-        kb_dropout: Probability of hiding a gold entity; also, for a document, all counts, aliases or descriptions.
+        kb_dropout: Probability of hiding a gold entity, or a document's counts; half of it, aliases or descriptions.
+        tables: Share of the steps that link to a small table, cut for them from a KB of 20,000 entities or more.
+        other_kb: Share of the steps that link to one of `data.other_kbs`.
+        link: What the corpora link: `names` or `all`. By default `all` if they are partial, and else the KB's default.
+        aligned: Share of the partial documents whose links go by head to the network's own mentions.
+        given_mentions: Share of the fully marked documents that are read as if a user had given their mentions.
+        hasty_text: Share of the documents read in lower case, or with slips in their names.
         raw_text: Share of the documents read without their words, sentence breaks and speakers.
         strategy: How validation gets from mentions to links; see `joint predict --help`.
         freeze_encoder: Train the heads alone.
+        freeze_mentions: Train only the coreference and linking heads.
         gradient_checkpointing: Compute the encoder's activations again in the backward pass, to save memory.
         checkpoint_minutes: How often `last.ckpt` is written within an epoch.
     """
@@ -40,3 +48,11 @@ class TrainingConfig:
     freeze_encoder: bool = False
     gradient_checkpointing: bool = False
     checkpoint_minutes: float = 5.0
+    freeze_mentions: bool = False
+    fresh_linker: bool = False
+    tables: float = 0.2
+    other_kb: float = 0.15
+    link: str | None = None
+    aligned: float = 0.2
+    given_mentions: float = 0.1
+    hasty_text: float = 0.0

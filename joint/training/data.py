@@ -15,7 +15,8 @@ from torch.utils.data import DataLoader
 from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.formats.corpora import expand, read_gold
-from joint.kb.build import build_cached
+from joint.kb.build import build_bundled, build_cached
+from joint.kb.bundled import is_bundled
 from joint.kb.store import EntityStore
 from joint.model.entity_encoder import EntityEncoder
 from joint.paths import SAMPLE, SAMPLE_KB
@@ -44,6 +45,7 @@ class JointData(LightningDataModule):
         passage_words: int = 4000,
         batch_tokens: int | None = None,
         workers: int | None = None,
+        other_kbs: list[str] | None = None,
     ) -> None:
         """The data. With none of `train`, `dev` and `kb`, it is the bundled sample.
 
@@ -55,6 +57,7 @@ class JointData(LightningDataModule):
             passage_words: A longer training document is cut, between sentences, into passages of about this size.
             batch_tokens: The most subword tokens in it. With neither limit it is 4096, or less for a small corpus.
             workers: Processes that prepare batches: by default 1 on a CPU, and up to 4 for a GPU. 0 uses none.
+            other_kbs: KBs with the same ids, for a share of the steps: built ones, source files or `wikipedia`.
         """
         super().__init__()
         self.is_sample = train is None and dev is None
@@ -63,7 +66,8 @@ class JointData(LightningDataModule):
         if not (train and dev):
             raise JointError("training on your own data needs both --data.train and --data.dev")
         self.train_sources, self.dev_sources = _as_list(train), _as_list(dev)
-        self.kb_sources = [expand(source) for source in _as_list(kb or [])]
+        self.kb_sources = [_kb_source(source) for source in _as_list(kb or [])]
+        self.other_kbs = [[_kb_source(source)] for source in other_kbs or ()]
         least = {"batch_size": 1, "batch_tokens": 1, "passage_words": 1, "workers": 0}
         for name, value in zip(least, (batch_size, batch_tokens, passage_words, workers), strict=True):
             if value is not None and value < least[name]:
@@ -85,17 +89,9 @@ class JointData(LightningDataModule):
                 document.layers -= {Layer.LINKS}
             yield document
 
-    def open_kb(self, encoder: EntityEncoder) -> EntityStore:
-        folders = [source for source in self.kb_sources if source.is_dir()]
-        if not folders:
-            return EntityStore(build_cached(self.kb_sources or [SAMPLE_KB], encoder))
-        if len(self.kb_sources) > 1:
-            raise JointError("--data.kb takes one built KB, or source files, not both")
-        kb = EntityStore(folders[0])
-        if kb.manifest.space == encoder.fingerprint:
-            return kb
-        # No checkpoint exists yet to re-index with, and the user's KB is not ours to change.
-        return EntityStore(build_cached(folders, encoder))
+    def open_kbs(self, encoder: EntityEncoder) -> list[EntityStore]:
+        """The main one first."""
+        return [_open_kb(sources, encoder) for sources in (self.kb_sources or [SAMPLE_KB], *self.other_kbs)]
 
     def train_dataloader(self) -> DataLoader:
         assert self.trainer
@@ -135,6 +131,25 @@ class JointData(LightningDataModule):
 
     def val_dataloader(self) -> DataLoader:
         return DataLoader(self.dev, collate_fn=DevBatch)  # type: ignore[arg-type]
+
+
+def _kb_source(source: str) -> Path:
+    return Path(source) if is_bundled(source) else expand(source)
+
+
+def _open_kb(sources: list[Path], encoder: EntityEncoder) -> EntityStore:
+    if len(sources) == 1 and is_bundled(sources[0]):
+        return EntityStore(build_bundled(str(sources[0]), encoder))
+    folders = [source for source in sources if source.is_dir()]
+    if not folders:
+        return EntityStore(build_cached(sources, encoder))
+    if len(sources) > 1:
+        raise JointError("--data.kb takes one built KB, or source files, not both")
+    kb = EntityStore(folders[0])
+    if kb.manifest.space == encoder.fingerprint:
+        return kb
+    # No checkpoint exists yet to re-index with, and the user's KB is not ours to change.
+    return EntityStore(build_cached(folders, encoder))
 
 
 @cache

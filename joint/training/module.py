@@ -1,5 +1,6 @@
 """The LightningModule: one network, one loss."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
@@ -11,10 +12,12 @@ from pytorch_lightning.plugins import MixedPrecision
 from torch import Tensor
 from torch.optim import Optimizer
 
-from joint.errors import JointError
+from joint.document import LINKS
+from joint.errors import JointError, check_choice
 from joint.evaluation.scorecard import Scorecard
 from joint.evaluation.scoring import score_document
 from joint.inference.strategies import decoder
+from joint.kb.build import built_for_now
 from joint.kb.store import EntityStore
 from joint.model import checkpoint as checkpoints
 from joint.model.config import ModelConfig
@@ -26,6 +29,7 @@ from joint.training.data import DevBatch
 from joint.training.examples import COLUMNS, example_rows
 from joint.training.losses import compute_losses
 from joint.training.optimizer import make_optimizer, match_state_by_name
+from joint.training.padding import pad_linear_layers
 from joint.training.starting import starting_network
 
 HEADLINE = ("mention_f1", "conll_f1", "gold_mention_link_f1", "link_f1", "fine_f1", "component_f1")
@@ -38,6 +42,7 @@ class JointModule(LightningModule):
 
     network: Network
     kb: EntityStore
+    other_kbs: list[EntityStore]
 
     def __init__(self, model: ModelConfig | dict, training: TrainingConfig | dict) -> None:
         super().__init__()
@@ -45,6 +50,7 @@ class JointModule(LightningModule):
         self.recipe = TrainingConfig(**training) if isinstance(training, dict) else training
         # Plain dictionaries, which `weights_only=True` accepts.
         self.save_hyperparameters({"model": asdict(self.model_config), "training": asdict(self.recipe)})
+        check_choice(self.recipe.link or LINKS[0], LINKS, "training.link")
         self.decode = decoder(self.recipe.strategy)
         self.scorecard = Scorecard()
         self.examples: list[list[Any]] = []
@@ -52,30 +58,44 @@ class JointModule(LightningModule):
     def setup(self, stage: str) -> None:
         data = self.trainer.datamodule  # type: ignore[attr-defined]
         if not hasattr(self, "network"):
-            self.network = starting_network(self.model_config, self.recipe.start_from, data.train.labels)
+            self.network = starting_network(
+                self.model_config, self.recipe.start_from, data.train.labels, self.recipe.fresh_linker
+            )
         self.hparams["model"] = asdict(self.network.config)
-        if self.recipe.freeze_encoder:
+        if self.recipe.freeze_mentions:
+            for part in (self.network.word_norm, self.network.detector):
+                part.requires_grad_(False).eval()
+        if self.recipe.freeze_encoder or self.recipe.freeze_mentions:
             self.network.encoder.freeze()
         elif self.recipe.gradient_checkpointing:
             self.network.encoder.recompute_activations()
-        self.kb = data.open_kb(self.network.entity_encoder)
+        if self.trainer.precision == "bf16-mixed" and self.trainer.strategy.root_device.type == "cpu":
+            pad_linear_layers(self.network)
+        self.kb, *self.other_kbs = data.open_kbs(self.network.entity_encoder)
 
     def batch_builder(self) -> BatchBuilder:
-        return BatchBuilder(self.network.preprocess, self.network.labels, self.kb, self.recipe)
+        return BatchBuilder(self.network.preprocess, self.network.labels, [self.kb, *self.other_kbs], self.recipe)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["joint"] = checkpoints.describe(self.network)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        migrate(checkpoint)
         is_resuming = hasattr(self, "network")
-        restored = checkpoints.restore(checkpoint, **asdict(self.network.config if is_resuming else self.model_config))
+        changes = asdict(self.network.config) if is_resuming else self._stated_settings(checkpoint)
+        migrate(checkpoint)
+        restored = checkpoints.restore(checkpoint, **changes)
         checkpoint["state_dict"] = restored.state_dict(prefix=PREFIX)
         if not is_resuming:
-            self.network = restored
+            self.network, self.hparams["model"] = restored, asdict(restored.config)
         elif checkpoint.get("optimizer_states"):
             match_state_by_name(checkpoint, self.network, self.recipe)
             self.trainer.datamodule.resume(checkpoint["loops"]["fit_loop"])  # type: ignore[attr-defined]
+
+    def _stated_settings(self, checkpoint: dict[str, Any]) -> dict[str, Any]:
+        """A setting that is newer than the checkpoint, and left at its default, is for the migration to choose."""
+        known = checkpoint.get("joint", {}).get("config", ())
+        settings = {name: value for name, value in asdict(self.model_config).items() if name in known}
+        return settings | self.model_config.changes()
 
     def training_step(self, batch: Batch | NoWords, batch_index: int) -> Tensor:
         # A zero for every weight, since DDP wants a gradient even for the heads that a batch skips.
@@ -83,7 +103,8 @@ class JointModule(LightningModule):
         if isinstance(batch, NoWords):
             return total
         torch.manual_seed(batch.seed)
-        losses = compute_losses(self.network, batch, self.kb, self.recipe)
+        with self._kb_of(batch) as kb:
+            losses = compute_losses(self.network, batch, kb, self.recipe)
         parts = {f"train/{name}_loss": loss / _WORDS_PER_UNIT for name, loss in losses.items()}
         total = sum(parts.values(), total)
         if not total.isfinite():
@@ -91,6 +112,11 @@ class JointModule(LightningModule):
         self.log("train/loss", total, prog_bar=True, batch_size=1)
         self.log_dict(parts, batch_size=1)
         return total
+
+    def _kb_of(self, batch: Batch) -> AbstractContextManager[EntityStore]:
+        if batch.table is None:
+            return nullcontext([self.kb, *self.other_kbs][batch.kb])
+        return built_for_now(batch.table, self.network.entity_encoder)
 
     def validation_step(self, batch: DevBatch, batch_index: int) -> None:
         trainer = self.trainer

@@ -31,7 +31,7 @@ def _excerpt(document: Document, start: int, end: int) -> Document:
 
     def inside(mentions: list[Mention]) -> list[Mention]:
         return [
-            replace(m, start=m.start - start, end=m.end - start, head=m.head and moved(m.head))
+            replace(m, start=m.start - start, end=m.end - start, head=m.head and moved(m.head), anchor=None)
             for m in mentions
             if start <= m.start and m.end <= end
         ]

@@ -12,18 +12,25 @@ from joint.model import checkpoint as checkpoints
 from joint.model.config import ModelConfig
 from joint.model.encoder import Encoder
 from joint.model.labels import Labels
+from joint.model.migrations import PREFIX
 from joint.model.network import Network
 from joint.model.pretrained import load_pretrained, word_embeddings
 from joint.paths import RELEASED_CHECKPOINT
 
-_FIXED = ("encoder", "size", "entity_encoder", "entity_words")
+_FIXED = ("encoder", "size", "scorer_size", "entity_encoder", "entity_words")
+_SCORING = ("context", "mention_scorer", "fusion", "chain_scorer")
+_LINKER_SETTINGS = ("retrieved", "aliased", "spelt", "pool_size", "scorer_size", "link_threshold", "mention_threshold")
 
 
-def starting_network(config: ModelConfig, start_from: str | None, labels: Labels) -> Network:
+def starting_network(
+    config: ModelConfig, start_from: str | None, labels: Labels, fresh_linker: bool = False
+) -> Network:
     if config.taxonomy:
         labels = replace(labels, taxonomy=asdict(load_taxonomy(config.taxonomy)))
     if start_from:
-        return _to_fine_tune(str(RELEASED_CHECKPOINT) if start_from == "released" else start_from, config, labels)
+        return _to_fine_tune(
+            str(RELEASED_CHECKPOINT) if start_from == "released" else start_from, config, labels, fresh_linker
+        )
     encoder = Encoder(*load_pretrained(config.encoder), config.window)
     return Network(config, encoder, _vocabulary(config.entity_words), labels)
 
@@ -42,17 +49,26 @@ def _vocabulary(encoder: str | None) -> Vocabulary:
     return Vocabulary(tokenizer, word_embeddings(transformer))
 
 
-def _to_fine_tune(path: str, asked: ModelConfig, labels: Labels) -> Network:
+def _to_fine_tune(path: str, asked: ModelConfig, labels: Labels, fresh_linker: bool) -> Network:
     """The checkpoint's network, with room for new types, and the settings of `asked` that are not defaults."""
     checkpoint = checkpoints.read(path)
     with checkpoints.naming(path):
+        if fresh_linker:
+            _forget_linker(checkpoint, asked)
         changes, known = _changes(asked, checkpoint), Labels(**checkpoint["joint"]["labels"])
         is_new_task = labels.taxonomy and not known.taxonomy  # its entities are not the old mentions
         network, outcome = checkpoints.rebuild(checkpoint, labels if is_new_task else known | labels, **changes)
-    if outcome.fresh:
-        layers = dict.fromkeys(name.rpartition(".")[0] for name in outcome.fresh)
+    if fresh := [name for name in outcome.fresh if not (fresh_linker and name.startswith(_SCORING))]:
+        layers = dict.fromkeys(name.rpartition(".")[0] for name in fresh)
         print(f"Not in the checkpoint, and so trained from scratch: {', '.join(layers)}.", file=sys.stderr)
     return network.train()
+
+
+def _forget_linker(checkpoint: checkpoints.Checkpoint, asked: ModelConfig) -> None:
+    """Its weights and its settings. The queries stay."""
+    state, prefixes = checkpoint["state_dict"], tuple(PREFIX + part for part in _SCORING)
+    checkpoint["state_dict"] = {name: value for name, value in state.items() if not name.startswith(prefixes)}
+    checkpoint["joint"]["config"] |= {name: getattr(asked, name) for name in _LINKER_SETTINGS}
 
 
 def _changes(asked: ModelConfig, checkpoint: checkpoints.Checkpoint) -> dict[str, Any]:

@@ -1,20 +1,21 @@
 """The gold labels of a batch, as tensors."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
 
 import torch
 from torch import Tensor
 
 from joint.document import KINDS, Document, Layer, Span, chain_numbers
-from joint.kb.store import EntityStore
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
-from joint.model.ops import Tensors, find, look_up
-from joint.model.spans import span_key
+from joint.model.mentions import Mentions
+from joint.model.ops import Tensors, find, look_up, pair_key, rank_in_group
+from joint.model.spans import span_key, spans_of
 
 NONE = -1  # as NIL is, among rows
+RowOf = Callable[[str | None], int]
 
 
 @dataclass
@@ -22,7 +23,9 @@ class MentionTargets(Tensors):
     """The labels of some spans; NONE where a span is no mention or lacks the label."""
 
     chain: Tensor  # numbered through the batch
+    referent: Tensor  # a number for its entity's id, whether or not the KB has it
     row: Tensor
+    is_scored: Tensor
     type: Tensor
     kind: Tensor
     head: Tensor
@@ -34,11 +37,29 @@ class MentionTargets(Tensors):
 
 
 @dataclass
+class Reading:
+    """How a step reads one document."""
+
+    teaches_mentions: bool  # it marks all that the network should find
+    is_aligned: bool  # its spans are anchors; they are not given, and lend their links to the mentions that are found
+    links_all: bool
+
+    @property
+    def finds_mentions(self) -> bool:
+        return self.teaches_mentions or self.is_aligned
+
+
+@dataclass
 class Targets(Tensors):
     layers: frozenset[Layer]  # that any document has
     has_chains: Tensor  # [documents]
     has_links: Tensor  # [documents]
     has_structure: Tensor  # [documents]
+    has_own_table: bool
+    teaches_mentions: Tensor  # [documents] and the next two, as in Reading
+    is_aligned: Tensor
+    links_all: Tensor
+    entity_keys: Tensor  # sorted pair keys of (document, row)
     mention_keys: Tensor  # [mentions] sorted span keys
     mentions: MentionTargets  # [mentions + 1], the last for any span that is none of them
     component_keys: Tensor  # [components] sorted span keys
@@ -47,21 +68,44 @@ class Targets(Tensors):
     def of_spans(self, spans: Tensor) -> MentionTargets:
         return self.mentions[find(span_key(spans), self.mention_keys)]
 
+    def of_mentions(self, mentions: Mentions) -> MentionTargets:
+        """An anchor is the name in a noun phrase, so it goes to the least mention that holds it and is headed in it."""
+        exact = find(span_key(mentions.spans), self.mention_keys)
+        if not len(self.mention_keys):
+            return self.mentions[exact]
+        anchors = spans_of(self.mention_keys)
+        anchor = (torch.searchsorted(anchors[:, 0].contiguous(), mentions.heads, right=True) - 1).clamp(min=0)
+        (start, end), (first, last) = anchors[anchor].T, mentions.spans.T
+        fits = (first <= start) & (start <= mentions.heads) & (mentions.heads <= end) & (end <= last)
+        anchor = anchor.masked_fill(~fits, NONE)
+        by_head = anchor.masked_fill(rank_in_group(first - last, anchor) > 0, NONE)
+        return self.mentions[torch.where(self.is_aligned[mentions.document], by_head, exact)]
+
     def components_of(self, spans: Tensor) -> Tensor:
         """0 where a span is no component."""
         return look_up(span_key(spans), self.component_keys, self.component_types, 0)
 
     @classmethod
-    def of(cls, documents: list[Document], inputs: Inputs, labels: Labels, kb: EntityStore) -> "Targets":
+    def of(
+        cls,
+        documents: list[Document],
+        readings: list[Reading],
+        inputs: Inputs,
+        labels: Labels,
+        row_of: RowOf,
+        has_own_table: bool,
+    ) -> "Targets":
         rows: list[tuple[int, ...]] = []
         first_word = 0
         for document, length in zip(documents, inputs.lengths.tolist(), strict=True):
             words = range(first_word, first_word + length)
-            rows += _mention_rows(document, inputs.offsets, words, len(rows), labels, kb)
+            rows += _mention_rows(document, inputs.offsets, words, len(rows), labels, row_of)
             first_word += length
         mention_keys, order = span_key(inputs.given_spans).sort()
-        no_mention = torch.full([1, 6], NONE)
-        table = torch.cat([torch.tensor(rows, dtype=torch.long).view(-1, 6)[order], no_mention])
+        no_mention = torch.full([1, len(fields(MentionTargets))], NONE)
+        table = torch.tensor(rows, dtype=torch.long).view(-1, no_mention.shape[1])
+        mentions = MentionTargets(*torch.cat([table[order], no_mention]).T)
+        document_and_row = pair_key(inputs.document[inputs.given_spans[order, 0]], mentions.row[:-1])
 
         types = [1 + _number(part.type, labels.components) for document in documents for part in document.components]
         component_keys, order = span_key(inputs.given_components).sort()
@@ -74,15 +118,20 @@ class Targets(Tensors):
             has_chains=has(Layer.CHAINS),
             has_links=has(Layer.LINKS),
             has_structure=has(Layer.STRUCTURE),
+            has_own_table=has_own_table,
+            teaches_mentions=torch.tensor([reading.teaches_mentions for reading in readings]),
+            is_aligned=torch.tensor([reading.is_aligned for reading in readings]),
+            links_all=torch.tensor([reading.links_all for reading in readings]),
+            entity_keys=document_and_row[mentions.row[:-1] != NONE].unique(),
             mention_keys=mention_keys,
-            mentions=MentionTargets(*table.T),
+            mentions=mentions,
             component_keys=component_keys,
             component_types=torch.tensor(types, dtype=torch.long)[order],
         )
 
 
 def _mention_rows(
-    document: Document, offsets: list[Span], words: range, first_chain: int, labels: Labels, kb: EntityStore
+    document: Document, offsets: list[Span], words: range, first_chain: int, labels: Labels, row_of: RowOf
 ) -> list[tuple[int, ...]]:
     """In the order of MentionTargets' fields. `words` are the document's, among `offsets`."""
 
@@ -90,11 +139,14 @@ def _mention_rows(
         after = bisect_right(offsets, offset, words.start, words.stop, key=lambda span: span[0])
         return max(after - 1, words.start)
 
+    referents = {mention.entity: number for number, mention in enumerate(document.mentions) if mention.entity}
     usual_kind = "name" if Layer.NAMES_ONLY in document.layers else None
     return [
         (
             first_chain + chain,
-            kb.row(mention.entity),
+            referents[mention.entity] if mention.entity else NONE,
+            row_of(mention.entity),
+            mention.is_scored,
             _number(mention.type, labels.types),
             _number(mention.kind or usual_kind, KINDS),
             word_at(mention.head[0]) if mention.head else NONE,

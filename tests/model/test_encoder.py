@@ -3,6 +3,7 @@
 import json
 import pickle
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -108,4 +109,4 @@ def test_an_encoder_trains_in_bf16_on_its_widest_window(family, linker):
 
 def test_deberta_v1_refuses_to_predict_in_bf16(linker):
     with pytest.raises(JointError, match="overflows in bf16"):
-        lower_precision(encoder_of("deberta", linker, 32), "bf16")
+        lower_precision(SimpleNamespace(encoder=encoder_of("deberta", linker, 32), device=torch.device("cpu")), "bf16")

@@ -19,9 +19,9 @@ def test_a_chain_pools_its_mentions_candidates(linker):
         own = output.mention_links.candidates.rows_by_cluster()
         return (own[0], own[1]), output.chain_links.candidates.rows_by_cluster()[0]
 
-    (name, description), pooled = rows()
+    (name, description), pooled = rows(pool_size=64)
     assert pooled == name | description != name
-    assert rows(pooling=False)[1] == name
+    assert rows(pooling=False, pool_size=64)[1] == name
     assert len(rows(pool_size=3)[1]) == 3
 
 

@@ -31,7 +31,7 @@ def test_weights_follow_their_names_and_a_new_input_has_none():
 def test_types_keep_their_weights_in_any_order(linker):
     known = linker.network.labels
     network, _ = checkpoint.rebuild(checkpoint.read(RELEASED_CHECKPOINT), replace(known, types=known.types[::-1]))
-    shuffled, exact = Linker(network.eval(), linker.kb, RELEASED_CHECKPOINT), Linker.load(precision="fp32")
+    shuffled, exact = Linker(network.eval(), linker.kb, RELEASED_CHECKPOINT), Linker.load(kb="sample", precision="fp32")
     found, expected = (linker(TEXT).mentions for linker in (shuffled, exact))
     assert [(m.span, m.type, m.entity) for m in found] == [(m.span, m.type, m.entity) for m in expected]
     assert [m.score for m in found] == pytest.approx([m.score for m in expected], abs=1e-3)

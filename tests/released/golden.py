@@ -22,5 +22,5 @@ def predictions(linker):
 
 
 if __name__ == "__main__":
-    lines = [json.dumps(row) + "\n" for row in predictions(Linker.load(precision="fp32"))]
+    lines = [json.dumps(row) + "\n" for row in predictions(Linker.load(kb="sample", precision="fp32"))]
     GOLDEN.write_text("".join(lines))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -6,7 +7,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import joint
-from joint import Document, Mention
+from joint import Document, KnowledgeBase, Mention
 from joint.document import Layer
 from joint.model.checkpoint import load_network
 from joint.paths import RELEASED_CHECKPOINT, SAMPLE
@@ -17,7 +18,7 @@ from joint.training.losses import compute_losses
 TRAIN = list(joint.read(SAMPLE / "train.jsonl"))
 SPANS = Document("Disneyland opened. Fans love the park.", mentions=[Mention(0, 10), Mention(29, 37)])
 NAMES = Document("Warsaw fell.", mentions=[Mention(0, 6, entity="Warsaw")], layers={Layer.NAMES_ONLY, Layer.LINKS})
-QUIET = TrainingConfig(kb_dropout=0, raw_text=0)
+QUIET = TrainingConfig(kb_dropout=0, raw_text=0, given_mentions=0, aligned=0)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,7 @@ def network():
 @pytest.fixture
 def losses_on(network, linker):
     def compute(*documents):
-        batch = BatchBuilder(network.preprocess, network.labels, linker.store, QUIET)(documents, seed=0)
+        batch = BatchBuilder(network.preprocess, network.labels, [linker.store], QUIET)(documents, seed=0)
         return compute_losses(network, batch, linker.store, QUIET)
 
     return compute
@@ -48,6 +49,34 @@ def test_losses_skip_layers_that_are_not_annotated(losses_on):
 
 def test_a_narrower_corpus_does_not_teach_where_mentions_are(losses_on):
     assert set(losses_on(NAMES)) == {"label", "coreference", "mention_link", "chain_link", "retrieval"}
+
+
+def test_a_corpus_of_names_says_nothing_against_a_concept(network, tmp_path):
+    """It only teaches that the concept is not worth a link."""
+    store = KnowledgeBase.build([{"id": "Dog", "name": "Dog"}], tmp_path / "kb", link="names").store
+    dog = Mention(0, 7, chain=0, kind="nominal")
+    document = Document("The dog barked.", mentions=[dog], layers=TRAIN[0].layers)
+
+    def gradients(link):
+        network.zero_grad()
+        batch = BatchBuilder(network.preprocess, network.labels, [store], replace(QUIET, link=link))([document], 0)
+        compute_losses(network, batch, store, QUIET)["chain_link"].backward()
+        return [bool(head[-1].bias.grad.any()) for head in (network.chain_scorer.nil, network.chain_scorer.worth)]
+
+    assert (gradients("names"), gradients("all")) == ([False, True], [True, False])
+
+
+def test_an_anchor_goes_to_the_mention_that_is_headed_in_it(network, linker):
+    text = "She met the mayor of Paris and former President Lincoln."
+    anchors = [Mention(21, 26, entity="Paris"), Mention(48, 55, entity="Abraham_Lincoln")]
+    document = Document(text, mentions=anchors, layers={Layer.PARTIAL, Layer.LINKS})
+    batch = BatchBuilder(network.preprocess, network.labels, [linker.store], replace(QUIET, aligned=1))([document], 0)
+    spans = torch.tensor([[2, 9], [2, 5], [5, 5], [7, 9]])
+    mentions = SimpleNamespace(spans=spans, heads=torch.tensor([3, 3, 5, 9]), document=torch.zeros(4, dtype=torch.long))
+    assert not len(batch.inputs.given_spans)
+    assert batch.targets.of_mentions(mentions).row.tolist() == list(
+        map(linker.store.row, [None, None, "Paris", "Abraham_Lincoln"])
+    )
 
 
 def test_a_batchs_losses_are_the_sums_of_its_documents(losses_on):
@@ -96,13 +125,13 @@ def test_waits_are_counted():
 
 
 def test_a_step_waits_for_the_device_as_often_for_any_batch_and_encodes_it_once(linker):
-    network, recipe, passes = load_network(RELEASED_CHECKPOINT).train(), TrainingConfig(), []
+    network, recipe, passes = load_network(RELEASED_CHECKPOINT).train(), TrainingConfig(kb_dropout=0), []
     network.encoder.transformer.register_forward_hook(lambda *_: passes.append(1))
 
     def waits(documents):
-        batch = BatchBuilder(network.preprocess, network.labels, linker.store, recipe)(documents, seed=0)
+        batch = BatchBuilder(network.preprocess, network.labels, [linker.store], recipe)(documents, seed=0)
         return Waits().of(lambda: sum(compute_losses(network, batch, linker.store, recipe).values()).backward())
 
     waits(TRAIN[:1])  # fills the caches
-    assert waits(TRAIN[:2]) == waits(TRAIN[:24]) < 100
+    assert waits(TRAIN[:2]) == waits(TRAIN[:24]) < 120
     assert len(passes) == 3

@@ -32,13 +32,13 @@ def run(tiny, tmp_path_factory):
 
 
 def test_the_model_learns(run, joint):
-    scores = json.loads(joint("evaluate", DEV, "--checkpoint", run / "model.ckpt", "--json")[1])
+    scores = json.loads(joint("evaluate", DEV, "--checkpoint", run / "model.ckpt", "--kb", "sample", "--json")[1])
     assert scores["mention_f1"] > 0.3 and scores["gold_mention_link_f1"] > 0.4
 
 
 def test_the_exported_model_is_the_best_checkpoint(run):
     best = JointModule.load_from_checkpoint(run / "best.ckpt", weights_only=True).network
-    exported = Linker.load(run / "model.ckpt", precision="fp32").network
+    exported = Linker.load(run / "model.ckpt", "sample", precision="fp32").network
     torch.testing.assert_close(exported.state_dict(), best.state_dict(), rtol=1e-3, atol=1e-4)
     assert exported.entity_encoder.fingerprint == best.entity_encoder.fingerprint
     assert yaml.safe_load((run / "config.yaml").read_text())["model"]["size"] == 48
@@ -61,7 +61,7 @@ def test_a_kb_that_does_not_fit_names_the_command_that_mends_it(run, joint, tmp_
         Linker.load(run / "model.ckpt", tmp_path / "my kb")
     assert joint(*shlex.split(str(refusal.value).partition("with: joint ")[2]))[0] == 0
     text = "Marie Curie lived in Paris."
-    assert Linker.load(run / "model.ckpt", tmp_path / "my kb")(text) == Linker.load(run / "model.ckpt")(text)
+    assert Linker.load(run / "model.ckpt", tmp_path / "my kb")(text) == Linker.load(run / "model.ckpt", "sample")(text)
 
 
 def test_seeds_repeat_and_runs_resume(tiny, tmp_path):
@@ -85,7 +85,7 @@ def test_fine_tuning_keeps_what_the_model_knew_and_learns_new_types(tmp_path, wr
     mine = str(write_lines("mine.jsonl", [record, names | {"layers": ["mentions", "names-only", "links"]}]))
     data = ["--data.train", mine, "--data.dev", mine, "--data.kb", str(SAMPLE_KB), "--trainer.logger", "false"]
     train(["--config", "configs/finetune.yaml", *data, "--trainer.max_epochs", "1", "--run_dir", str(tmp_path / "run")])
-    tuned = Linker.load(tmp_path / "run" / "model.ckpt")
+    tuned = Linker.load(tmp_path / "run" / "model.ckpt", "sample")
     assert tuned.network.labels.types == [*linker.network.labels.types, "drone"]
     assert not torch.equal(*(one.network.detector.proposer.start[0].bias for one in (tuned, linker)))
     assert [m.entity for m in tuned("Marie Curie said that she won.").mentions] == ["Marie_Curie", "Marie_Curie"]

@@ -1,0 +1,38 @@
+# The released model's last stage: the linker learns from Wikipedia, news, chats and GUM at once. See docs/training.md.
+# A corpus that is listed again counts again.
+training:
+  start_from: runs/gum-distilled/model.ckpt
+  fresh_linker: true
+  freeze_mentions: true
+  head_lr: 1.5e-4
+  linker_lr: 3.0e-3
+  word_dropout: 0.0
+  chain_noise: 0.2
+  kb_dropout: 0.05
+  tables: 0.3
+  aligned: 0.25
+  hasty_text: 0.1
+data:
+  train:
+    - $JOINT_DATA/wikipedia-links/train-1.jsonl.gz
+    - &news $JOINT_DATA/wikipedia-links/news-train.jsonl.gz
+    - *news
+    - &chats $JOINT_DATA/conel/train.jsonl.gz
+    - *chats
+    - *chats
+    - gum:train
+    - gum:train
+    - gum:train
+    - gum:train
+  dev:
+    - $JOINT_DATA/wikipedia-links/dev.jsonl.gz
+    - $JOINT_DATA/wikipedia-links/news-dev.jsonl.gz
+    - $JOINT_DATA/conel/dev.jsonl.gz
+    - gum:dev
+  kb:
+    - $JOINT_DATA/kb/wikipedia-core.jsonl.gz
+    - $JOINT_DATA/kb/wikipedia-tail.jsonl.gz
+  other_kbs: [wikipedia]
+  batch_tokens: 1400
+trainer:
+  max_epochs: 1

@@ -1,0 +1,54 @@
+"""The name proper in a linked mention: "Obama" in "former President Obama, who spoke"."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+from joint.kb.aliases import base_name, normalize
+from joint.model.inputs import Inputs
+from joint.model.wording import name_around, phrases_around
+
+
+@dataclass
+class KnownAs:
+    """What an entity goes by, as the alias table spells it."""
+
+    words: list[str]  # of its name
+    stated: set[str]  # its name and synonyms
+    linked: set[str]  # aliases from links, which often hold a title too
+
+    @classmethod
+    def of(cls, name: str, aliases: list[str], counts: list[float]) -> "KnownAs":
+        own, others = {normalize(name), normalize(base_name(name))}, set(map(normalize, aliases))
+        words = list(map(normalize, base_name(name).split()))
+        return cls(words, own, others) if counts else cls(words, own | others, set())
+
+
+def find_anchor(
+    head: int, first: int, last: int, is_name: bool, is_person: bool, known: KnownAs, inputs: Inputs
+) -> tuple[int, int] | None:
+    """In words: the longest phrase that the entity goes by. A misspelt name has its capitalised words."""
+    phrases = list(phrases_around(head, first, last, inputs))
+    stated, linked = (
+        max(((start, end) for text, start, end, _ in phrases if text in names), key=_length, default=None)
+        for names in (known.stated, known.linked)
+    )
+    match = max(filter(None, (stated, linked)), key=_length, default=None)
+    if not is_name:
+        return match
+    start, end = name_around(head, first, last, inputs)
+    if not is_person:
+        return match or (start, end)
+    if stated:
+        return stated
+    following = takewhile(lambda word: inputs.words[word][0].isupper(), range(head + 1, end + 1))
+    end = match[1] if match else max(following, default=head)
+    return next((word for word in range(start, head) if _may_start_name(inputs.keys[word], known)), head), end
+
+
+def _length(span: tuple[int, int]) -> int:
+    return span[1] - span[0]
+
+
+def _may_start_name(word: str, known: KnownAs) -> bool:
+    """A title does not, and "Mike" does for "Michael"."""
+    return bool(word) and (word in known.words or word[0] == known.words[0][:1])

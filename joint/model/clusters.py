@@ -1,0 +1,66 @@
+"""What is linked: a cluster, which is one mention by itself or a whole chain."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from joint.model.cues import Cues
+from joint.model.inputs import Inputs
+from joint.model.mentions import Mentions
+from joint.model.ops import Tensors, expand_ranges, pair_key, split_key
+from joint.model.surface_forms import SurfaceForms
+
+_BESIDE, _NEARBY = 3, 20  # words on either side of the head
+
+
+@dataclass
+class Said(Tensors):
+    """Sorted pair keys of (cluster, token)."""
+
+    own: Tensor
+    beside: Tensor
+    nearby: Tensor
+
+    @classmethod
+    def of(cls, mentions: Mentions, forms: SurfaceForms, inputs: Inputs) -> "Said":
+        opening = mentions.heads - inputs.position[mentions.heads]
+        closing = opening + inputs.lengths[mentions.document]
+
+        def within(reach: int) -> Tensor:
+            bounds = torch.stack([opening.maximum(mentions.heads - reach), closing.minimum(mentions.heads + reach + 1)])
+            start, end = torch.searchsorted(inputs.token_word, bounds)
+            mention, position = expand_ranges(start, end - start)
+            return pair_key(mention, inputs.tokens[position]).unique()
+
+        return cls(pair_key(forms.mention, forms.token).unique(), within(_BESIDE), within(_NEARBY))
+
+    def regrouped(self, cluster: Tensor, is_kept: Tensor) -> "Said":
+        """Each kept cluster's tokens go to the one that `cluster` names for it."""
+
+        def moved(keys: Tensor) -> Tensor:
+            old, token = split_key(keys)
+            return pair_key(cluster[old], token)[is_kept[old]].unique()
+
+        return self.map(moved)
+
+
+@dataclass
+class Clusters:
+    vectors: Tensor  # [clusters, size]
+    classes: Tensor  # [clusters, classes]
+    queries: Tensor  # [clusters, the entity encoder's size]
+    contexts: Tensor  # [clusters, CONTEXT_SIZE]
+    document: Tensor  # [clusters]
+    cues: Cues
+    said: Said
+    company: Tensor | None = None  # [chains, ...] the entities of the document's other chains
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def where(self, is_kept: Tensor) -> "Clusters":
+        kept, said = is_kept.nonzero()[:, 0], self.said.regrouped(is_kept.cumsum(0) - 1, is_kept)
+        rows = self.vectors, self.classes, self.queries, self.contexts, self.document
+        vectors, classes, queries, contexts, document = (values[kept] for values in rows)
+        return Clusters(vectors, classes, queries, contexts, document, self.cues[kept], said)

@@ -1,0 +1,105 @@
+"""Reading the context: two small towers, one for a mention in its text and one for an entity.
+
+An entity is read from frozen word embeddings, which carry over to a KB that training never saw.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from joint.kb.vocabulary import TOKEN_VECTOR_SIZE, Vocabulary
+from joint.model.features import Features, Width, mlp
+from joint.model.inputs import Inputs
+from joint.model.masked_kb import Entities
+from joint.model.mentions import Mentions
+from joint.model.ops import Groups, Tensors
+from joint.model.surface_forms import SurfaceForms
+
+_HIDDEN, _PROFILE, _ASPECTS, _SORT = 256, 64, 4, 8
+_BAG_SCALE = TOKEN_VECTOR_SIZE**0.5 / 2  # from unit vectors to the scale of the encoder's
+CONTEXT_SIZE = _PROFILE + 2 * TOKEN_VECTOR_SIZE
+
+
+@dataclass
+class Profiles(Tensors):
+    topic: Tensor  # [entities, TOKEN_VECTOR_SIZE] the description's words, but for those of the name
+    learnt: Tensor  # [entities, _PROFILE]
+    sort: Tensor  # [entities, _SORT]
+
+
+@dataclass
+class ContextMatch(Features):
+    context_fit: Annotated[Tensor, Width(_ASPECTS)]
+    entity_sort: Annotated[Tensor, Width(_SORT)]  # such as whether it is a concept
+    topic_of_sentence: Tensor
+    topic_of_document: Tensor
+
+
+class ContextReader(nn.Module):
+    def __init__(self, word_size: int, mention_size: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(dropout)
+        self.mention = nn.Linear(mention_size + word_size + TOKEN_VECTOR_SIZE, _HIDDEN)
+        self.sentence = nn.Linear(word_size + 2 * TOKEN_VECTOR_SIZE, _HIDDEN, bias=False)
+        self.mix = nn.Sequential(nn.GELU(), nn.Dropout(dropout), nn.Linear(_HIDDEN, _PROFILE))
+        self.entity = mlp(2 * TOKEN_VECTOR_SIZE, _HIDDEN, _PROFILE + _SORT, dropout)
+
+    def forward(
+        self, mentions: Mentions, forms: SurfaceForms, words: Tensor, inputs: Inputs, vocabulary: Vocabulary
+    ) -> Tensor:
+        """[mentions, CONTEXT_SIZE]: the entity that would suit each, and the topics of its sentence and document."""
+        _, sentences = Groups.by_key(inputs.sentence)
+        said = sentences[inputs.token_word].sum(vocabulary.vectors_of(inputs.tokens))  # [sentences, token size]
+        document = sentences.max(inputs.document)
+        topics = [F.normalize(said), F.normalize(Groups(document, len(inputs.texts)).sum(said))[document]]
+        around = torch.cat([sentences.mean(words), *(_BAG_SCALE * topic for topic in topics)], 1)
+
+        sentence = sentences.index[mentions.heads]
+        itself = torch.cat([mentions.vectors, words[mentions.heads], _BAG_SCALE * forms.phrase], 1)
+        wanted = self.mix(self.mention(self.dropout(itself)) + self.sentence(self.dropout(around))[sentence])
+        return torch.cat([wanted.float(), *(topic[sentence] for topic in topics)], 1)
+
+    def profiles(self, entities: Entities, vocabulary: Vocabulary) -> Profiles:
+        name, topic = (F.normalize(vocabulary.sum_of(tokens)) for tokens in (entities.name, entities.keywords))
+        read = self.entity(self.dropout(_BAG_SCALE * torch.cat([name, topic], 1))).float()
+        learnt, sort = read.split([_PROFILE, _SORT], 1)
+        return Profiles(topic, learnt, sort.tanh())
+
+
+def match_context(contexts: Tensor, profiles: Profiles) -> ContextMatch:
+    """Both have a row for each pair."""
+    wanted, sentence, document = contexts.split([_PROFILE, TOKEN_VECTOR_SIZE, TOKEN_VECTOR_SIZE], 1)
+    return ContextMatch(
+        context_fit=(wanted * profiles.learnt).unflatten(1, (_ASPECTS, -1)).sum(2) / _PROFILE**0.5,
+        entity_sort=profiles.sort / 2,
+        topic_of_sentence=2 * torch.linalg.vecdot(sentence, profiles.topic),
+        topic_of_document=2 * torch.linalg.vecdot(document, profiles.topic),
+    )
+
+
+@dataclass
+class Coherence(Features):
+    """How a candidate goes with the entities of the document's other chains."""
+
+    shares_topic: Tensor
+    shares_profile: Tensor
+    log_other_entities: Tensor
+
+
+def company_of(profiles: Profiles, probability: Tensor, documents: Groups) -> Tensor:
+    """[chains, ...] the other chains' entities. The arguments have a row for each chain, about its likeliest."""
+    own = probability[:, None] * F.pad(torch.cat([profiles.topic, F.normalize(profiles.learnt)], 1), (0, 1), value=1)
+    return documents.sum(own)[documents.index] - own
+
+
+def match_company(company: Tensor, profiles: Profiles) -> Coherence:
+    topic, learnt, count = company.split([TOKEN_VECTOR_SIZE, _PROFILE, 1], 1)
+    count = count[:, 0].clamp(min=0)
+    return Coherence(
+        shares_topic=2 * torch.linalg.vecdot(topic, profiles.topic) / (topic.norm(dim=1) + 0.5),
+        shares_profile=2 * torch.linalg.vecdot(learnt, F.normalize(profiles.learnt)) / (count + 0.5),
+        log_other_entities=count.log1p() / 3,
+    )

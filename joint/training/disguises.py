@@ -1,0 +1,59 @@
+"""Other spellings of a name, as a table's maker might type it, and the names of its namesakes."""
+
+from dataclasses import dataclass
+from random import Random
+
+import regex
+
+_LEGAL_FORMS = ("Ltd", "Inc.", "Group", "Company")
+_SHORTEST_WITH_A_SLIP = 6
+
+
+@dataclass
+class Disguises:
+    random: Random
+    words: list[str]  # of other names
+
+    def same_entity(self, name: str, is_proper: bool) -> str:
+        """A name that the text gives in part, in another order or number, or with a slip."""
+        random, words, other = self.random, name.split(), self.random.choice(self.words)
+        way = random.random()
+        if is_proper and len(words) == 1 and way < 0.75:
+            return f"{name} {other}" if way < 0.5 else f"{other} {name}"
+        if is_proper and way < 0.2:
+            return f"{name} {random.choice(_LEGAL_FORMS)}"
+        if len(words) > 1 and way < 0.5:
+            return f"{words[-1]}, {' '.join(words[:-1])}"
+        if not is_proper and way < 0.75:
+            return name.removesuffix("s") if name.endswith("s") else name + "s"
+        return self._with_a_slip(name)
+
+    def _with_a_slip(self, name: str) -> str:
+        inside_words = [at for at in range(2, len(name)) if name[at - 2 : at + 1].isalpha()]
+        if len(name) < _SHORTEST_WITH_A_SLIP or not inside_words:
+            return name
+        at = self.random.choice(inside_words)
+        return name[:at] + self.random.choice(["", name[at] * 2, self.random.choice("aeiouyscz")]) + name[at + 1 :]
+
+    def synonym(self, name: str) -> str:
+        """A handle, a longer name, or one with nothing in common."""
+        first, *rest = name.split()
+        handle = (first[0] + "".join(rest)).lower() if rest else self.unrelated()
+        return self.random.choice([handle, f"{name} {self.random.choice(self.words)}", self.unrelated()])
+
+    def unrelated(self) -> str:
+        return " ".join(self.random.choices(self.words, k=self.random.randint(1, 3)))
+
+    def subtype(self, name: str) -> str:
+        """As a vocabulary has "Gout, Juvenile" beside "Gout"."""
+        return f"{name}, {self.unrelated()}"
+
+    def other_entity(self, name: str) -> str:
+        """A name that shares a first name with it, or a surname, or all but a number."""
+        random, words = self.random, name.split()
+        if regex.search("[0-9]", name):
+            return regex.sub("[0-9](?=[^0-9]*$)", lambda digit: str((int(digit[0]) + random.randint(1, 9)) % 10), name)
+        if len(words) == 1:
+            return f"{name} {random.choice(self.words)}"
+        words[random.choice([0, -1])] = random.choice(self.words)
+        return " ".join(words)

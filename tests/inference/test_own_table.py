@@ -1,0 +1,112 @@
+"""Linking to a user's table. The texts and the table are made up."""
+
+import json
+
+import pytest
+
+import joint
+from joint import Document, JointError, KnowledgeBase, Linker, Mention
+
+TABLE = """id,name,Type,description,aliases
+1,Ingrid Halvorsen,Staff,Chief executive,ihalvorsen|ingrid@norvane.example
+2,Tomas Okafor,Staff,Blade engineer,
+3,Tomas Lindgren,Staff,Accountant,
+4,St. Olaf's Shipyard,Customer,Builds service boats,
+5,Norvane Beacon,Product,Software that tracks turbines,Beacon
+6,Skylark 9,Product,Offshore turbine,
+7,Skylark 12,Product,Offshore turbine,
+8,Blade erosion,Fault,,leading edge wear
+9,Gearbox oil leak,Fault,,
+10,The Fjord Trust,Customer,A charity,
+"""
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("table")
+    (folder / "table.csv").write_text(TABLE)
+    return Linker.load(kb=KnowledgeBase.build(folder / "table.csv", folder / "kb"))
+
+
+def anchors(document):
+    return {document.text[slice(*m.anchor)]: m.entity for m in document.mentions if m.anchor}
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "entity"),
+    [
+        ("Order 5512\nClient: ST. OLAF'S SHIPYARD\nDue: Friday", "ST. OLAF'S SHIPYARD", "4"),
+        ("Invoice 77\nPAYER THE FJORD TRUST PAID", "THE FJORD TRUST", "10"),
+        ("Write to ingrid@norvane.example before noon.", "ingrid@norvane.example", "1"),
+        ("It was signed off by ihalvorsen yesterday.", "ihalvorsen", "1"),
+        ("Thanks\nTomas Okafor\nIngrid Halvorsen", "Ingrid Halvorsen", "1"),
+        ("We asked Ingrid, and she agreed.", "Ingrid", "1"),
+        ("The report is by Okafor.", "Okafor", "2"),
+        ("Ask Ingrid Halvorson about it.", "Ingrid Halvorson", "1"),
+        ("The crew found two gearbox oil leaks.", "gearbox oil leaks", "9"),
+        ("We saw leading edge wear (LEW) in May. Since then LEW has spread.", "LEW", "8"),
+        ("The Skylark 12 is taller.", "Skylark 12", "7"),
+        ("I called chief executive Dr. Halvorsen, who was away.", "Halvorsen", "1"),
+    ],
+)
+def test_a_row_is_found_however_it_is_written(own, text, name, entity):
+    assert anchors(own(text)).get(name) == entity
+
+
+@pytest.mark.parametrize("text", ["Astrid Okafor sells flowers.", "The Skylark 15 is only a rumour."])
+def test_a_near_name_is_no_row(own, text):
+    assert not anchors(own(text))
+
+
+def test_an_ambiguous_first_name_lists_its_rows_until_the_text_narrows_it(own):
+    (chain,) = (chain for chain in own("Tomas called.").chains)
+    assert {"2", "3"} <= {link.entity for link in chain.options()}
+    assert all(link.score < 0.6 for link in chain.options() if link.entity)
+    assert anchors(own("Tomas Lindgren sent the accounts. Later Tomas called."))["Tomas"] == "3"
+
+
+def test_other_columns_come_back_and_choose_what_is_kept(own):
+    text = "Ingrid Halvorsen showed the Skylark 9 to Priya Raman in Aberdeen."
+    document = own(text, types=["product"])
+    assert [(m.entity, m.attributes) for m in document.mentions] == [("6", {"Type": "Product"})]
+    assert document.chains[0].found_by == [0] and Document.from_dict(document.to_dict()) == document
+    assert [m.text for m in own(text, types=["Staff", "place"]).mentions] == ["Ingrid Halvorsen", "Aberdeen"]
+    with pytest.raises(JointError, match="customer"):
+        own(text, types=["client"])
+
+
+def test_a_given_mention_links_only_to_its_own_candidates(own):
+    def links(*lists):
+        mentions = [Mention(*span, candidates=ids) for span, ids in zip([(0, 5), (14, 19)], lists, strict=True)]
+        return [mention.entity for mention in own(Document("Tomas called. Tomas left.", mentions=mentions)).mentions]
+
+    assert links(["2"], None) == ["2", "2"]
+    assert links(["2", "unknown"], [3]) == ["2", "3"]
+    with pytest.warns(UserWarning, match="no id of the KB"):
+        assert links([], ["unknown"]) == [None, None]
+
+
+def test_a_kb_carries_what_is_worth_a_link(own, tmp_path):
+    text = "Ingrid Halvorsen worries about blade erosion."
+    assert own.kb.info()["link"] == "all" and KnowledgeBase.open("sample").info()["link"] == "names"
+    assert (set(anchors(own(text)).values()), set(anchors(own(text, link="names")).values())) == ({"1", "8"}, {"1"})
+    strict = KnowledgeBase.build(list(own.kb), tmp_path / "kb", link="names")
+    strict.reindex()
+    linker = Linker.load(kb=strict)
+    assert list(anchors(linker(text)).values()) == ["1"]
+    assert list(anchors(linker(text, mentions=[(31, 44)])).values()) == ["8"]
+
+
+def test_the_command_line(own, tmp_path, capsys):
+    (tmp_path / "a.txt").write_text("I met former director Halvorsen, who praised the Skylark 9.")
+    predict = ["predict", str(tmp_path / "a.txt"), "--kb", str(own.kb.folder)]
+    assert joint.cli.main([*predict, "--type", "staff", "--link", "names"]) == 0
+    assert {mention["entity"] for mention in json.loads(capsys.readouterr().out)["mentions"]} == {"1"}
+    assert joint.cli.main([*predict, "--type", "staff", "-o", str(tmp_path / "a.ttl")]) == 0
+    assert [mention.text for mention in next(joint.read(tmp_path / "a.ttl")).mentions] == ["Halvorsen"]
+
+
+def test_older_fields_with_the_new_names_stay_the_users():
+    record = {"start": 0, "end": 5, "anchor": "top", "candidates": [{"a": 1}], "attributes": "none"}
+    (mention,) = Document.from_dict({"text": "Tomas", "mentions": [record]}).to_dict()["mentions"]
+    assert record.items() <= mention.items()
