@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from joint import formats
 from joint.apps import viewer
-from joint.document import Document, Layer
+from joint.document import LINKS, Document, Layer
 from joint.errors import JointError, check_choice, check_type
 from joint.evaluation.pairing import pair_up
 from joint.files import AnyPath, as_path, open_output
@@ -76,17 +76,21 @@ def evaluate(
     strategy: str = "joint",
     nil_votes: bool = False,
     gold_mentions: bool = False,
+    link: str | None = None,
 ) -> dict[str, Any]:
     """The scores of `joint evaluate --json`, for predictions or for a Linker, which is then run on the gold.
 
     With a `kb`, predictions are scored InKB and through its redirects, as a Linker always is against its own.
+    `link` says what the Linker and the dictionary should link, `names` or `all`; by default it follows the corpus.
     The other options are for a Linker.
     """
-    from joint.evaluation.scorecard import score_predictions
+    from joint.evaluation.report import score_predictions
     from joint.evaluation.scoring import score_linker
     from joint.inference.knowledge_base import as_knowledge_base
     from joint.inference.linker import Linker
 
+    if link is not None:
+        check_choice(link, LINKS, "link policy")
     expected = list(read_gold([str(gold)]) if _is_path(gold) else _each_document(gold, "the gold"))
     if not expected:
         raise JointError("the gold holds no documents")
@@ -96,12 +100,14 @@ def evaluate(
     if isinstance(predicted, Linker):
         if kb is not None and as_knowledge_base(kb).folder.resolve() != predicted.kb.folder.resolve():
             raise JointError("a Linker is scored against its own KB; load it with `kb`")
-        return score_linker(predicted, expected, strategy, nil_votes, gold_mentions)
+        return score_linker(predicted, expected, strategy, nil_votes, gold_mentions, link)
     if (strategy, nil_votes, gold_mentions) != ("joint", False, False):
         raise JointError("`strategy`, `nil_votes` and `gold_mentions` need a Linker to run, not its predictions")
+    if link is not None and kb is None:
+        raise JointError("`link` needs a Linker to run, or a `kb` for the dictionary")
     found = read_predictions(str(predicted)) if _is_path(predicted) else list(_each_document(predicted, "predictions"))
-    resolve = str if kb is None else as_knowledge_base(kb).store.resolve
-    return score_predictions(pair_up(expected, found, "the predictions"), expected, resolve)
+    store = None if kb is None else as_knowledge_base(kb).store
+    return score_predictions(pair_up(expected, found, "the predictions"), expected, store, link)
 
 
 def _is_path(value: object) -> bool:

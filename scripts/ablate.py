@@ -32,7 +32,7 @@ def count(options: argparse.Namespace, gold: list[Document], variant: str) -> np
     """[documents, 2, 3] counts, on all mentions and on names."""
     checkpoint = Path(options.checkpoint or RELEASED_CHECKPOINT)
     network = load_network(checkpoint, **VARIANTS[variant]).to(options.device)
-    lower_precision(network.encoder, "auto")
+    lower_precision(network, "auto")
     linker = Linker(network, KnowledgeBase.open(options.kb), checkpoint)
     counts = []
     for document in tqdm(gold, variant, disable=None):

@@ -45,7 +45,7 @@ def test_reading_a_folder_and_a_table(tmp_path):
 
 def test_evaluate_gives_what_the_command_does(linker, joint, tmp_path):
     gold = list(read(DEV))
-    assert evaluate(gold, linker) == json.loads(joint("evaluate", DEV, "--json")[1])
+    assert evaluate(gold, linker) == json.loads(joint("evaluate", DEV, "--kb", "sample", "--json")[1])
     predicted = linker([document.text for document in gold])
     write(predicted, tmp_path / "out.jsonl")
     printed = json.loads(joint("evaluate", DEV, "--predictions", tmp_path / "out.jsonl", "--json")[1])

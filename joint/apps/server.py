@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from joint.apps import viewer
-from joint.document import Chain, Document, Layer, Mention
+from joint.document import LINKS, Chain, Document, Layer, Mention
 from joint.errors import JointError
 from joint.formats import jsonl, nif
 from joint.inference.linker import Linker
@@ -23,6 +23,7 @@ LIMITS = {"bytes": 2_000_000, "characters": 200_000, "texts": 100, "mentions": 5
 """For one request."""
 
 Strategy = Literal[STRATEGIES]  # type: ignore[valid-type]
+Link = Literal[LINKS]  # type: ignore[valid-type]
 _TURTLE = "application/x-turtle"
 _TURTLE_BODY = {"content": {_TURTLE: {"schema": {"type": "string"}}}}
 
@@ -30,6 +31,7 @@ _TURTLE_BODY = {"content": {_TURTLE: {"schema": {"type": "string"}}}}
 class Offsets(BaseModel):
     start: int
     end: int
+    candidates: list[str | int] | None = Field(None, description="The ids of the only entities that it may link to.")
 
 
 class LinkRequest(BaseModel):
@@ -42,10 +44,12 @@ class LinkRequest(BaseModel):
     id: str | int | None = Field(None, description="Comes back with `text`.")
     mentions: list[Offsets] | None = Field(None, description="Link exactly these spans of `text`, in code points.")
     strategy: Strategy = "joint"
+    link: Link | None = Field(None, description="Named things alone, or concepts too. By default the KB's choice.")
+    types: list[str] | None = Field(None, description="Keep only the chains of these types.")
 
     def documents(self) -> list[Document]:
         if self.text is not None and self.texts is None:
-            mentions = [Mention(span.start, span.end) for span in self.mentions or ()]
+            mentions = [Mention(**vars(span)) for span in self.mentions or ()]
             layers = frozenset(() if self.mentions is None else {Layer.MENTIONS})
             return [Document(self.text, self.id, mentions, layers=layers)]
         if self.texts is not None and (self.text, self.id, self.mentions) == (None, None, None):
@@ -72,10 +76,10 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",)) -> FastAPI:
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LIMITS["bytes"])
     one_at_a_time = threading.Lock()  # a single pass already takes every core
 
-    def link_all(documents: list[Document], strategy: str) -> list[Document]:
+    def link_all(documents: list[Document], **options: Any) -> list[Document]:
         _check_size(documents)
         with one_at_a_time:
-            return linker(documents, strategy=strategy)
+            return linker(documents, **options)
 
     @app.exception_handler(JointError)
     def refuse(request: Request, error: Exception) -> Response:
@@ -97,7 +101,8 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",)) -> FastAPI:
 
     @app.post("/link", response_model=Linked | list[Linked])
     def link(request: LinkRequest) -> Response:
-        records = list(map(jsonl.to_record, link_all(request.documents(), request.strategy)))
+        linked = link_all(request.documents(), strategy=request.strategy, link=request.link, types=request.types)
+        records = list(map(jsonl.to_record, linked))
         return _json(records if request.text is None else records[0])
 
     def annotate(turtle: bytes, strategy: str, names_only: bool) -> str:
@@ -107,9 +112,11 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",)) -> FastAPI:
             raise JointError("the body is not UTF-8") from None
         asked = nif.documents_of(graph)
         documents = [d.unlabelled() if d.mentions else d.unannotated() for d in asked.values()]
-        for (context, given), linked in zip(asked.items(), link_all(documents, strategy), strict=True):
+        for (context, given), linked in zip(asked.items(), link_all(documents, strategy=strategy), strict=True):
             found = [m for m in linked.mentions if m.entity and (m.kind == "name" or not names_only)]
-            nif.replace_mentions(graph, context, linked.mentions if given.mentions else found)
+            nif.replace_mentions(
+                graph, context, linked.mentions if given.mentions else nif.names_proper(found, linked.text)
+            )
         return nif.serialize(graph)
 
     @app.post(
@@ -131,7 +138,7 @@ def _check_size(documents: list[Document]) -> None:
     sizes = {
         "texts": len(documents),
         "characters": sum(len(document.text) for document in documents),
-        "mentions": sum(len(document.mentions) for document in documents),
+        "mentions": sum(max(len(m.candidates or ()), 1) for document in documents for m in document.mentions),
     }
     for name, size in sizes.items():
         if size > LIMITS[name]:

@@ -17,27 +17,27 @@ MENTIONS, CHAIN = "joint_mentions", "joint_chain_"
 
 @Language.factory(
     "joint",
-    default_config={"checkpoint": None, "kb": None, "device": "cpu", "strategy": "joint"},
+    default_config={"checkpoint": None, "kb": None, "device": "cpu", "strategy": "joint", "link": None},
     assigns=["doc.spans", "doc.ents", "token.ent_kb_id"],
 )
 def make_component(
-    nlp: Language, name: str, checkpoint: str | None, kb: str | None, device: str, strategy: str
+    nlp: Language, name: str, checkpoint: str | None, kb: str | None, device: str, strategy: str, link: str | None
 ) -> "JointComponent":
     from joint.inference.linker import Linker  # spaCy imports this module for every pipeline, with or without us
 
-    return JointComponent(Linker.load(checkpoint, kb, device), strategy)
+    return JointComponent(Linker.load(checkpoint, kb, device), strategy, link)
 
 
 class JointComponent:
-    def __init__(self, linker: "Linker", strategy: str) -> None:
-        self.linker, self.strategy = linker, strategy
+    def __init__(self, linker: "Linker", strategy: str, link: str | None = None) -> None:
+        self.linker, self.strategy, self.link = linker, strategy, link
 
     def __call__(self, doc: Doc) -> Doc:
         words = [(token.idx, token.idx + len(token)) for token in doc if not token.is_space]
-        linked = self.linker(Document(doc.text, words=words), strategy=self.strategy)
+        linked = self.linker(Document(doc.text, words=words), strategy=self.strategy, link=self.link)
 
-        def span(mention: Mention) -> Span:
-            found = doc.char_span(*mention.span, mention.type or "MENTION", mention.entity or "")
+        def span(mention: Mention, anchor: tuple[int, int] | None = None) -> Span:
+            found = doc.char_span(*anchor or mention.span, mention.type or "MENTION", mention.entity or "")
             assert found is not None  # mentions are made of spaCy's own tokens
             return found
 
@@ -54,5 +54,6 @@ class JointComponent:
                     for token in ent:
                         token.ent_kb_id_ = mention.entity
         else:
-            doc.ents = tuple(filter_spans(span(mention) for mention in linked.mentions if mention.kind == "name"))
+            names = [mention for mention in linked.mentions if mention.kind == "name" or mention.anchor]
+            doc.ents = tuple(filter_spans(span(mention, mention.anchor) for mention in names))
         return doc

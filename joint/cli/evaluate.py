@@ -5,8 +5,8 @@ from typing import Any
 from joint.chains.alignment import with_chains
 from joint.chains.votes import VOTES, vote
 from joint.cli.options import Commands, add_model, add_strategy, load_linker
-from joint.cli.sources import add_chains, read_chains, resolver
-from joint.document import Document
+from joint.cli.sources import add_chains, read_chains
+from joint.document import LINKS, Document
 from joint.errors import JointError
 from joint.evaluation.pairing import pair_up
 from joint.formats.corpora import read_gold, read_predictions
@@ -21,6 +21,8 @@ def register(commands: Commands) -> None:
     add_chains(parser, "for a vote over --predictions: model, gold or a file with chains")
     parser.add_argument("--gold-mentions", action="store_true", help="give the model the gold spans")
     parser.add_argument("--raw-text", action="store_true", help="hide the gold words, sentences and speakers")
+    help = "what to link (default: all on a partly annotated corpus, else the KB's default)"
+    parser.add_argument("--link", choices=LINKS, help=help)
     parser.add_argument("--json", action="store_true", help="print one JSON object, with scores as fractions")
     parser.set_defaults(run=run)
 
@@ -45,18 +47,23 @@ def _score_model(gold: list[Document], options: Namespace) -> dict[str, Any]:
 
     if options.chains != "model":
         raise JointError("--chains goes with --predictions; for our model on gold chains, use `joint analyze`")
-    return score_linker(load_linker(options), gold, options.strategy, options.nil_votes, options.gold_mentions)
+    linker = load_linker(options)
+    return score_linker(linker, gold, options.strategy, options.nil_votes, options.gold_mentions, options.link)
 
 
 def _score_file(gold: list[Document], options: Namespace) -> dict[str, Any]:
-    from joint.evaluation.scorecard import score_predictions
+    from joint.evaluation.report import score_predictions
+    from joint.inference.knowledge_base import as_knowledge_base
 
     if options.gold_mentions:
         raise JointError("--gold-mentions needs a model to give them to, and --predictions runs none")
-    outputs, resolve = pair_up(gold, read_predictions(options.predictions), options.predictions), resolver(options)
+    if options.link and options.kb is None:
+        raise JointError("with --predictions, --link is for the dictionary, which needs --kb")
+    outputs = pair_up(gold, read_predictions(options.predictions), options.predictions)
+    kb = None if options.kb is None else as_knowledge_base(options.kb).store
     if options.strategy in VOTES:
         outputs = [
             vote(with_chains(links, chains, options.matching), options.strategy, options.nil_votes)
             for links, chains in zip(outputs, read_chains(options, gold), strict=True)
         ]
-    return score_predictions(outputs, gold, resolve)
+    return score_predictions(outputs, gold, kb, options.link)

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from joint.errors import JointError
+from joint.kb.bundled import is_bundled
+from joint.kb.folder import MANIFEST
 from joint.paths import RELEASED_CHECKPOINT
 
 if TYPE_CHECKING:
@@ -35,10 +37,8 @@ def launch(files: list[str], options: Namespace) -> "Fabric":
 
 def job_name(files: list[str], options: Namespace) -> str:
     """A name that changes with anything that would change the output."""
-    from joint.kb.folder import MANIFEST
-
     paths = [*map(Path, files), Path(options.checkpoint or RELEASED_CHECKPOINT)]
-    paths += [Path(options.kb, MANIFEST)] if options.kb else []
+    paths += [Path(options.kb, MANIFEST)] if options.kb and not is_bundled(options.kb) else []
     if not all(path.is_file() for path in paths):  # a pipe never gives the same twice
         return uuid.uuid4().hex[:16]
     stamps = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]

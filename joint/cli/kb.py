@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from joint.cli.options import Commands, add_checkpoint, add_columns, add_import
+from joint.document import LINKS
+from joint.errors import JointError
 from joint.files import open_output
 from joint.formats import jsonl
+from joint.kb.bundled import is_bundled
 from joint.kb.options import FIELDS, FORMATS
 
 if TYPE_CHECKING:
@@ -22,6 +25,8 @@ def register(commands: Commands) -> None:
     _add_sources(parser)
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="KB", help="the folder to write")
     parser.add_argument("--documents", metavar="FILE", help="Wikipedia: also write its articles, for training")
+    help = "what is worth a link by default (default: names for Wikipedia and Wikidata, all for a table)"
+    parser.add_argument("--link", choices=LINKS, help=help)
     add_checkpoint(parser)
     add_import(parser)
     parser.set_defaults(run=run_build)
@@ -44,7 +49,9 @@ def register(commands: Commands) -> None:
 
 
 def _add_sources(parser: ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a file, hf:DATASET:CONFIG or - (standard input)")
+    parser.add_argument(
+        "sources", nargs="+", metavar="SOURCE", help="a file, wikipedia, hf:DATASET:CONFIG or - (standard input)"
+    )
     parser.add_argument("--from", dest="format", choices=FORMATS, help="(default: by extension and layout)")
     add_columns(parser, FIELDS)
     parser.add_argument("--url-prefix", metavar="URL", help="an entity with no URL gets this, followed by its id")
@@ -77,28 +84,38 @@ def _open(options: Namespace) -> "KnowledgeBase":
     return KnowledgeBase.open(options.kb)
 
 
+def _open_to_change(options: Namespace) -> "KnowledgeBase":
+    if is_bundled(options.kb):
+        raise JointError(f"a bundled KB cannot be changed; make your own with: joint kb build {options.kb} -o my-kb")
+    return _open(options)
+
+
 def run_build(options: Namespace) -> None:
     from joint.inference.knowledge_base import KnowledgeBase
 
-    settings = {"checkpoint": options.checkpoint, "documents": options.documents} | _source_options(options)
+    settings = {
+        "checkpoint": options.checkpoint,
+        "documents": options.documents,
+        "link": options.link,
+    } | _source_options(options)
     kb = KnowledgeBase.build(options.sources, options.output, **settings)
-    print(f"Built {options.output} with {len(kb):,} entities.", file=sys.stderr)
+    print(f"Built {options.output} with {len(kb):,} entities. Its default is --link {kb.store.link}.", file=sys.stderr)
 
 
 def run_reindex(options: Namespace) -> None:
-    kb = _open(options)
+    kb = _open_to_change(options)
     kb.reindex(options.checkpoint)
     print(f"Re-indexed the {len(kb):,} entities of {options.kb}.", file=sys.stderr)
 
 
 def run_add(options: Namespace) -> None:
-    kb = _open(options)
+    kb = _open_to_change(options)
     added, updated = kb.add(options.sources, **_source_options(options))
     print(f"Added {added:,} and updated {updated:,}; {options.kb} has {len(kb):,}.", file=sys.stderr)
 
 
 def run_remove(options: Namespace) -> None:
-    kb = _open(options)
+    kb = _open_to_change(options)
     removed = kb.remove(options.ids)
     print(f"Removed {removed:,}; {options.kb} has {len(kb):,}.", file=sys.stderr)
 

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -26,7 +25,7 @@ def add_import(parser: ArgumentParser) -> None:
 def add_model(parser: ArgumentParser) -> None:
     add_checkpoint(parser)
     add_import(parser)
-    parser.add_argument("--kb", help="a KB from `joint kb build` (default: the 300-entity sample)")
+    parser.add_argument("--kb", help="a KB from `joint kb build`, sample, or wikipedia (default: its top 150,000)")
     add_device(parser)
     parser.add_argument("--threshold", type=float, help="the least probability of a link (default: the checkpoint's)")
 
@@ -60,10 +59,7 @@ def load_linker(options: Namespace, links_matter: bool = True) -> "Linker":
     from joint.inference.linker import Linker
 
     if not links_matter:
-        return Linker.load(options.checkpoint, device=options.device, precision=options.precision)
-    linker = Linker.load(
+        return Linker.load(options.checkpoint, "sample", options.device, precision=options.precision)
+    return Linker.load(
         options.checkpoint, options.kb, options.device, threshold=options.threshold, precision=options.precision
     )
-    if options.kb is None and linker.network.labels.has_links:
-        print("Linking to the small sample KB; choose another with --kb.", file=sys.stderr)
-    return linker

@@ -2,6 +2,8 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +12,7 @@ from joint.cli.documents import add_documents, chosen_format, input_files, write
 from joint.cli.intake import Intake
 from joint.cli.jobs import job_name, launch
 from joint.cli.options import Commands, add_model, add_strategy, load_linker
-from joint.document import Document
+from joint.document import LINKS, Document, Layer
 from joint.errors import JointError
 from joint.files import STDIN, open_output
 from joint.formats import jsonl
@@ -29,6 +31,10 @@ def register(commands: Commands) -> None:
         choices=("given", "find"),
         help="keep the input's mentions, or find them anew (default: given for JSON, else find)",
     )
+    help = "link named things and their chains, or concepts too (default: the KB's, and all for given mentions)"
+    parser.add_argument("--link", choices=LINKS, help=help)
+    help = "keep only chains of this type: from the KB's type column, or else the model's; may be repeated"
+    parser.add_argument("--type", dest="types", action="append", metavar="TYPE", help=help)
     parser.add_argument("--batch-characters", type=int, metavar="N", help="text to read ahead; 0 answers line by line")
     parser.add_argument("--devices", type=int, default=1, metavar="N", help="processes on each node, one a GPU")
     parser.add_argument("--num-nodes", type=int, default=1, metavar="N", help="nodes, which share the output's folder")
@@ -48,8 +54,22 @@ def run(options: Namespace) -> int:
 def _linked(linker: "Linker", documents: Iterable[Document], options: Namespace, is_quiet: bool) -> Iterable[Document]:
     from tqdm import tqdm
 
-    settings = {name: getattr(options, name) for name in ("strategy", "nil_votes", "batch_characters")}
-    return tqdm(linker.pipe(documents, **settings), "Linking", unit=" documents", delay=2, disable=is_quiet or None)
+    settings = {name: getattr(options, name) for name in ("strategy", "nil_votes", "batch_characters", "link", "types")}
+    if chosen_format(options) == "nif":
+        sources, documents = tee(documents)
+        linked: Iterable[Document] = map(_for_nif, linker.pipe(documents, **settings), sources)
+    else:
+        linked = linker.pipe(documents, **settings)
+    return tqdm(linked, "Linking", unit=" documents", delay=2, disable=is_quiet or None)
+
+
+def _for_nif(linked: Document, source: Document) -> Document:
+    """Given mentions keep their spans."""
+    from joint.formats.nif import names_proper
+
+    if Layer.MENTIONS in source.layers:
+        return linked
+    return replace(linked, mentions=names_proper(linked.mentions, linked.text))
 
 
 def _link_in_a_stream(files: list[str], format: str, options: Namespace) -> int:

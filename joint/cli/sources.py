@@ -38,6 +38,6 @@ def resolver(options: Namespace) -> Resolver:
     """With a KB, links are scored InKB and through its redirects; without one, ids are compared as they are."""
     if options.kb is None:
         return str
-    from joint.kb.store import EntityStore
+    from joint.inference.knowledge_base import as_knowledge_base
 
-    return EntityStore(options.kb).resolve
+    return as_knowledge_base(options.kb).store.resolve

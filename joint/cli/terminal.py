@@ -83,17 +83,37 @@ def _table(*columns: str) -> Table:
 
 
 def show_scores(scores: dict[str, float], console: Console) -> None:
-    table = Table("", "P", "R", "F1", "Mean size", box=None)
-    for column in table.columns[1:]:
-        column.justify = "right"
+    """The system's scores, then its link scores beside the dictionary's. Brackets hold 95% intervals."""
+
+    def percent(key: str, sign: str = "") -> str:
+        return f"{100 * scores[key]:{sign}.1f}" if key in scores else ""
+
+    def interval(key: str) -> str:
+        return f"[{percent(key + '_low')}, {percent(key + '_high')}]" if key + "_low" in scores else ""
+
     parts = ("_precision", "_recall", "_f1")
-    for name in dict.fromkeys(key.rpartition("_")[0] for key in scores if key.endswith(parts)):
-        percentages = [f"{100 * scores[name + part]:.1f}" if name + part in scores else "" for part in parts]
-        size = scores.get(f"{name}_mean_size")
-        table.add_row(name, *percentages, "" if size is None else f"{size:.1f}")
-    console.print(table)
+    own = [key for key in scores if key.endswith(parts) and not key.startswith("dictionary_")]
+    rows, comparisons = [], []
+    for name in dict.fromkeys(key.rpartition("_")[0] for key in own):
+        f1, size = f"{name}_f1", scores.get(f"{name}_mean_size")
+        percentages = [percent(name + part) for part in parts]
+        rows.append([name, *percentages, interval(f1), "" if size is None else f"{size:.1f}"])
+        if (gain := f"{f1}_gain") in scores:
+            dictionary = f"{percent(f'dictionary_{f1}')} {interval(f'dictionary_{f1}')}"
+            comparisons.append([name, percent(f1), dictionary, f"{percent(gain, '+')} {interval(gain)}"])
+    _show_figures(["P", "R", "F1", "95% interval", "Mean size"], rows, console)
+    if comparisons:
+        console.print()
+        _show_figures(["F1", "Dictionary", "Gain"], comparisons, console)
     for name in ("calibration_error", "gold_mention_calibration_error"):
         if name in scores:
             console.print(f"{name}: {scores[name]:.3f}")
     if "slot_error_rate" in scores:
         console.print(f"Slot error rate: {100 * scores['slot_error_rate']:.1f}")
+
+
+def _show_figures(columns: list[str], rows: list[list[str]], console: Console) -> None:
+    table = Table("", *(Column(column, justify="right") for column in columns), box=None)
+    for row in rows:
+        table.add_row(*map(Text, row))
+    console.print(table)

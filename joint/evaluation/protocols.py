@@ -25,6 +25,7 @@ class AnswerKey:
         self.gold, self.resolve = gold, resolve
         self.entities = {self.normal(m.span): m.entity and resolve(m.entity) for m in gold.mentions}
         """The right answer for each reference span."""
+        self._unscored = {m.span for m in gold.mentions if not m.is_scored}
 
     def normal(self, span: Span) -> Span:
         return span
@@ -33,7 +34,11 @@ class AnswerKey:
         return {self.normal(m.span): self.resolve(m.entity) or m.entity for m in predicted.mentions if m.entity}
 
     def judge(self, predicted: Document) -> Verdict:
-        return _compare(self.links(predicted), {span: id for span, id in self.entities.items() if id})
+        ours, right = (
+            {span: id for span, id in links.items() if id and span not in self._unscored}
+            for links in (self.links(predicted), self.entities)
+        )
+        return _compare(ours, right)
 
     def judge_spans(self, predicted: Document) -> Verdict:
         return _compare({m.span: "" for m in predicted.mentions}, dict.fromkeys(self.entities, ""))

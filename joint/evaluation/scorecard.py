@@ -1,23 +1,25 @@
 """Every metric, fed with pairs of Documents by the rules in docs/evaluation.md."""
 
 from dataclasses import replace
-from typing import Any
 
 from torch import nn
 
 from joint.document import Document, Layer, Mention
+from joint.evaluation.anchors import at_anchors
 from joint.evaluation.calibration import Calibration
 from joint.evaluation.candidates import CandidateRecall
 from joint.evaluation.coreference import LEA, MUC, BCubed, CEAFe
 from joint.evaluation.counts import MatchF1
-from joint.evaluation.protocols import AnswerKey, Resolver, answer_key
+from joint.evaluation.protocols import AnswerKey
 from joint.evaluation.slot_errors import SlotErrorRate
 from joint.extended.levels import LEVELS, levels
 from joint.extended.slots import slots_of
 
 _CLUSTER_METRICS = {"muc": MUC, "b_cubed": BCubed, "ceaf_e": CEAFe, "lea": LEA}
-_MATCHES = ("mention", "typed_mention", "link", "named_link", "gold_mention_link", "gold_mention_named_link")
+LINK_METRICS = ("link", "named_link", "gold_mention_link", "gold_mention_named_link")
+_MATCHES = ("mention", "typed_mention", *LINK_METRICS)
 _NO_SINGLETONS = "_no_singletons"
+CONLL_METRICS = {f"conll{tail}": (f"muc{tail}", f"b_cubed{tail}", f"ceaf_e{tail}") for tail in ("", _NO_SINGLETONS)}
 CANDIDATE_SOURCES = ("aliases", "faiss", "unpooled", "members", "pooled")
 
 
@@ -35,9 +37,14 @@ class Scorecard(nn.Module):
     def update(self, name: str, *arguments: object) -> None:
         self.metrics[name].update(*arguments)  # type: ignore[operator]
 
+    def totals(self, name: str) -> list[float]:
+        """A metric's counts so far."""
+        return self.metrics[name].counts.tolist()  # type: ignore[operator]
+
     def add_structure(self, predicted: Document, key: AnswerKey) -> None:
         """Score mentions and chains, where the gold annotates them."""
         gold = key.gold
+        predicted = at_anchors(predicted, gold)
         ours = _in_scope(predicted, gold)
         verdict = key.judge_spans(replace(predicted, mentions=ours))
         self.update("mention", len(verdict.found), len(verdict.false), len(verdict.missed))
@@ -63,6 +70,7 @@ class Scorecard(nn.Module):
         gold = key.gold
         if Layer.LINKS not in gold.layers:
             return
+        predicted = at_anchors(predicted, gold)
         verdict = key.judge(replace(predicted, mentions=_in_scope(predicted, gold)))
         outcomes = verdict.found, verdict.false, verdict.missed
         self.update(prefix + "link", *map(len, outcomes))
@@ -82,10 +90,9 @@ class Scorecard(nn.Module):
                 is_used = bool(metric.counts.any())  # type: ignore[operator]
             if is_used:
                 scores |= {f"{name}_{part}": float(v) for part, v in metric.compute().items()}  # type: ignore[operator]
-        for tail in ("", _NO_SINGLETONS):
-            if f"b_cubed{tail}_f1" in scores:
-                parts = [scores.get(f"{name}{tail}_f1", 0) for name in ("muc", "b_cubed", "ceaf_e")]
-                scores[f"conll{tail}_f1"] = sum(parts) / 3
+        for name, parts in CONLL_METRICS.items():
+            if any(f"{part}_f1" in scores for part in parts):
+                scores[f"{name}_f1"] = sum(scores.get(f"{part}_f1", 0) for part in parts) / len(parts)
         return scores
 
     def reset(self) -> None:
@@ -104,18 +111,3 @@ def _in_scope(predicted: Document, gold: Document) -> list[Mention]:
     if Layer.NAMES_ONLY in gold.layers - predicted.layers:
         mentions = [m for m in mentions if m.kind in ("name", None) or m.span in marked]
     return mentions
-
-
-def score_predictions(predicted: list[Document], gold: list[Document], resolve: Resolver = str) -> dict[str, Any]:
-    """Of documents that are paired up already."""
-    scorecard = Scorecard()
-    for found, expected in zip(predicted, gold, strict=True):
-        key = answer_key(expected, resolve)
-        scorecard.add_structure(found, key)
-        scorecard.add_links(found, key)
-    return report(scorecard, gold)
-
-
-def report(scorecard: Scorecard, gold: list[Document]) -> dict[str, Any]:
-    protocol = " and ".join(sorted({answer_key(document).protocol for document in gold}))
-    return {"protocol": protocol, "documents": len(gold), **scorecard.compute()}

@@ -7,7 +7,8 @@ from tqdm import tqdm
 
 from joint.document import Document, Layer
 from joint.evaluation.protocols import answer_key
-from joint.evaluation.scorecard import Scorecard, report
+from joint.evaluation.report import Report
+from joint.evaluation.scorecard import Scorecard
 from joint.inference.decoding import Prediction
 from joint.inference.linker import Linker
 from joint.inference.predictor import predict
@@ -17,12 +18,17 @@ from joint.model.network import Network
 
 
 def score_linker(
-    linker: Linker, gold: list[Document], strategy: str, nil_votes: bool, gold_mentions: bool
+    linker: Linker, gold: list[Document], strategy: str, nil_votes: bool, gold_mentions: bool, link: str | None = None
 ) -> dict[str, Any]:
-    scorecard, decode = Scorecard(), decoder(strategy, nil_votes)
+    network, kb, decode = linker.network, linker.store, decoder(strategy, nil_votes)
+    report = Report(kb if network.labels.has_links else None, link)
     for document in tqdm(gold, "Scoring", unit=" documents", delay=1, disable=None):
-        score_document(scorecard, linker.network, linker.store, document, decode, gold_mentions)
-    return report(scorecard, gold)
+        score_document(report.system, network, kb, document, decode, gold_mentions, link)
+        key = answer_key(document, kb.resolve)
+        report.add_dictionary(key, is_given_spans=True, prefix="gold_mention_")
+        report.add_dictionary(key, is_given_spans=gold_mentions)
+        report.close_document(key)
+    return report.compute()
 
 
 def score_document(
@@ -32,17 +38,19 @@ def score_document(
     gold: Document,
     decode: Callable[[Prediction], Document],
     gold_mentions: bool = False,
+    link: str | None = None,
 ) -> Document:
     """Score the network on the gold's spans and, unless `gold_mentions`, end to end. Return its prediction."""
+    link = link or kb.link_for(gold)
     key, has_links = answer_key(gold, kb.resolve), Layer.LINKS in gold.layers and network.labels.has_links
     if has_links or gold_mentions:
-        on_gold_spans = predict(network, kb, gold.unlabelled())
+        on_gold_spans = predict(network, kb, gold.unlabelled(), link=link)
         predicted = decode(on_gold_spans)
     if has_links:
         scorecard.add_links(predicted, key, prefix="gold_mention_")
-        _score_candidates(scorecard, on_gold_spans, [kb.row(mention.entity) for mention in gold.mentions])
+        _score_candidates(scorecard, on_gold_spans, [kb.row(m.entity) if m.is_scored else NIL for m in gold.mentions])
     if not gold_mentions:
-        predicted = decode(predict(network, kb, gold.unannotated()))
+        predicted = decode(predict(network, kb, gold.unannotated(), link=link))
     scorecard.add_structure(predicted, key)
     if has_links:
         scorecard.add_links(predicted, key)

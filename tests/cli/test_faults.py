@@ -111,9 +111,13 @@ def test_two_training_processes_score_as_one(joint, tmp_path, write_lines):
     assert read(tmp_path / "run" / "last.ckpt")["global_step"] == 3
     with next(tmp_path.rglob("metrics.csv")).open() as table:
         logged = list(csv.DictReader(table))[-1]
-    model = ["--checkpoint", tmp_path / "run" / "best.ckpt", "--precision", "fp32"]
+    model = ["--checkpoint", tmp_path / "run" / "best.ckpt", "--precision", "fp32", "--kb", "sample"]
     alone = json.loads(joint("evaluate", dev, *model, "--json")[1])
     del alone["protocol"], alone["documents"]
+    # Validation has no dictionary and no intervals.
+    alone = {
+        k: v for k, v in alone.items() if not (k.startswith("dictionary_") or k.endswith(("_gain", "_low", "_high")))
+    }
     assert {name: float(logged[f"dev/{name}"]) for name in alone} == pytest.approx(alone, abs=1e-6)
     assert alone["mention_true_positives"] > 0
 

@@ -21,7 +21,7 @@ def weights(network):
     layer = network.chain_scorer.pair
     return layer.weight[:, list(layer.inputs).index("ends_in_a_number")]
 
-linker = Linker.load(precision="fp32")
+linker = Linker.load(kb="sample", precision="fp32")
 assert not weights(linker.network).any() and not differences(linker)
 data = ["--data.train=apollo.jsonl", "--data.dev=apollo.jsonl", "--data.kb=apollo.csv", "--training.kb_dropout=0"]
 train(["--config=configs/finetune.yaml", *data, "--trainer.max_epochs=1", "--trainer.logger=false", "--run_dir=run"])
