@@ -12,14 +12,19 @@ training:
   tables: 0.3
   aligned: 0.25
   hasty_text: 0.1
+  namesakes: 0.2
 data:
   train:
     - $JOINT_DATA/wikipedia-links/train-1.jsonl.gz
+    - $JOINT_DATA/wikipedia-links/train-2.jsonl.gz
     - &news $JOINT_DATA/wikipedia-links/news-train.jsonl.gz
+    - *news
     - *news
     - &chats $JOINT_DATA/conel/train.jsonl.gz
     - *chats
     - *chats
+    - *chats
+    - gum:train
     - gum:train
     - gum:train
     - gum:train

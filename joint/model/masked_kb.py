@@ -14,7 +14,7 @@ from joint.kb.segment import Facts
 from joint.kb.store import NIL, EntityStore
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.features import Features
-from joint.model.ops import Groups, Tensors, is_among, look_up, pair_key
+from joint.model.ops import Groups, Tensors, is_among, pair_key
 
 _SMALL, _LARGE = 20_000, 100_000  # entities
 
@@ -26,14 +26,12 @@ class KBMask(Tensors):
     hides_descriptions: Tensor  # [documents]
     count_scale: Tensor  # [documents]
     hidden_entities: Tensor  # sorted pair keys of (document, row)
-    namesakes: Tensor  # the same, of entities that keep their names and counts
-    namesakes_described_as: Tensor  # [namesakes] but have the descriptions of these rows
 
     @classmethod
     def nothing(cls, documents: int, device: torch.device) -> "KBMask":
         never = torch.zeros(documents, dtype=torch.bool, device=device)
         none = torch.zeros(0, dtype=torch.long, device=device)
-        return cls(never, never, never, torch.ones(documents, device=device), none, none, none)
+        return cls(never, never, never, torch.ones(documents, device=device), none)
 
 
 @dataclass
@@ -100,8 +98,6 @@ class MaskedKB:
         """Each entity as its document sees it."""
         encoder, mask, padding = self.encoder, self.mask, self.encoder.vocabulary.padding
         vectors, tokens, facts, letter_case = self._read(rows, "vectors", "tokens", "facts", "letter_case")
-        if len(mask.namesakes):
-            self._describe_as_others(pair_key(document, rows), vectors, tokens)
         hides_description = mask.hides_descriptions[document, None]
         tokens[:, NAME_TOKENS:].masked_fill_(hides_description, padding)
         if encoder.description_part != encoder.name_part:
@@ -120,16 +116,6 @@ class MaskedKB:
     def _read(self, rows: Tensor, *features: str) -> list[Tensor]:
         on_host = rows.cpu().numpy()
         return [torch.from_numpy(self.store.feature(name, on_host)).to(rows.device) for name in features]
-
-    def _describe_as_others(self, keys: Tensor, vectors: Tensor, tokens: Tensor) -> None:
-        """A namesake's description still repeats its own name, or that alone would give it away."""
-        other = look_up(keys, self.mask.namesakes, self.mask.namesakes_described_as, NIL)
-        at = (other != NIL).nonzero()[:, 0]
-        their_vectors, their_tokens = self._read(other[at], "vectors", "tokens")
-        theirs = their_tokens[:, NAME_TOKENS:].masked_fill(_repeats_name(their_tokens), self.encoder.vocabulary.padding)
-        is_own_name = _repeats_name(tokens[at]) & (tokens[at, NAME_TOKENS:] != self.encoder.vocabulary.padding)
-        tokens[at, NAME_TOKENS:] = torch.where(is_own_name, tokens[at, NAME_TOKENS:], theirs)
-        vectors[at, self.encoder.description_part] = their_vectors[:, self.encoder.description_part]
 
     def lookup(self, phrases: list[str], document: Tensor, limit: int) -> AliasHits:
         """The best `limit` entities that go by each normalised phrase."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from random import Random
 
 import torch
@@ -19,6 +20,7 @@ from joint.model.preprocessing import Preprocessor
 from joint.training.config import TrainingConfig
 from joint.training.corpus import Corpus
 from joint.training.hiding import hide
+from joint.training.rewording import Rewording
 from joint.training.sampler import Step
 from joint.training.tables import cut_table
 from joint.training.targets import Reading, Targets
@@ -59,6 +61,8 @@ class BatchBuilder:
         kb = self.kbs[number]
         may_cut = len(kb) >= _LEAST_TO_CUT_FROM and all(Layer.LINKS in document.layers for document in documents)
         has_table = bool(documents) and may_cut and random.random() < recipe.tables
+        if recipe.namesakes and not has_table:
+            documents = [self._reworded(document, random) for document in documents]
         planned = [self._reading(document, kb, has_table, random) for document in documents]
         documents = list(map(_with_implied_links, documents, planned))
         table, documents = cut_table(documents, kb, random) if has_table else (None, documents)
@@ -87,6 +91,14 @@ class BatchBuilder:
             KBMask.nothing(len(worded), torch.device("cpu")) if table else hide(worded, kb, recipe.kb_dropout, random)
         )
         return Batch([document.id for document in worded], seed, inputs, targets, number, table, mask, candidates)
+
+    def _reworded(self, document: Document, random: Random) -> Document:
+        is_of_anchors = {Layer.PARTIAL, Layer.LINKS} <= document.layers
+        return self._rewording(document, self.recipe.namesakes, random) if is_of_anchors else document
+
+    @cached_property
+    def _rewording(self) -> Rewording:
+        return Rewording.of(self.kbs[0])
 
     def _reading(self, document: Document, kb: EntityStore, has_own_table: bool, random: Random) -> Reading:
         links_all = has_own_table or (self.recipe.link or kb.link_for(document)) == "all"

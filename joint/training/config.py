@@ -24,6 +24,7 @@ class TrainingConfig:
         aligned: Share of the partial documents whose links go by head to the network's own mentions.
         given_mentions: Share of the fully marked documents that are read as if a user had given their mentions.
         hasty_text: Share of the documents read in lower case, or with slips in their names.
+        namesakes: Share of the people in partial documents who get a famous name. Other names are then cut short.
         raw_text: Share of the documents read without their words, sentence breaks and speakers.
         strategy: How validation gets from mentions to links; see `joint predict --help`.
         freeze_encoder: Train the heads alone.
@@ -56,3 +57,4 @@ class TrainingConfig:
     aligned: float = 0.2
     given_mentions: float = 0.1
     hasty_text: float = 0.0
+    namesakes: float = 0.0

@@ -70,25 +70,21 @@ class Lessons:
 def link_losses(
     linking: Linking, mentions: Mentions, inputs: Inputs, targets: Targets, kb: MaskedKB, sharpness: Tensor
 ) -> dict[str, Tensor]:
-    alone, namesakes = linking.alone, kb.mask.namesakes
+    alone = linking.alone
     lessons = Lessons.of(alone.mentions, inputs, targets)
-    themselves = torch.arange(len(alone.mentions), device=namesakes.device)
-    by_itself = _link_loss(alone.links, themselves, lessons, lessons.is_nominal, targets, namesakes)
+    themselves = torch.arange(len(alone.mentions), device=sharpness.device)
+    by_itself = _link_loss(alone.links, themselves, lessons, lessons.is_nominal, targets)
     retrieval = _retrieval_loss(alone, lessons, kb, sharpness)
 
     lessons = Lessons.of(mentions, inputs, targets)
-    by_chain = _link_loss(
-        linking.chain_links, linking.chains.index, lessons, lessons.in_concept_chain, targets, namesakes
-    )
+    by_chain = _link_loss(linking.chain_links, linking.chains.index, lessons, lessons.in_concept_chain, targets)
     return {"mention_link": by_itself, "chain_link": by_chain, "retrieval": _RETRIEVAL_WEIGHT * retrieval}
 
 
-def _link_loss(
-    links: Links, cluster: Tensor, lessons: Lessons, may_be_concept: Tensor, targets: Targets, namesakes: Tensor
-) -> Tensor:
+def _link_loss(links: Links, cluster: Tensor, lessons: Lessons, may_be_concept: Tensor, targets: Targets) -> Tensor:
     """Each mention wants its cluster to choose its entity, or NIL if that is no candidate."""
     pair = find(pair_key(cluster, lessons.row), links.candidates.keys)
-    is_linked = (pair >= 0) & ~is_among(pair_key(lessons.document, lessons.row), namesakes)
+    is_linked = pair >= 0
     score, worth = (F.pad(values, (0, 1))[pair] for values in (links.scores, links.worth))  # the padding is for -1
     links_all = targets.links_all[lessons.document]
 

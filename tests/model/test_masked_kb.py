@@ -11,23 +11,22 @@ ENTITIES = [
     {"id": "b", "name": "Hermes", "description": "A god.", "aliases": ["Messenger"]},
     {"id": "c", "name": "Freddie", "aliases": {"Mercury": 1}},
 ]
-DOCUMENTS = torch.arange(6)
-WHOLE, NO_COUNTS, NO_ALIASES, NO_DESCRIPTIONS, NO_MERCURY, NAMESAKE = range(6)
+DOCUMENTS = torch.arange(5)
+WHOLE, NO_COUNTS, NO_ALIASES, NO_DESCRIPTIONS, NO_MERCURY = range(5)
 
 
 @pytest.fixture(scope="module")
 def kb(linker, tmp_path_factory):
     store = KnowledgeBase.build(ENTITIES, tmp_path_factory.mktemp("masked")).store
     hides = (number == DOCUMENTS for number in (NO_COUNTS, NO_ALIASES, NO_DESCRIPTIONS))
-    hidden, namesakes = (pair_key(torch.tensor([document]), 0) for document in (NO_MERCURY, NAMESAKE))
-    mask = KBMask(*hides, torch.ones(len(DOCUMENTS)), hidden, namesakes, torch.tensor([1]))
+    mask = KBMask(*hides, torch.ones(len(DOCUMENTS)), pair_key(torch.tensor([NO_MERCURY]), 0))
     return MaskedKB(store, linker.network.entity_encoder, mask)
 
 
 def test_each_document_sees_its_own_aliases(kb):
-    hits = kb.lookup(["mercury"] * 6, DOCUMENTS, 8)
-    assert hits.phrase[(hits.row == 0) & (hits.count > 0)].tolist() == [WHOLE, NO_ALIASES, NO_DESCRIPTIONS, NAMESAKE]
-    assert NO_ALIASES not in (found := kb.lookup(["messenger"] * 6, DOCUMENTS, 8).phrase.tolist()) and len(found) == 5
+    hits = kb.lookup(["mercury"] * 5, DOCUMENTS, 8)
+    assert hits.phrase[(hits.row == 0) & (hits.count > 0)].tolist() == [WHOLE, NO_ALIASES, NO_DESCRIPTIONS]
+    assert NO_ALIASES not in (found := kb.lookup(["messenger"] * 5, DOCUMENTS, 8).phrase.tolist()) and len(found) == 4
 
 
 def test_a_hidden_entity_leaves_no_trace_in_its_rivals_share(kb):
@@ -37,14 +36,8 @@ def test_a_hidden_entity_leaves_no_trace_in_its_rivals_share(kb):
     assert singer.rivals.tolist() == [1, 0]
 
 
-def test_a_namesake_has_its_own_name_and_anothers_description(kb):
-    seen = kb.entities(torch.tensor([NAMESAKE, WHOLE, WHOLE]), torch.tensor([0, 0, 1]))
-    assert torch.equal(seen.name[0], seen.name[1]) and torch.equal(seen.keywords[0], seen.keywords[2])
-    assert not torch.equal(seen.keywords[0], seen.keywords[1])
-
-
 def test_each_document_sees_its_own_entities(kb):
-    mercury = torch.zeros(6, dtype=torch.long)
+    mercury = torch.zeros(5, dtype=torch.long)
     entities = kb.entities(DOCUMENTS, mercury)
     shown = {
         NO_COUNTS: [entities.facts.log_popularity > 0],
