@@ -146,19 +146,8 @@ class Prediction:
         kept = []
         for at, given in zip(self.given, self.source.mentions, strict=True):
             labels = {name: getattr(given, name) or getattr(mentions[at], name) for name in ("type", "intended")}
-            kept.append(
-                (
-                    at,
-                    replace(
-                        mentions[at],
-                        start=given.start,
-                        end=given.end,
-                        extra=given.extra,
-                        candidates=given.candidates,
-                        **labels,
-                    ),
-                )
-            )
+            own = {name: getattr(given, name) for name in ("start", "end", "extra", "candidates")}
+            kept.append((at, replace(mentions[at], **own, **labels)))
         return kept
 
     def _decide(self, links: Links | None, clusters: int, threshold: float) -> list[Chain]:

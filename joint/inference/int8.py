@@ -15,12 +15,13 @@ def is_available() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
 
 
-def convert(module: nn.Module) -> None:
+def converted(module: nn.Module) -> nn.Module:
+    """Its inner layers are replaced in place. One whose rows of bytes cannot be read as floats stays as it is."""
+    if type(module) is nn.Linear and module.in_features % 4 == 0:
+        return Int8Linear(module)
     for name, child in module.named_children():
-        if type(child) is nn.Linear:
-            setattr(module, name, Int8Linear(child))
-        else:
-            convert(child)
+        setattr(module, name, converted(child))
+    return module
 
 
 class Int8Linear(nn.Module):
@@ -31,13 +32,14 @@ class Int8Linear(nn.Module):
         codes = (weight / scales[:, None]).round()
         # Zero weights for a token's trailer save the copy that would cut it off.
         self.weights = _pack(F.pad(codes, (0, _TRAILER)), scales)
+        self.fields = [linear.in_features // 4, 1, 1]  # of a token's bytes, read as floats
         self.weight_sums = codes.sum(1) * scales
         self.bias = torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach()
 
     def forward(self, values: Tensor) -> Tensor:
         # Though made for embedding tables, this is PyTorch's one kernel that finds and applies a range row by row.
         codes = torch.ops.quantized.embedding_bag_byte_prepack(values.flatten(0, -2))
-        step, least = codes[:, -_TRAILER:].flatten().clone().view(torch.float32).view(-1, 2).split(1, 1)
+        _, step, least = codes.view(torch.float32).split_with_sizes(self.fields, 1)
         products = _multiply(codes, self.weights)
         torch.addcmul(self.bias, products, step, out=products).addcmul_(least, self.weight_sums)
         return products.unflatten(0, values.shape[:-1])

@@ -1,21 +1,19 @@
 """Running the encoder, and the widest of the heads' layers, in lower precision."""
 
-from typing import cast
-
 import torch
-from torch import nn
 
 from joint.errors import JointError
 from joint.inference import int8
 from joint.model.network import Network
 from joint.model.pretrained import needs_fp32
 
-# The heads' wide layers that read the encoder's vectors, which are the same to the last bit in any batch.
-_FOR_EVERY_WORD = (
+# The heads' wide layers that read word vectors, which are the same to the last bit in any batch.
+_WIDE_LAYERS = (
     "detector.proposer.start.0",
     "detector.proposer.end.0",
     "detector.mention_encoder.parts",
     "detector.mention_encoder.neighbours",
+    "context.entity.0",
 )
 
 
@@ -36,6 +34,5 @@ def lower_precision(network: Network, precision: str) -> None:
     elif precision == "int8":
         if not has_int8:
             raise JointError("int8 needs an x86 CPU with AVX2; use bf16 on a GPU, or fp32")
-        int8.convert(encoder.transformer)
-        for name in _FOR_EVERY_WORD:
-            network.set_submodule(name, int8.Int8Linear(cast(nn.Linear, network.get_submodule(name))))
+        for name in ("encoder.transformer", *_WIDE_LAYERS):
+            network.set_submodule(name, int8.converted(network.get_submodule(name)))

@@ -41,6 +41,9 @@ class Names:
     rank: np.ndarray  # in a search, from 1; else 0
     spellings: Spellings
 
+    def __getitem__(self, at: np.ndarray) -> "Names":
+        return Names(self.asker[at], self.row[at], self.is_alias[at], self.rank[at], self.spellings[at])
+
     @classmethod
     def join(cls, parts: list["Names"]) -> "Names":
         def joined(name: str) -> np.ndarray:

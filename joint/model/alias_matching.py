@@ -13,7 +13,7 @@ from joint.model.features import Features
 from joint.model.inputs import Inputs, Shape
 from joint.model.masked_kb import AliasHits, MaskedKB
 from joint.model.mentions import Mentions
-from joint.model.ops import Groups, Tensors, count_between
+from joint.model.ops import Groups, Tensors, count_between, rank_in_group
 from joint.model.wording import Wording, phrases_around
 
 
@@ -67,21 +67,22 @@ class AliasMatches(Tensors):
     best: BestPhraseEvidence
 
 
-def match_aliases(mentions: Mentions, inputs: Inputs, kb: MaskedKB, per_phrase: int) -> AliasMatches:
+def match_aliases(mentions: Mentions, inputs: Inputs, depth: Tensor, kb: MaskedKB, per_phrase: int) -> AliasMatches:
+    """Each of a mention's phrases keeps its `depth` of the `per_phrase` best entities."""
     phrases, places = _phrases(mentions, inputs)
     hits = kb.lookup(phrases, mentions.document[places[:, 0]], per_phrase)
-    _, start, end, wording = places[hits.phrase].T
+    mention, start, end, wording = places[hits.phrase].T  # [matches] with the phrase's first and last word
     # A guessed name counts only where the text is written like one.
     hits.is_last_word &= inputs.is_capitalised[start] & (wording == Wording.AS_WRITTEN)
     hits.is_initials &= (inputs.shape[start] == Shape.CAPITALS) & (start == end) & (wording == Wording.AS_WRITTEN)
 
-    mention, start, end, wording = places[hits.phrase].T  # [matches] with the phrase's first and last word
-    is_as_written, has_a_source = wording == Wording.AS_WRITTEN, hits.has_a_source()
+    is_as_written = wording == Wording.AS_WRITTEN
+    rank = rank_in_group(torch.zeros_like(hits.count), hits.phrase)  # they come best first
     evidence = _evidence(hits, mentions, mention, start, end, is_as_written, inputs)
     best = _best_phrase(hits, evidence, Groups(mention, len(mentions)), wording)
     best.longest_is_whole_span &= (mentions.spans[mention] == torch.stack([start, end], 1)).all(1)
     as_written = evidence.map(lambda values: values * is_as_written)
-    return AliasMatches(mention, hits.row, as_written, best)[has_a_source]
+    return AliasMatches(mention, hits.row, as_written, best)[hits.has_a_source() & (rank < depth[mention])]
 
 
 def _phrases(mentions: Mentions, inputs: Inputs) -> tuple[list[str], Tensor]:

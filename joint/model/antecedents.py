@@ -16,7 +16,7 @@ from joint.model.features import Features, Layout, NamedLinear, WeightedSum, Wid
 from joint.model.inputs import Inputs
 from joint.model.look_back import Block, blocks
 from joint.model.mentions import Mentions
-from joint.model.ops import BUCKETS, IMPOSSIBLE, bucket, one_hot
+from joint.model.ops import BUCKETS, IMPOSSIBLE, bucket, one_hot, take
 from joint.model.surface_forms import SurfaceForms
 
 _KEPT_IN_PREDICTION = 12  # once trained, the coarse scores have the right antecedent near the top
@@ -103,8 +103,8 @@ class AntecedentScorer(nn.Module):
             earlier = torch.where(is_allowed, block.earlier[best], later)
             features = _pair_features(later, earlier, likeness.map(of_best), mentions, inputs)
             # Doubled, since they are a few dozen beside hundreds of learnt ones.
-            hidden = self.pair(torch.cat([left[later] * right[earlier], 2 * features.stack()], 2))
-            fine = self.fine(hidden + as_anaphor[later] + as_antecedent[earlier])[..., 0].float()
+            hidden = self.pair(torch.cat([take(left, later) * take(right, earlier), 2 * features.stack()], 2))
+            fine = self.fine(hidden + take(as_anaphor, later) + take(as_antecedent, earlier))[..., 0].float()
             results.append((earlier, (coarse + fine).masked_fill(~is_allowed, IMPOSSIBLE), coarse))
         index, scores, coarse = (torch.cat(column) for column in zip(*results, strict=True))
         return Antecedents(index, scores, coarse)

@@ -8,7 +8,7 @@ from torch import Tensor
 from joint.model.cues import Cues
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
-from joint.model.ops import Tensors, expand_ranges, pair_key, split_key
+from joint.model.ops import Tensors, expand_ranges, pair_key, split_key, take, where_true
 from joint.model.surface_forms import SurfaceForms
 
 _BESIDE, _NEARBY = 3, 20  # words on either side of the head
@@ -60,7 +60,7 @@ class Clusters:
         return len(self.vectors)
 
     def where(self, is_kept: Tensor) -> "Clusters":
-        kept, said = is_kept.nonzero()[:, 0], self.said.regrouped(is_kept.cumsum(0) - 1, is_kept)
+        kept, said = where_true(is_kept), self.said.regrouped(is_kept.cumsum(0) - 1, is_kept)
         rows = self.vectors, self.classes, self.queries, self.contexts, self.document
-        vectors, classes, queries, contexts, document = (values[kept] for values in rows)
+        vectors, classes, queries, contexts, document = (take(values, kept) for values in rows)
         return Clusters(vectors, classes, queries, contexts, document, self.cues[kept], said)

@@ -12,7 +12,7 @@ from joint.model.context import ContextMatch, ContextReader, match_company, matc
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.features import Features
 from joint.model.masked_kb import Entities, MaskedKB
-from joint.model.ops import Groups, is_among, pair_key, split_key
+from joint.model.ops import Groups, is_among, pair_key, split_key, take
 
 _NAME, _DESCRIPTION = slice(NAME_TOKENS), slice(NAME_TOKENS, None)
 _QUALIFIER = 4  # tokens; a description starts with it
@@ -94,14 +94,18 @@ def compare(
     others: list[Features] = [
         entities.facts,
         _match_vectors(
-            clusters.queries[pairs.cluster], suitable[pairs.cluster], entities.vectors, is_synonym, kb.encoder
+            take(clusters.queries, pairs.cluster),
+            take(suitable, pairs.cluster),
+            entities.vectors,
+            is_synonym,
+            kb.encoder,
         ),
         _overlap(entities.weights, in_cluster, in_document, cluster_weight[pairs.cluster]),
         _keyword_overlap(entities, vocabulary.weights_of(entities.keywords), beside, nearby, in_document),
     ]
     if clusters.company is not None:
-        others.append(match_company(clusters.company[pairs.cluster], profiles))
-    return match_context(clusters.contexts[pairs.cluster], profiles), others
+        others.append(match_company(take(clusters.company, pairs.cluster), profiles))
+    return match_context(take(clusters.contexts, pairs.cluster), profiles), others
 
 
 def _match_vectors(

@@ -17,6 +17,8 @@ class ModelConfig:
         retrieved: Entities that FAISS retrieves for each mention.
         aliased: The most entities that the alias table gives for one phrase.
         spelt: Names that the spelling index gives for each mention.
+        names_depth: Where only names are linked, a limit on `retrieved` and `spelt`. A mention that makes
+            no search, such as a pronoun, takes half as many entities from the alias table.
         scorer_size: Width of the link scorers' hidden layers.
         pool_size: The most candidates that a chain can have.
         pooling: Pool the candidates of a chain's mentions. If off, a chain has those of its surest mention.
@@ -47,6 +49,7 @@ class ModelConfig:
     aliased: int = 12
     spelt: int = 12
     scorer_size: int = 160
+    names_depth: int = 4
 
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""

@@ -92,12 +92,13 @@ class Encoder(nn.Module):
         return embedded + self.shape(inputs.shape[word]) * ~is_special
 
     def _passes(self, sizes: list[int], on_gpu: bool) -> Iterator[tuple[list[int], int]]:
-        """The windows to read together, and the width to pad them to. A training batch is one pass.
+        """The windows to read together, and the width to pad them to.
 
+        A training batch is one pass, unless a CPU reads it frozen.
         In prediction a window's width follows from its own size. Other padding would change its last bits,
         and int8 rounding would magnify that until a document's result depended on its batch.
         """
-        if self.training:
+        if self.transformer.training or (self.training and on_gpu):
             yield list(range(len(sizes))), max(sizes)
             return
         by_width = defaultdict(list)

@@ -29,9 +29,12 @@ class Tensors:
         return self.map(lambda values: values.to(device))
 
     def __getitem__(self, rows: Tensor | slice) -> Self:
-        if isinstance(rows, Tensor) and rows.dtype == torch.bool:
-            rows = where_true(rows)  # a mask would make each tensor wait for the device
-        return self.map(lambda values: values[rows])
+        if isinstance(rows, slice):
+            return self.map(lambda values: values[rows])
+        index = (
+            where_true(rows) if rows.dtype == torch.bool else rows
+        )  # a mask would make each tensor wait for the device
+        return self.map(lambda values: take(values, index))
 
 
 @dataclass
@@ -73,6 +76,12 @@ class Groups:
 
     def softmax(self, scores: Tensor) -> Tensor:
         return self.log_softmax(scores).exp()
+
+
+def take(values: Tensor, index: Tensor) -> Tensor:
+    """`values[index]` with no negative index. It copies whole rows, which is several times as fast on a CPU."""
+    rows = values.index_select(0, index.flatten())
+    return rows if index.dim() == 1 else rows.unflatten(0, index.shape)
 
 
 def _as_column(numbers: Tensor, like: Tensor) -> Tensor:

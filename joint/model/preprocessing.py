@@ -59,7 +59,7 @@ class Preprocessor:
             offsets=offsets,
             words=words,
             keys=keys,
-            keys_in_full=list(map(_normalize, in_full)),
+            keys_in_full=keys if in_full == words else list(map(_normalize, in_full)),
             spelt=list(map(_spell, in_full)),
             key_number=torch.tensor([numbers[key] for key in keys]),
             is_acronym=torch.tensor([word != long_form for word, long_form in zip(words, in_full, strict=True)]),

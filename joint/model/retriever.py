@@ -1,5 +1,7 @@
 """Each mention's candidates: the FAISS neighbours of its query, its alias matches, and names that are spelt alike."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 
@@ -10,12 +12,39 @@ from joint.model.candidates import Candidates, SearchEvidence
 from joint.model.config import ModelConfig
 from joint.model.entity_encoder import MentionsInContext
 from joint.model.given_candidates import Allowed
+from joint.model.inputs import Inputs
 from joint.model.masked_kb import MaskedKB
+from joint.model.mentions import Mentions
 from joint.model.ops import Groups, count_between, pair_key, split_key, where_true
 from joint.model.spelling_match import Wordings
 
 _FIRST_LOG_ODDS = -5.0  # most candidates are wrong
 _LIKE_LONG_FORM = 0.3
+
+
+@dataclass
+class Depths:
+    """[mentions] how many candidates each takes from each source. They are the dearest part after the encoder."""
+
+    retrieved: Tensor
+    spelt: Tensor
+    aliased: Tensor  # for one phrase
+
+    @classmethod
+    def of(
+        cls, mentions: Mentions, is_worded: Tensor, inputs: Inputs, links_all: Tensor, config: ModelConfig
+    ) -> "Depths":
+        """A pronoun's words find nothing of use, and where only names are linked, nor do a common noun's."""
+        has_capital = count_between(inputs.is_capitalised, *mentions.spans.T) > 0
+        may_be_name = (mentions.kinds.argmax(1) == KINDS.index("name")) | has_capital
+        wants_all = links_all[mentions.document]
+        is_searching = is_worded & (may_be_name | wants_all)
+
+        def depth(full: int) -> Tensor:
+            return is_searching * torch.where(wants_all, full, min(full, config.names_depth))
+
+        aliased = torch.where(is_searching, config.aliased, config.names_depth // 2)
+        return cls(depth(config.retrieved), depth(config.spelt), aliased)
 
 
 class Retriever(nn.Module):
@@ -33,16 +62,12 @@ class Retriever(nn.Module):
         if list(queries.shape) != (expected := [len(mentions), kb.encoder.size]):
             raise JointError(f"{kb.encoder.name} gave queries of shape {list(queries.shape)}, not {expected}")
 
-        # Searches are the dearest step after the encoder. A pronoun's words find nothing of use, and where
-        # only names are linked, nor do a common noun's.
-        kind = mentions.kinds.argmax(1)
-        is_worded = kind != KINDS.index("pronoun")
-        may_be_name = (kind == KINDS.index("name")) | (count_between(inputs.is_capitalised, *mentions.spans.T) > 0)
-        is_searching = is_worded & (may_be_name | links_all[mentions.document])
+        is_worded = mentions.kinds.argmax(1) != KINDS.index("pronoun")
+        depths = Depths.of(mentions, is_worded, inputs, links_all, config)
         wordings = Wordings(mentions, is_worded, inputs)
-        spelt = wordings.search(is_searching, kb, config.spelt)
-        neighbours, rank = _search(queries, where_true(is_searching), mentions.document, kb, config.retrieved)
-        matches = match_aliases(mentions, inputs, kb, config.aliased)
+        spelt = wordings.search(depths.spelt, kb, config.spelt)
+        neighbours, rank = _search(queries, depths.retrieved, mentions.document, kb, config.retrieved)
+        matches = match_aliases(mentions, inputs, depths.aliased, kb, config.aliased)
 
         sources = pair_key(matches.mention, matches.row), neighbours, spelt.keys, allowed.keys
         keys, by_pair = Groups.by_key(torch.cat(sources))
@@ -71,10 +96,11 @@ def _fits_definition(candidates: Candidates, is_acronym: Tensor) -> Tensor:
     return is_spelt_out | (candidates.spelling.likeness >= _LIKE_LONG_FORM) | ~is_acronym[candidates.cluster]
 
 
-def _search(queries: Tensor, searching: Tensor, document: Tensor, kb: MaskedKB, count: int) -> tuple[Tensor, Tensor]:
+def _search(queries: Tensor, depth: Tensor, document: Tensor, kb: MaskedKB, count: int) -> tuple[Tensor, Tensor]:
     """[neighbours] the pair key of the mention and the entity's row, and its rank from 1."""
+    searching = where_true(depth > 0)
     rows = kb.store.nearest(queries[searching], count)
     is_visible = kb.is_visible(document[searching, None].expand_as(rows), rows)
     ranks = is_visible.cumsum(1)  # a gap in them would give a hidden entity away
-    query, place = is_visible.nonzero().T
+    query, place = (is_visible & (ranks <= depth[searching, None])).nonzero().T
     return pair_key(searching[query], rows[query, place]), ranks[query, place]

@@ -18,7 +18,7 @@ from joint.model.context import ContextMatch
 from joint.model.cues import Cues
 from joint.model.features import Features, Layout, NamedLinear, WeightedSum, layout_of, mlp, stack
 from joint.model.masked_kb import EntityFacts
-from joint.model.ops import Groups
+from joint.model.ops import Groups, take
 
 _WORTH_SIZE = 48
 _NARROW = 24  # how much of a cluster's vector the scorer sees; more would memorise the training entities
@@ -63,9 +63,11 @@ class EntityScorer(nn.Module):
             fits.append(context.context_fit.sum(1))
 
         cluster = candidates.cluster
-        hidden = F.gelu(self.pair(2 * torch.cat(features)) + self.cluster(summary)[cluster])  # [pairs, scorer size]
+        hidden = F.gelu(
+            self.pair(2 * torch.cat(features)) + take(self.cluster(summary), cluster)
+        )  # [pairs, scorer size]
         best_of_rivals = Groups(cluster, len(clusters)).max(hidden)
-        hidden = hidden + self.rivals(best_of_rivals)[cluster]  # fit is relative
+        hidden = hidden + take(self.rivals(best_of_rivals), cluster)  # fit is relative
         shortcuts = Shortcuts(
             context_fit=torch.cat(fits),
             is_only_listed=clusters.cues.is_found[cluster] == 0,

@@ -80,13 +80,17 @@ class Wordings:
                 is_whole.append(number == 0)
         self.mention, self.spellings, self.is_whole = np.array(owners, int), Spellings.of(spelt), np.array(is_whole)
 
-    def search(self, is_searching: Tensor, kb: MaskedKB, count: int) -> SpellingMatches:
-        searching = np.flatnonzero(is_searching.cpu().numpy()[self.mention])
-        return SpellingMatches.join([self._search(block, kb, count) for block in _blocks(searching)])
+    def search(self, depth: Tensor, kb: MaskedKB, count: int) -> SpellingMatches:
+        """Each mention keeps its `depth` of the `count` best names."""
+        depths = depth.cpu().numpy()[self.mention]
+        return SpellingMatches.join(
+            [self._search(block, depths, kb, count) for block in _blocks(np.flatnonzero(depths))]
+        )
 
-    def _search(self, wording: np.ndarray, kb: MaskedKB, count: int) -> SpellingMatches:
+    def _search(self, wording: np.ndarray, depths: np.ndarray, kb: MaskedKB, count: int) -> SpellingMatches:
         names = kb.store.spelt_like(self.spellings[wording], count)
         names.rank = self._ranks_among_visible(wording[names.asker], names, kb)
+        names = names[np.flatnonzero(names.rank <= depths[wording[names.asker]])]
         found = self._compare(wording[names.asker], names)
         evidence, document = found.evidence, self.mentions.document[split_key(found.keys)[0]]
         is_hidden = kb.mask.hides_aliases[document] & (evidence.is_spelt_as_alias > 0)

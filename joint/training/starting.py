@@ -19,7 +19,16 @@ from joint.paths import RELEASED_CHECKPOINT
 
 _FIXED = ("encoder", "size", "scorer_size", "entity_encoder", "entity_words")
 _SCORING = ("context", "mention_scorer", "fusion", "chain_scorer")
-_LINKER_SETTINGS = ("retrieved", "aliased", "spelt", "pool_size", "scorer_size", "link_threshold", "mention_threshold")
+_LINKER_SETTINGS = (
+    "retrieved",
+    "aliased",
+    "spelt",
+    "names_depth",
+    "pool_size",
+    "scorer_size",
+    "link_threshold",
+    "mention_threshold",
+)
 
 
 def starting_network(

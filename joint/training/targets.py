@@ -61,25 +61,25 @@ class Targets(Tensors):
     links_all: Tensor
     entity_keys: Tensor  # sorted pair keys of (document, row)
     mention_keys: Tensor  # [mentions] sorted span keys
-    mentions: MentionTargets  # [mentions + 1], the last for any span that is none of them
+    mentions: MentionTargets  # [1 + mentions], the first for any span that is none of them
     component_keys: Tensor  # [components] sorted span keys
     component_types: Tensor  # [components] 1 + the type
 
     def of_spans(self, spans: Tensor) -> MentionTargets:
-        return self.mentions[find(span_key(spans), self.mention_keys)]
+        return self.mentions[1 + find(span_key(spans), self.mention_keys)]
 
     def of_mentions(self, mentions: Mentions) -> MentionTargets:
         """An anchor is the name in a noun phrase, so it goes to the least mention that holds it and is headed in it."""
         exact = find(span_key(mentions.spans), self.mention_keys)
         if not len(self.mention_keys):
-            return self.mentions[exact]
+            return self.mentions[1 + exact]
         anchors = spans_of(self.mention_keys)
         anchor = (torch.searchsorted(anchors[:, 0].contiguous(), mentions.heads, right=True) - 1).clamp(min=0)
         (start, end), (first, last) = anchors[anchor].T, mentions.spans.T
         fits = (first <= start) & (start <= mentions.heads) & (mentions.heads <= end) & (end <= last)
         anchor = anchor.masked_fill(~fits, NONE)
         by_head = anchor.masked_fill(rank_in_group(first - last, anchor) > 0, NONE)
-        return self.mentions[torch.where(self.is_aligned[mentions.document], by_head, exact)]
+        return self.mentions[1 + torch.where(self.is_aligned[mentions.document], by_head, exact)]
 
     def components_of(self, spans: Tensor) -> Tensor:
         """0 where a span is no component."""
@@ -104,8 +104,8 @@ class Targets(Tensors):
         mention_keys, order = span_key(inputs.given_spans).sort()
         no_mention = torch.full([1, len(fields(MentionTargets))], NONE)
         table = torch.tensor(rows, dtype=torch.long).view(-1, no_mention.shape[1])
-        mentions = MentionTargets(*torch.cat([table[order], no_mention]).T)
-        document_and_row = pair_key(inputs.document[inputs.given_spans[order, 0]], mentions.row[:-1])
+        mentions = MentionTargets(*torch.cat([no_mention, table[order]]).T)
+        document_and_row = pair_key(inputs.document[inputs.given_spans[order, 0]], mentions.row[1:])
 
         types = [1 + _number(part.type, labels.components) for document in documents for part in document.components]
         component_keys, order = span_key(inputs.given_components).sort()
@@ -122,7 +122,7 @@ class Targets(Tensors):
             teaches_mentions=torch.tensor([reading.teaches_mentions for reading in readings]),
             is_aligned=torch.tensor([reading.is_aligned for reading in readings]),
             links_all=torch.tensor([reading.links_all for reading in readings]),
-            entity_keys=document_and_row[mentions.row[:-1] != NONE].unique(),
+            entity_keys=document_and_row[mentions.row[1:] != NONE].unique(),
             mention_keys=mention_keys,
             mentions=mentions,
             component_keys=component_keys,
