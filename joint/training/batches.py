@@ -61,7 +61,7 @@ class BatchBuilder:
         kb = self.kbs[number]
         may_cut = len(kb) >= _LEAST_TO_CUT_FROM and all(Layer.LINKS in document.layers for document in documents)
         has_table = bool(documents) and may_cut and random.random() < recipe.tables
-        if recipe.namesakes and not has_table:
+        if recipe.namesakes:
             documents = [self._reworded(document, random) for document in documents]
         planned = [self._reading(document, kb, has_table, random) for document in documents]
         documents = list(map(_with_implied_links, documents, planned))

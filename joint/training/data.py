@@ -16,7 +16,7 @@ from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.formats.corpora import expand, read_gold
 from joint.kb.build import build_bundled, build_cached
-from joint.kb.bundled import is_bundled
+from joint.kb.bundled import BUNDLED, is_bundled
 from joint.kb.store import EntityStore
 from joint.model.entity_encoder import EntityEncoder
 from joint.paths import SAMPLE, SAMPLE_KB
@@ -140,6 +140,7 @@ def _kb_source(source: str) -> Path:
 def _open_kb(sources: list[Path], encoder: EntityEncoder) -> EntityStore:
     if len(sources) == 1 and is_bundled(sources[0]):
         return EntityStore(build_bundled(str(sources[0]), encoder))
+    sources = [BUNDLED[str(source)] if is_bundled(source) else source for source in sources]
     folders = [source for source in sources if source.is_dir()]
     if not folders:
         return EntityStore(build_cached(sources, encoder))

@@ -44,6 +44,10 @@ class Disguises:
     def unrelated(self) -> str:
         return " ".join(self.random.choices(self.words, k=self.random.randint(1, 3)))
 
+    def twin(self, name: str, kept: str) -> str:
+        """A name with the same word in the same place."""
+        return " ".join(word if word == kept else self.random.choice(self.words) for word in name.split())
+
     def subtype(self, name: str) -> str:
         """As a vocabulary has "Gout, Juvenile" beside "Gout"."""
         return f"{name}, {self.unrelated()}"

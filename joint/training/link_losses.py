@@ -94,15 +94,17 @@ def _link_loss(links: Links, cluster: Tensor, lessons: Lessons, may_be_concept: 
     as_it_stands = replace(links, scores=links.scores.detach(), nil=links.nil.detach())
     unwanted = -as_it_stands.wanted(torch.zeros_like(links.nil, dtype=torch.bool)).nil[cluster]
     by_corpus = torch.where(is_linked, -F.logsigmoid(worth), unwanted) * ~links_all
-    by_capitals = F.binary_cross_entropy_with_logits(worth, (lessons.has_capital == 1).float(), reduction="none")
-    by_capitals = by_capitals * torch.where(lessons.is_only_listed, _LISTED_WEIGHT, 1)
-    by_capitals = by_capitals * (
-        links_all & is_linked & (lessons.has_capital != NONE) & ~targets.has_chains[lessons.document]
-    )
+    by_capitals = _capitals_loss(worth, lessons) * (links_all & is_linked & ~targets.has_chains[lessons.document])
 
     marked = (lessons.weight * (which + by_corpus + _CAPITALS_WEIGHT * by_capitals)).sum()
     strays = (unwanted * (lessons.is_stray & ~links_all)).sum()
     return marked + strays + _UNMARKED_WEIGHT * _unmarked_loss(links, cluster, lessons, targets)
+
+
+def _capitals_loss(worth: Tensor, lessons: Lessons) -> Tensor:
+    """[mentions] where a corpus links concepts too, only letter case tells which links are names."""
+    losses = F.binary_cross_entropy_with_logits(worth, (lessons.has_capital == 1).float(), reduction="none")
+    return losses * (lessons.has_capital != NONE) * torch.where(lessons.is_only_listed, _LISTED_WEIGHT, 1)
 
 
 def _unmarked_loss(links: Links, cluster: Tensor, lessons: Lessons, targets: Targets) -> Tensor:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from joint.document import Document, Mention
+from joint.document import Document, Mention, is_scored
 from joint.kb.aliases import base_name, normalize
 from joint.kb.segment import Facts
 from joint.kb.store import EntityStore
@@ -19,7 +19,7 @@ from joint.training.introductions import private_introduction, public_introducti
 
 _FAMOUS, _BEARERS_OF_A_FIRST_NAME = 150_000, 4
 _RIVALS = 3  # a name is cut short only for those best known by the word
-_SHORTENED, _INTRODUCED = 1.1, 0.2  # for each namesake
+_SHORTENED, _INTRODUCED, _TAGGED = 1.1, 0.2, 0.1  # for each namesake
 _PRIVATE = 0.75  # of the namesakes
 _TWO_WORDS = regex.compile(r"(\p{Lu}\p{Ll}+) (\p{Lu}\p{L}+)")
 _A_PERSON = regex.compile(r" (?:is|was) an? \p{Lu}")  # as in "was a Polish physicist"
@@ -52,7 +52,7 @@ class Rewording:
         return cls(kb, {word: own for word, own in surnames.items() if is_first_name[word]})
 
     def __call__(self, document: Document, rate: float, random: Random) -> Document:
-        """`rate` is the share of people who become a famous person's namesake, and so NIL."""
+        """`rate` is the share of people who become a famous person's namesake: NIL, unless a table lists them."""
         edits, namesakes = list[Edit](), set[str | None]()
         for name in _names_of_their_own(document):
             is_person = bool(_TWO_WORDS.fullmatch(name.text)) and name.text.split()[0] in self.surnames
@@ -62,6 +62,8 @@ class Rewording:
                     namesakes.add(name.entity)
             elif is_person and random.random() < _INTRODUCED * rate:
                 edits += _around(name, document, *public_introduction(random))
+            elif random.random() < _TAGGED * rate:
+                edits += _as_a_tag(name, random)
             elif random.random() < _SHORTENED * rate:
                 edits += self._shortened(name, is_person)
         mentions = [
@@ -95,7 +97,7 @@ def _names_of_their_own(document: Document) -> list[Mention]:
     names = []
     for name in document.mentions:
         words = name.text.split()
-        if name.entity and name.is_scored and len(words) > 1 and words[0].istitle():
+        if name.entity and is_scored(name, document) and len(words) > 1 and words[0].istitle():
             others = (other for other in (*document.mentions, *document.components) if other is not name)
             if not any(words[-1] in other.text or _overlap(other, name) for other in others):
                 names.append(name)
@@ -104,6 +106,13 @@ def _names_of_their_own(document: Document) -> list[Mention]:
 
 def _overlap(one: Mention, other: Mention) -> bool:
     return one.start < other.end and other.start < one.end
+
+
+def _as_a_tag(name: Mention, random: Random) -> list[Edit]:
+    """A handle or a hashtag."""
+    joined = regex.sub(r"\W", "", name.text)
+    sign, tag = random.choice("@@#"), random.choice([joined, joined.lower()])
+    return [Edit(name.start, name.start, sign), Edit(name.start, name.end, tag)]
 
 
 def _around(name: Mention, document: Document, before: str, after: str) -> list[Edit]:

@@ -27,6 +27,7 @@ _LINKER_SETTINGS = (
     "pool_size",
     "scorer_size",
     "link_threshold",
+    "link_lead",
     "mention_threshold",
 )
 

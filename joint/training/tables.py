@@ -20,7 +20,7 @@ from joint.training.disguises import Disguises
 # Probabilities, for each entity that a text refers to
 _LEFT_OUT, _RENAMED, _DISGUISED, _ONE_WORD_DISGUISED, _LISTS_WORDING = 0.2, 0.15, 0.2, 0.5, 0.4
 _HAS_NAMESAKE, _HAS_SUBTYPES, _HAS_LOOKALIKES = 0.25, 0.15, 0.4
-_DESCRIBED_IN_VAIN, _SHARES_A_WORD = 0.4, 0.05
+_DESCRIBED_IN_VAIN, _SHARES_A_WORD, _HAS_TWIN = 0.4, 0.05, 0.3
 _STRANGERS = 10, 100
 _WORDS_PER_PRODUCT = 60
 _NAME = regex.compile(r"\p{Lu}[\w.'’-]*(?: (?:(?:of|the|and|de|van) )*[\p{Lu}\d][\w.'’-]*)*")
@@ -38,7 +38,9 @@ def cut_table(documents: list[Document], kb: EntityStore, random: Random) -> tup
     documents = [table.take_in(document) for document in documents]
     table.add_others()
     table.add_products(documents)
-    return list(table.rows.values()) or table.strangers, documents
+    rows = list(table.rows.values()) or table.strangers
+    random.shuffle(rows)  # searches break ties by row, which would give the answer away
+    return rows, documents
 
 
 @dataclass
@@ -96,7 +98,10 @@ class _Table:
         elif self._chance(_RENAMED):  # the text has only a synonym, such as a handle or a lay term
             self.rows[id] = self._made_up(id, self.disguises.unrelated(), entity.description, wording)
         elif self._chance(_ONE_WORD_DISGUISED if said and " " not in said else _DISGUISED):
-            self.rows[id] = self._made_up(id, self.disguises.same_entity(wording, bool(said)), entity.description)
+            disguise = self.disguises.same_entity(wording, bool(said))
+            self.rows[id] = self._made_up(id, disguise, entity.description)
+            if said in disguise.split() and self._chance(_HAS_TWIN):  # nothing tells which is meant
+                self._add_other(self.disguises.twin(disguise, said))
         elif not entity.alias_counts and self._chance(_LISTS_WORDING):
             self.rows[id] = replace(entity, id=id, aliases=[*entity.aliases, wording])
         else:

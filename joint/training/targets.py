@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 import torch
 from torch import Tensor
 
-from joint.document import KINDS, Document, Layer, Span, chain_numbers
+from joint.document import KINDS, Document, Layer, Span, chain_numbers, is_scored
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
 from joint.model.mentions import Mentions
@@ -146,7 +146,7 @@ def _mention_rows(
             first_chain + chain,
             referents[mention.entity] if mention.entity else NONE,
             row_of(mention.entity),
-            mention.is_scored,
+            is_scored(mention, document),
             _number(mention.type, labels.types),
             _number(mention.kind or usual_kind, KINDS),
             word_at(mention.head[0]) if mention.head else NONE,

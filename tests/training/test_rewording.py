@@ -36,7 +36,9 @@ def test_a_namesake_has_a_famous_name_throughout_and_no_link_to_its_bearer(versi
 
 def test_a_name_is_cut_only_to_a_surname_or_a_word_that_was_seen_for_it(versions):
     kept = {(m.text, m.entity) for version in versions for m in version.mentions if "namesake" not in m.entity}
-    assert {pair for pair in kept if pair[0] != pair[1]} == {("Voss", "Ada Voss"), ("Oak", "Oak Arena")}
+    tags = {(tag, name) for _, name in kept for tag in (name.replace(" ", ""), name.replace(" ", "").lower())}
+    assert kept & tags
+    assert {pair for pair in kept - tags if pair[0] != pair[1]} == {("Voss", "Ada Voss"), ("Oak", "Oak Arena")}
 
 
 def test_what_is_put_in_stays_outside_the_mentions():
