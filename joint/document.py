@@ -79,11 +79,6 @@ class Mention(Named):
     def span(self) -> Span:
         return self.start, self.end
 
-    @property
-    def is_scored(self) -> bool:
-        """False for gold that gives its answer away, as an article's subject does, or whose NIL is in doubt."""
-        return not (self.extra.get("subject") is True or self.extra.get("unverified") is True)
-
 
 @dataclass
 class Chain(Named):
@@ -148,7 +143,7 @@ class Document:
             if mention.anchor is not None:
                 mention.anchor = _as_offset(mention.anchor[0]), _as_offset(mention.anchor[1])
                 if not mention.start <= mention.anchor[0] < mention.anchor[1] <= mention.end:
-                    raise JointError(f"mention {list(mention.span)} has an anchor outside it, {list(mention.anchor)}")
+                    mention.anchor = None  # the mention was moved
             if mention.candidates is not None:
                 check_type(mention.candidates, list | tuple | set, "a mention's `candidates`", "a list of ids")
                 mention.candidates = list(map(str, mention.candidates))
@@ -214,6 +209,12 @@ class Document:
     def unsegmented(self) -> "Document":
         """The document without its words, sentences and speakers, as raw text comes."""
         return replace(self, words=None, sentences=None, speakers=None)
+
+
+def is_scored(mention: Mention, gold: Document) -> bool:
+    """False for an anchor that gives its answer away, as an article's subject does, or whose NIL is in doubt."""
+    is_flagged = mention.extra.get("subject") is True or mention.extra.get("unverified") is True
+    return not (is_flagged and Layer.PARTIAL in gold.layers)
 
 
 def _as_offset(value: Any) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from joint.document import Document, Mention
+from joint.document import Document, Mention, is_scored
 from joint.evaluation.protocols import Resolver
 
 
@@ -15,9 +15,9 @@ def count_by_overlap(
     """
     links = [(m, resolve(m.entity) or m.entity) for m in predicted.mentions if m.entity]
     answers = [
-        (m, id) for m in gold.mentions if m.is_scored and is_wanted(m) and m.entity and (id := resolve(m.entity))
+        (m, id) for m in gold.mentions if is_scored(m, gold) and is_wanted(m) and m.entity and (id := resolve(m.entity))
     ]
-    left_out = [m for m in gold.mentions if not (m.is_scored and is_wanted(m))]
+    left_out = [m for m in gold.mentions if not (is_scored(m, gold) and is_wanted(m))]
 
     def is_among(mention: Mention, entity: str, others: list[tuple[Mention, str]]) -> bool:
         return any(entity == id and _overlap(mention, other) for other, id in others)

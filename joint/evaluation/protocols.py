@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from joint.document import Document, Mention, Span
+from joint.document import Document, Mention, Span, is_scored
 from joint.formats import elevant
 
 Resolver = Callable[[str], str | None]
@@ -25,7 +25,7 @@ class AnswerKey:
         self.gold, self.resolve = gold, resolve
         self.entities = {self.normal(m.span): m.entity and resolve(m.entity) for m in gold.mentions}
         """The right answer for each reference span."""
-        self._unscored = {m.span for m in gold.mentions if not m.is_scored}
+        self._unscored = {m.span for m in gold.mentions if not is_scored(m, gold)}
 
     def normal(self, span: Span) -> Span:
         return span

@@ -5,7 +5,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from joint.document import Document, Layer
+from joint.document import Document, Layer, is_scored
 from joint.evaluation.protocols import answer_key
 from joint.evaluation.report import Report
 from joint.evaluation.scorecard import Scorecard
@@ -48,7 +48,9 @@ def score_document(
         predicted = decode(on_gold_spans)
     if has_links:
         scorecard.add_links(predicted, key, prefix="gold_mention_")
-        _score_candidates(scorecard, on_gold_spans, [kb.row(m.entity) if m.is_scored else NIL for m in gold.mentions])
+        _score_candidates(
+            scorecard, on_gold_spans, [kb.row(m.entity) if is_scored(m, gold) else NIL for m in gold.mentions]
+        )
     if not gold_mentions:
         predicted = decode(predict(network, kb, gold.unannotated(), link=link))
     scorecard.add_structure(predicted, key)

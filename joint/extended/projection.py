@@ -83,7 +83,7 @@ def project(reference: Document, recognised: Document, tolerance: float | None =
             "ends": [heard.spans[word][1] for word in near(heard_ends, end)],
         }
         extra = item.extra | {ACCEPTABLE: fuzzy, "said": item.text}
-        return replace(item, start=span[0], end=span[1], text="", head=None, extra=extra)
+        return replace(item, start=span[0], end=span[1], text="", head=None, anchor=None, extra=extra)
 
     mentions, components = (
         list(filter(None, map(carried, items))) for items in (reference.mentions, reference.components)

@@ -1,11 +1,11 @@
 """The native format: JSON Lines, one document a line. See docs/formats.md."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
-from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Span
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention
 from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
 from joint.formats import dwie
@@ -31,14 +31,14 @@ def from_record(record: dict[str, Any]) -> Document:
         return dwie.from_record(record)
     mentions = [Fields(item, "a mention", _MENTION) for item in fields.optional("mentions", list) or ()]
     chains = [_chain(Fields(item, "a chain", _CHAIN)) for item in fields.optional("chains", list) or ()]
-    chain_entities = {chain.id: chain.entity for chain in chains}
+    by_id = {chain.id: chain for chain in chains}
     speakers = fields.optional("speakers", list)
     if not all(speaker is None or isinstance(speaker, str) for speaker in speakers or ()):
         raise JointError("`speakers` must hold strings or null")
     return Document(
         text=fields.required("text", str),
         id=fields.optional("id", str, int),
-        mentions=[_mention(mention, chain_entities) for mention in mentions],
+        mentions=[_with_later_fields(_mention(mention, by_id), by_id) for mention in mentions],
         chains=chains,
         layers=_layers(fields, mentions, chains),
         words=fields.spans("words"),
@@ -52,7 +52,7 @@ def from_record(record: dict[str, Any]) -> Document:
     )
 
 
-def _mention(fields: Fields, chain_entities: dict[int, str | None]) -> Mention:
+def _mention(fields: Fields, chains: dict[int, Chain]) -> Mention:
     kind, chain = fields.optional("kind", str), fields.optional("chain", int)
     if kind not in (*KINDS, None):
         raise JointError(f"`kind` must be one of {', '.join(KINDS)}, not {kind!r}")
@@ -62,46 +62,42 @@ def _mention(fields: Fields, chain_entities: dict[int, str | None]) -> Mention:
         text=fields.optional("text", str) or "",
         type=fields.optional("type", str),
         chain=chain,
-        entity=_entity(fields) if "entity" in fields else chain_entities.get(chain),
+        entity=chains[chain].entity if "entity" not in fields and chain in chains else _entity(fields),
         score=fields.optional("score", float, int),
         kind=kind,
         head=fields.span("head"),
         intended=fields.optional("intended", str),
         alone=_candidate(fields.values["alone"]) if fields.optional("alone", dict) else None,
-        anchor=_anchor(fields),
-        candidates=_given_candidates(fields),
         **_named(fields),
         extra=fields.extra,
     )
 
 
 def _named(fields: Fields) -> dict[str, Any]:
-    attributes = _later_field(fields, "attributes", lambda value: isinstance(value, dict))
-    return {name: fields.optional(name, str) for name in _NAMED} | {"attributes": attributes}
+    return {name: fields.optional(name, str) for name in _NAMED}
 
 
-def _later_field(fields: Fields, name: str, is_ours: Callable[[Any], bool]) -> Any:
-    """An older file may have a field of the user's own with that name. If it has another shape, it stays theirs."""
-    return fields.extra.pop(name) if is_ours(fields.extra.get(name)) else None
+def _attributes(fields: Fields) -> dict[str, Any] | None:
+    value = fields.extra.get("attributes")
+    return value if isinstance(value, dict) else None
 
 
-def _is_list_of(value: Any, *types: type) -> bool:
+def _with_later_fields(mention: Mention, chains: dict[int, Chain]) -> Mention:
+    """An older file may have fields of the user's own with these names. Those that cannot be ours stay theirs."""
+    extra = mention.extra
+    anchor, attributes = extra.get("anchor"), extra.get("attributes")
+    if _is_list_of(anchor, int) and len(anchor) == 2 and mention.start <= anchor[0] < anchor[1] <= mention.end:
+        mention.anchor = tuple(extra.pop("anchor"))
+    if _is_list_of(extra.get("candidates"), str, int):
+        mention.candidates = extra.pop("candidates")
+    links = (mention.alone, None if mention.chain is None else chains.get(mention.chain))
+    if attributes is not None and any(link and link.attributes == attributes for link in links):
+        mention.attributes = extra.pop("attributes")
+    return mention
+
+
+def _is_list_of(value: Any, *types: type) -> TypeGuard[list]:
     return isinstance(value, list) and all(type(item) in types for item in value)
-
-
-def _anchor(fields: Fields) -> Span | None:
-    start, end = fields.required("start", int), fields.required("end", int)
-
-    def is_inside(span: Any) -> bool:
-        return _is_list_of(span, int) and len(span) == 2 and start <= span[0] < span[1] <= end
-
-    span = _later_field(fields, "anchor", is_inside)
-    return span and (span[0], span[1])
-
-
-def _given_candidates(fields: Fields) -> list[str] | None:
-    ids = _later_field(fields, "candidates", lambda value: _is_list_of(value, str, int))
-    return None if ids is None else list(map(str, ids))
 
 
 def _entity(fields: Fields) -> str | None:
@@ -117,6 +113,7 @@ def _chain(fields: Fields) -> Chain:
         description=fields.optional("description", str),
         found_by=fields.optional("found_by", list) or [],
         candidates=list(map(_candidate, fields.optional("candidates", list) or ())),
+        attributes=_attributes(fields),
         **_named(fields),
     )
 
@@ -124,7 +121,8 @@ def _chain(fields: Fields) -> Chain:
 def _candidate(record: Any) -> Candidate:
     fields = Fields(record, "a candidate", _CHAIN)
     entity, score = fields.required("entity", str), fields.required("score", float, int)
-    return Candidate(entity, score, fields.optional("found_by", list) or [], **_named(fields))
+    found_by = fields.optional("found_by", list) or []
+    return Candidate(entity, score, found_by, attributes=_attributes(fields), **_named(fields))
 
 
 def _layers(fields: Fields, mentions: list[Fields], chains: list[Chain]) -> frozenset[Layer]:

@@ -102,16 +102,17 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def names_proper(mentions: list[Mention], text: str) -> list[Mention]:
-    """NIF's benchmarks mark the name proper, and not its noun phrase. Two names with one anchor become one."""
-    narrowed, taken = [], set()
+    """NIF's benchmarks mark the name proper, and not its noun phrase. Of two mentions at one place, the surer stays."""
+    surest: dict[tuple[int, int], Mention] = {}
     for mention in mentions:
-        if not (mention.anchor and mention.kind == "name"):
-            narrowed.append(mention)
-        elif mention.anchor not in taken:
-            start, end = mention.anchor
-            narrowed.append(replace(mention, start=start, end=end, text=text[start:end]))
-            taken.add(mention.anchor)
-    return narrowed
+        start, end = span = mention.anchor if mention.anchor and mention.kind == "name" else mention.span
+        if span not in surest or _sureness(mention) > _sureness(surest[span]):
+            surest[span] = replace(mention, start=start, end=end, text=text[start:end])
+    return list(surest.values())
+
+
+def _sureness(mention: Mention) -> tuple[bool, float]:
+    return mention.entity is not None, mention.score or 0
 
 
 def replace_mentions(graph: Graph, context: Node, mentions: Iterable[Mention], has_links: bool = True) -> None:

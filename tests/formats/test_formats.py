@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from joint import Document, JointError, Mention, formats
 from joint.document import Layer
-from joint.formats import gum, jsonl
+from joint.formats import gum, jsonl, nif
 from joint.formats.corpora import read_gold
 from joint.text.segmentation import find_words
 
@@ -115,3 +115,13 @@ def test_broken_json_lines_name_their_line(tmp_path, line, message):
     (tmp_path / "a.jsonl").write_text('{"text": "fine"}\n\n' + line, encoding="utf-8")
     with pytest.raises(JointError, match=f"a.jsonl:3: {message}"):
         list(formats.read(tmp_path / "a.jsonl"))
+
+
+def test_nif_keeps_the_surer_of_two_names_with_one_anchor():
+    text = "Dear Ada Voss"
+    wide, exact = (
+        Mention(start, 13, entity="a", score=score, kind="name", anchor=(5, 13))
+        for start, score in ((0, 0.4), (5, 0.9))
+    )
+    for mentions in ([wide, exact], [exact, wide]):
+        assert [(m.text, m.score) for m in nif.names_proper(mentions, text)] == [("Ada Voss", 0.9)]
