@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import warnings
 
 from joint import __version__
 from joint.cli import agree, analyze, convert, evaluate, kb, predict, project, refine, ser, serve, train
@@ -21,6 +22,7 @@ def main(arguments: list[str] | None = None) -> int:
             train.run(arguments[1:])
         else:
             options = parser.parse_args(arguments)
+            warnings.formatwarning = _plain_warning
             _import(getattr(options, "modules", []))
             return options.run(options) or 0
     except BrokenPipeError:  # the reader, such as `head`, has had enough
@@ -31,6 +33,10 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _plain_warning(message: Warning | str, *_: object, **__: object) -> str:
+    return f"joint: {message}\n"
 
 
 def _import(modules: list[str]) -> None:

@@ -38,7 +38,10 @@ def run(options: Namespace) -> None:
     if options.json:
         print(json.dumps(scores))
     else:
-        print(f"{scores['documents']} documents, scored by the {scores['protocol']} protocol")
+        documents = "1 document" if scores["documents"] == 1 else f"{scores['documents']} documents"
+        print(f"{documents}, scored by the {scores['protocol']} protocol")
+        if outside := scores.get("gold_links_outside_kb"):
+            print(f"{outside:,} of {scores['gold_links']:,} gold links count as NIL, as the KB lacks their ids")
         show_scores(scores, Console())
 
 

@@ -26,6 +26,7 @@ class Report:
         self.system, self._baseline = Scorecard(), Scorecard()
         self._dictionary, self._link = None if kb is None else Dictionary(kb), link
         self._protocols: set[str] = set()
+        self._gold_links = self._known_links = 0
         self._running_totals = array("d")  # [documents, metrics, 4]
 
     def add_dictionary(self, key: AnswerKey, is_given_spans: bool, prefix: str = "") -> None:
@@ -37,6 +38,9 @@ class Report:
 
     def close_document(self, key: AnswerKey) -> None:
         self._protocols.add(key.protocol)
+        entities = [mention.entity for mention in key.gold.mentions if mention.entity]
+        self._gold_links += len(entities)
+        self._known_links += sum(key.resolve(entity) is not None for entity in entities)
         for name in _METRICS:
             scorecard = self._baseline if name.startswith(DICTIONARY) else self.system
             self._running_totals.extend(scorecard.totals(name.removeprefix(DICTIONARY)))
@@ -50,6 +54,8 @@ class Report:
             for key, samples in _resampled_scores(np.diff(totals, axis=0, prepend=0)).items():
                 if key in scores:
                     scores[f"{key}_low"], scores[f"{key}_high"] = interval(samples)
+        if self._dictionary and self._gold_links:
+            scores |= {"gold_links": self._gold_links, "gold_links_outside_kb": self._gold_links - self._known_links}
         return {"protocol": " and ".join(sorted(self._protocols)), "documents": len(totals), **scores}
 
 

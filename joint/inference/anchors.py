@@ -27,28 +27,29 @@ def find_anchor(
     head: int, first: int, last: int, is_name: bool, is_person: bool, known: KnownAs, inputs: Inputs
 ) -> tuple[int, int] | None:
     """In words: the longest phrase that the entity goes by. A misspelt name has its capitalised words."""
+    head = next((word for word in range(head, last + 1) if inputs.keys[word]), head)  # not the "@" of a handle
     phrases = list(phrases_around(head, first, last, inputs))
-    stated, linked = (
-        max(((start, end) for text, start, end, _ in phrases if text in names), key=_length, default=None)
-        for names in (known.stated, known.linked)
-    )
-    match = max(filter(None, (stated, linked)), key=_length, default=None)
-    if not is_name:
+    stated, match = _longest(phrases, known.stated), _longest(phrases, known.stated | known.linked)
+    if not (is_name or (inputs.words[head][0].isupper() and inputs.keys[head] in known.words)):
         return match
     start, end = name_around(head, first, last, inputs)
+    if is_person or inputs.keys[head] in known.words[:1]:
+        start = next((word for word in range(start, head) if _may_start_name(inputs.keys[word], known)), head)
     if not is_person:
         return match or (start, end)
     if stated:
         return stated
+    # A person's name may have a title before it, in the text and in the links alike.
     following = takewhile(lambda word: inputs.words[word][0].isupper(), range(head + 1, end + 1))
     end = match[1] if match else max(following, default=head)
-    return next((word for word in range(start, head) if _may_start_name(inputs.keys[word], known)), head), end
+    return start, end
 
 
-def _length(span: tuple[int, int]) -> int:
-    return span[1] - span[0]
+def _longest(phrases: list[tuple[str, int, int, int]], names: set[str]) -> tuple[int, int] | None:
+    spans = [(start, end) for text, start, end, _ in phrases if text in names]
+    return max(spans, key=lambda span: span[1] - span[0], default=None)
 
 
 def _may_start_name(word: str, known: KnownAs) -> bool:
-    """A title does not, and "Mike" does for "Michael"."""
+    """A title or a greeting does not, and "Mike" does for "Michael"."""
     return bool(word) and (word in known.words or word[0] == known.words[0][:1])

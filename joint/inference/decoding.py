@@ -158,23 +158,26 @@ class Prediction:
         shown = where_true((rank_in_group(probabilities, cluster) <= _RUNNERS_UP) & (probabilities >= _WORTH_SHOWING))
         best_first = shown[probabilities[shown].argsort(descending=True, stable=True)]
         rows = links.candidates.row[best_first].tolist()
-        decisions = [Chain(id, score=round(nil, 4)) for id, nil in enumerate(links.nil.exp().tolist())]
         distinct = list(set(rows))
         columns = (self.kb.column(name, distinct) for name in ("id", "name", "url", "wikidata", "attributes"))
         entities = dict(zip(distinct, zip(*columns, strict=True), strict=True))
+        options = defaultdict[int, list[Candidate]](list)
         for at, row, score in zip(cluster[best_first].tolist(), rows, probabilities[best_first].tolist(), strict=True):
             id, name, url, wikidata, attributes = entities[row]
             self._rows[id] = row
-            candidate = Candidate(
-                id,
-                round(score, 4),
-                name=name,
-                url=url,
-                wikidata=wikidata,
-                attributes=attributes and json.loads(attributes),
+            columns_of_its_own = attributes and json.loads(attributes)
+            options[at].append(
+                Candidate(id, score, name=name, url=url, wikidata=wikidata, attributes=columns_of_its_own)
             )
-            if decisions[at].entity is None and score >= threshold:
-                decisions[at] = Chain(at, **link_of(candidate))
-            elif len(decisions[at].candidates) < _RUNNERS_UP:
-                decisions[at].candidates.append(candidate)
-        return decisions
+        lead = self.network.config.link_lead
+        return [_chosen(id, options[id], nil, threshold, lead) for id, nil in enumerate(links.nil.exp().tolist())]
+
+
+def _chosen(id: int, options: list[Candidate], nil: float, threshold: float, lead: float) -> Chain:
+    """`options` come best first. A near tie is NIL, as between two people with one first name."""
+    best, second, *_ = *(option.score for option in options), 0, 0
+    for option in options:
+        option.score = round(option.score, 4)
+    if options and best >= threshold and best >= lead * second:
+        return Chain(id, candidates=options[1:], **link_of(options[0]))
+    return Chain(id, score=round(nil, 4), candidates=options[:_RUNNERS_UP])

@@ -58,7 +58,7 @@ class Linker:
         path, device = as_path(checkpoint or RELEASED_CHECKPOINT, "the checkpoint"), _usable(device)
         network = load_network(path)
         if threshold is not None:
-            network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold)
+            network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold, link_lead=1)
         lower_precision(network.to(device), precision)
         if kb is None:
             kb = DEFAULT if network.labels.has_links else "sample"  # which is quicker to build

@@ -1,5 +1,6 @@
 """Running the network over a batch of documents, and parting its output again."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -49,6 +50,8 @@ def predict_batch(
     Two options are for a batch of one: `keep_chains` keeps its chains too, and `hints` are another linker's
     links, which then guide the chains in place of the network's.
     """
+    for document in batch:
+        _warn_of_useless_candidates(document, kb)
     predictions = [Prediction(network, kb, document) for document in batch]
     prepared = [network.preprocess(document, Layer.MENTIONS not in document.layers) for document in batch]
     worded = [(prediction, own) for prediction, own in zip(predictions, prepared, strict=True) if own]
@@ -79,6 +82,20 @@ def predict_batch(
             prediction, _ = worded[int(inputs.document[first])]
             prediction.components.append(Mention(inputs.offsets[first][0], inputs.offsets[last][1], type=type))
     return predictions
+
+
+def _warn_of_useless_candidates(document: Document, kb: EntityStore) -> None:
+    """Once for each document."""
+    for mention in document.mentions:
+        if "candidates" in mention.extra:
+            fault = "are not a list of ids, so they only pass through"
+        elif mention.candidates and not any(map(kb.resolve, mention.candidates)):
+            fault = "hold no id of the KB's, so it is NIL"
+        else:
+            continue
+        place = "" if document.id is None else f"document {document.id}: "
+        warnings.warn(f"{place}the `candidates` of {mention.text!r} {fault}", stacklevel=1)
+        return
 
 
 def _by_document(output: Output, word_bounds: list[int], links_all: Tensor) -> Iterator[DocumentOutput | None]:

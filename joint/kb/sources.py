@@ -118,7 +118,8 @@ def _mapped(rows: Rows, options: SourceOptions) -> Rows:
         record = renamed(row, options.columns)
         if number == 0 and (unused := [key for key in record if key.strip().lower() not in SCHEMA.names]):
             print(
-                f"{place}: kept as attributes, and not read: {', '.join(unused)}. Map a column with {HOW_TO_MAP}.",
+                f"{place}: kept as attributes, which do not affect links: {', '.join(unused)}.",
+                f"Map a column with {HOW_TO_MAP}.",
                 file=sys.stderr,
             )
         for key in row if unseen else ():

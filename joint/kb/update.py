@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from joint.errors import JointError
+from joint.formats.tables import fold
 from joint.kb.aliases import AliasCollector
 from joint.kb.embedding import Embedder
 from joint.kb.entities import Entity
@@ -47,7 +48,9 @@ def _filled_in(entity: Entity, kb: EntityStore) -> Entity:
         name: value for name, value in vars(entity).items() if value or (name == "alias_counts" and entity.aliases)
     }
     former = kb.entity(kb.row(entity.id))
-    return replace(replace(former, **given), attributes=former.attributes | entity.attributes)
+    spelling = {fold(column): column for column in former.attributes}
+    updated = {spelling.get(fold(column), column): value for column, value in entity.attributes.items()}
+    return replace(replace(former, **given), attributes=former.attributes | updated)
 
 
 def _write_patch(kb: EntityStore, embedder: Embedder, entities: list[Entity], hidden: list[int], data: Path) -> None:

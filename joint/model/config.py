@@ -26,6 +26,7 @@ class ModelConfig:
             With `none` it has that of its surest mention.
         link_threshold: A chain's best entity is linked if its probability is at least this; else the link is NIL.
         mention_threshold: The same for a mention alone, in `independent` and the votes.
+        link_lead: Either way, the best entity must also be so many times as likely as the next.
         taxonomy: `quaero`, `hipe` or a TOML file. With one, the span head also finds components and metonymy.
         entity_encoder: How entities and queries are embedded: `word-bag`, or your `module.Class`.
         entity_words: The Hugging Face encoder whose word embeddings the entity encoder takes. By default it has the
@@ -50,6 +51,7 @@ class ModelConfig:
     spelt: int = 12
     scorer_size: int = 160
     names_depth: int = 4
+    link_lead: float = 1.5
 
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""

@@ -1,6 +1,5 @@
 """Candidates that come with a given mention. It links to one of them or to none, and so does its chain."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,8 +25,6 @@ class GivenCandidates(Tensors):
         mentions = [mention for document in documents for mention in document.mentions]
         lists = {at: mention.candidates for at, mention in enumerate(mentions) if mention.candidates is not None}
         pairs = [(at, row) for at, ids in lists.items() for row in set(map(row_of, ids)) or {NIL}]
-        if any(ids and all(row_of(id) == NIL for id in ids) for ids in lists.values()):
-            warnings.warn("a mention's `candidates` hold no id of the KB's, so it is NIL", stacklevel=1)
         if not pairs:
             return None
         given, rows = inputs.given_spans.new_tensor(pairs).T

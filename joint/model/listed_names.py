@@ -86,19 +86,27 @@ def staying(mentions: Mentions, links: Links, threshold: float) -> Tensor:
     Then the mentions that cross it go.
     """
     names_something = 1 - links.nil.exp() >= threshold
-    top, listed = links.top().row, where_true(mentions.is_only_listed)
-    spoken_for = F.pad(listed, (0, 1))[around := _spoken_for(mentions.spans[listed], mentions)]
-    agrees = (around >= 0) & ~mentions.is_only_listed & names_something & (top == top[spoken_for])
-    is_repeated = Groups(spoken_for, len(mentions)).sum(agrees.long()) > 0
-    is_taken = mentions.is_only_listed & names_something & ~is_repeated
+    is_taken = mentions.is_only_listed & names_something & ~_is_repeated(mentions, links.top().row, names_something)
+    return is_taken | ~(mentions.is_only_listed | _crosses(mentions.spans, mentions.spans[is_taken]))
 
-    first, last = mentions.spans.T
-    (start_at_first, end_at_first), (start_at_last, end_at_last) = (
-        _latest_span(mentions.spans[is_taken], word)[1].T for word in (first, last)
-    )
-    enters = (first < start_at_last) & (last < end_at_last)
-    leaves = (start_at_first < first) & (first <= end_at_first) & (end_at_first < last)
-    return is_taken | ~(mentions.is_only_listed | enters | leaves)
+
+def _is_repeated(mentions: Mentions, entity: Tensor, names_something: Tensor) -> Tensor:
+    """[mentions] the listed spans that lie in a found mention with the same entity."""
+    listed = where_true(mentions.is_only_listed)
+    inside = _spoken_for(mentions.spans[listed], mentions)
+    outer = where_true((inside >= 0) & ~mentions.is_only_listed & names_something)
+    inner = listed[inside[outer]]
+    return Groups(inner, len(mentions)).sum((entity[outer] == entity[inner]).long()) > 0
+
+
+def _crosses(spans: Tensor, taken: Tensor) -> Tensor:
+    """[spans] those that overlap a taken one, with neither inside the other."""
+    first, last = spans.T
+    start, end = _latest_span(taken, last)[1].T
+    enters = (first < start) & (last < end)
+    start, end = _latest_span(taken, first)[1].T
+    leaves = (start < first) & (first <= end) & (end < last)
+    return enters | leaves
 
 
 def _spoken_for(spans: Tensor, mentions: Mentions) -> Tensor:

@@ -32,7 +32,7 @@ def _from_format_2(checkpoint: dict[str, Any]) -> None:
     """
     description = checkpoint["joint"]
     description["format_version"] = 3
-    description["config"] |= {"aliased": 8, "spelt": 0, "scorer_size": 96, "names_depth": 1000}
+    description["config"] |= {"aliased": 8, "spelt": 0, "scorer_size": 96, "names_depth": 1000, "link_lead": 1.0}
     description["untrained"] = ["context."]  # nothing reads it, since a new feature has weight zero
     shortcuts = {"is_only_listed": -20.0, "is_loose_match": -20.0, "whole_name_in_small_kb": 0.75}
     for scorer in ("mention_scorer", "chain_scorer"):

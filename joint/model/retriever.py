@@ -87,13 +87,18 @@ class Retriever(nn.Module):
             *wordings.evidence(keys[kept], spelt, kb),
         )
         is_acronym = inputs.is_acronym[mentions.heads] & ~allowed.is_limited
-        return queries, candidates[_fits_definition(candidates, is_acronym)]
+        return queries, candidates[_fits_definition(candidates, is_acronym, is_table=kb.store.link == "all")]
 
 
-def _fits_definition(candidates: Candidates, is_acronym: Tensor) -> Tensor:
-    """An acronym that the text defines stands for its long form, whoever else goes by those letters."""
+def _fits_definition(candidates: Candidates, is_acronym: Tensor, is_table: bool) -> Tensor:
+    """An acronym that the text defines stands for its long form, whoever else goes by those letters.
+
+    A table's row that is named by the letters alone has no long form to disagree with.
+    """
     is_spelt_out = candidates.best_phrase.longest_is_spelt_out > 0
-    return is_spelt_out | (candidates.spelling.likeness >= _LIKE_LONG_FORM) | ~is_acronym[candidates.cluster]
+    is_spelt_alike = candidates.spelling.likeness >= _LIKE_LONG_FORM
+    is_named_so = (candidates.alias.is_name > 0) & is_table
+    return is_spelt_out | is_spelt_alike | is_named_so | ~is_acronym[candidates.cluster]
 
 
 def _search(queries: Tensor, depth: Tensor, document: Tensor, kb: MaskedKB, count: int) -> tuple[Tensor, Tensor]:

@@ -23,7 +23,13 @@ def find_acronyms(text: str) -> list[Acronym]:
     defined: dict[str, Acronym] = {}
     for match in _IN_BRACKETS.finditer(text):
         short = match[1].removesuffix("s").removesuffix(".")
-        if len(short) > 1 and short not in defined and (long_form := _long_form(text, match.start(), short)):
+        is_a_name = short.isalpha() and short.istitle()  # as in "the main account manager (Tom)"
+        if (
+            len(short) > 1
+            and not is_a_name
+            and short not in defined
+            and (long_form := _long_form(text, match.start(), short))
+        ):
             defined[short] = Acronym(long_form, [])
     if defined:
         for use in regex.finditer(r"(?<!\w)(\L<short>)s?(?!\w)", text, short=list(defined)):

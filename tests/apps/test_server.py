@@ -53,6 +53,14 @@ def test_one_text_many_texts_and_given_mentions(client):
     assert (given["id"], [m["entity"] for m in given["mentions"]]) == ("a", ["2"])
 
 
+def test_types_and_candidates_narrow_what_is_linked(client):
+    places = client.post("/link", json={"text": TEXT, "link": "names", "types": ["place"]}).json()
+    assert [TEXT[slice(*m["anchor"])] for m in places["mentions"] if m["entity"]] == ["Warsaw"]
+    given = {"text": "In Warsaw.", "mentions": [{"start": 3, "end": 9, "candidates": ["<b>1"]}]}
+    assert client.post("/link", json=given).json()["mentions"][0]["entity"] != "2"
+    assert client.post("/link", json={"text": TEXT, "link": "some"}).status_code == 422
+
+
 def test_health_and_openapi_state_the_limits(client):
     assert client.base_url.host == "127.0.0.1"
     assert client.get("/health").json() == {"status": "ok", "entities": 2, "limits": LIMITS}

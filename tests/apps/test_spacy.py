@@ -12,6 +12,7 @@ def test_spacy_gets_span_groups_and_links():
         ("She", "Marie_Curie"),
     ]
     assert {ent.text: ent.kb_id_ for ent in doc.ents}["Warsaw"] == "Warsaw"
+    assert [ent.text for ent in nlp("We met former President Obama, who spoke.").ents if ent.kb_id_] == ["Obama"]
     assert not nlp("").spans["joint_mentions"]
 
     nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "GPE", "pattern": "Warsaw"}])

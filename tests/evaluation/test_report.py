@@ -38,6 +38,8 @@ def kb(tmp_path_factory):
 def test_subjects_and_unverified_mentions_are_neither_right_nor_wrong():
     unscored = link(ROME, "Rome", extra={"subject": True}), link(OIL, None, extra={"unverified": True})
     predicted = marked(link(PARIS, "Paris", score=1), link(ROME, "Oil", score=1), link(OIL, "Oil", score=1))
+    whole = marked(link(PARIS, "Paris"), *unscored, layer=Layer.SINGLETONS)
+    assert outcomes(evaluate(whole, predicted)) == [1, 2, 1]  # there, such fields are the user's own
     scores = evaluate(marked(link(PARIS, "Paris"), *unscored), predicted)
     assert outcomes(scores) == [1, 0, 0] and scores["calibration_error"] == 0
     assert outcomes(scores, "mention") == [3, 0, 0]
@@ -45,7 +47,8 @@ def test_subjects_and_unverified_mentions_are_neither_right_nor_wrong():
 
 def test_candidate_recall_leaves_out_subjects(linker):
     mentions = [Mention(0, 6, entity="Warsaw"), Mention(11, 16, entity="Marie_Curie", extra={"subject": True})]
-    scores = evaluate(Document("Warsaw has trams.", mentions=mentions), linker, gold_mentions=True)
+    gold = Document("Warsaw has trams.", mentions=mentions, layers={Layer.PARTIAL, Layer.LINKS})
+    scores = evaluate(gold, linker, gold_mentions=True)
     assert "Marie_Curie" in linker.kb and scores["candidates_aliases_recall"] == 1
 
 
@@ -138,3 +141,8 @@ def test_the_command_shows_the_dictionary_and_intervals(joint, linker, tmp_path)
     for key in ("mention_f1", "conll_f1", "link_f1", "dictionary_link_f1", "link_f1_gain"):
         value, low, high = (100 * scores[key + end] for end in ("", "_low", "_high"))
         assert low < value < high and f"{value:.1f} [{low:.1f}, {high:.1f}]" in re.sub(" +", " ", shown)
+
+
+def test_gold_links_that_the_kb_lacks_are_counted(kb):
+    scores = evaluate(marked(link(PARIS, "Paris"), link(ROME, "Roma"), link(OIL, None)), marked(), kb=kb)
+    assert (scores["gold_links_outside_kb"], scores["gold_links"]) == (1, 2)

@@ -1,6 +1,8 @@
 """Linking to a user's table. The texts and the table are made up."""
 
 import json
+from copy import copy
+from dataclasses import replace
 
 import pytest
 
@@ -18,6 +20,7 @@ TABLE = """id,name,Type,description,aliases
 8,Blade erosion,Fault,,leading edge wear
 9,Gearbox oil leak,Fault,,
 10,The Fjord Trust,Customer,A charity,
+11,NWEA,Customer,,
 """
 
 
@@ -45,6 +48,7 @@ def anchors(document):
         ("Ask Ingrid Halvorson about it.", "Ingrid Halvorson", "1"),
         ("The crew found two gearbox oil leaks.", "gearbox oil leaks", "9"),
         ("We saw leading edge wear (LEW) in May. Since then LEW has spread.", "LEW", "8"),
+        ("The Nordic Wind Energy Association (NWEA) paid. Then NWEA called.", "NWEA", "11"),
         ("The Skylark 12 is taller.", "Skylark 12", "7"),
         ("I called chief executive Dr. Halvorsen, who was away.", "Halvorsen", "1"),
     ],
@@ -58,10 +62,19 @@ def test_a_near_name_is_no_row(own, text):
     assert not anchors(own(text))
 
 
+@pytest.mark.parametrize("names", [("Petra", "Jonas"), ("Jonas", "Petra")])
+def test_a_shared_surname_links_to_neither_row_in_either_order(own, names, tmp_path):
+    rows = [{"id": name, "name": f"{name} Sandvik"} for name in names]
+    linker = copy(own)
+    linker.kb = KnowledgeBase.build([*rows, {"id": "other", "name": "Mona Aune"}], tmp_path)
+    (chain,) = linker("Sandvik agreed.").chains
+    assert chain.entity is None and {candidate.entity for candidate in chain.candidates} >= set(names)
+
+
 def test_an_ambiguous_first_name_lists_its_rows_until_the_text_narrows_it(own):
     (chain,) = (chain for chain in own("Tomas called.").chains)
     assert {"2", "3"} <= {link.entity for link in chain.options()}
-    assert all(link.score < 0.6 for link in chain.options() if link.entity)
+    assert chain.entity is None
     assert anchors(own("Tomas Lindgren sent the accounts. Later Tomas called."))["Tomas"] == "3"
 
 
@@ -75,6 +88,12 @@ def test_other_columns_come_back_and_choose_what_is_kept(own):
         own(text, types=["client"])
 
 
+def test_an_update_finds_a_column_in_any_letter_case(tmp_path):
+    kb = KnowledgeBase.build([{"id": "1", "name": "Mona Aune", "Type": "Staff"}], tmp_path)
+    kb.add([{"id": "1", "name": "Mona Aune", "type": "Contact"}])
+    assert kb.store.entity(kb.store.row("1")).attributes == {"Type": "Contact"}
+
+
 def test_a_given_mention_links_only_to_its_own_candidates(own):
     def links(*lists):
         mentions = [Mention(*span, candidates=ids) for span, ids in zip([(0, 5), (14, 19)], lists, strict=True)]
@@ -84,6 +103,8 @@ def test_a_given_mention_links_only_to_its_own_candidates(own):
     assert links(["2", "unknown"], [3]) == ["2", "3"]
     with pytest.warns(UserWarning, match="no id of the KB"):
         assert links([], ["unknown"]) == [None, None]
+    with pytest.warns(UserWarning, match="document a: the `candidates` of 'Tomas' are not a list of ids"):
+        own(Document.from_dict({"id": "a", "text": "Tomas", "mentions": [{"start": 0, "end": 5, "candidates": "2"}]}))
 
 
 def test_a_kb_carries_what_is_worth_a_link(own, tmp_path):
@@ -106,7 +127,20 @@ def test_the_command_line(own, tmp_path, capsys):
     assert [mention.text for mention in next(joint.read(tmp_path / "a.ttl")).mentions] == ["Halvorsen"]
 
 
-def test_older_fields_with_the_new_names_stay_the_users():
-    record = {"start": 0, "end": 5, "anchor": "top", "candidates": [{"a": 1}], "attributes": "none"}
-    (mention,) = Document.from_dict({"text": "Tomas", "mentions": [record]}).to_dict()["mentions"]
-    assert record.items() <= mention.items()
+@pytest.mark.filterwarnings("ignore:the `candidates`")
+@pytest.mark.parametrize("attributes", ["none", {"mood": "calm"}])
+def test_older_fields_with_the_new_names_stay_the_users(own, attributes):
+    theirs = {"anchor": "top", "candidates": [{"a": 1}], "attributes": attributes}
+    part = {"start": 0, "end": 3, "anchor": [0, 1], "candidates": ["x"], "attributes": attributes}
+    record = {"text": "Tomas Okafor", "mentions": [{"start": 0, "end": 12, **theirs}], "components": [part]}
+    document = Document.from_dict(record)
+    assert part.items() <= document.to_dict()["components"][0].items()
+    (linked,) = Document.from_dict(own(document).to_dict()).mentions
+    assert (linked.entity, linked.extra) == ("2", theirs)
+
+
+def test_a_linked_mention_can_be_moved(own):
+    (mention,) = own("Halvorsen").mentions
+    assert mention.anchor == (0, 9)
+    (moved,) = Document("Dr Halvorsen", mentions=[replace(mention, start=3, end=12, head=None)]).mentions
+    assert (moved.entity, moved.anchor) == ("1", None)

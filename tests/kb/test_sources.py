@@ -156,4 +156,4 @@ def test_articles_in_the_hubs_layout(tmp_path):
 def test_unused_columns_are_named(tmp_path, capsys):
     (tmp_path / "a.csv").write_text("SKU,Name,Synonyms\n1,A,B\n")
     assert read(tmp_path / "a.csv", columns={"id": "SKU"}) == [Entity("1", "A", attributes={"Synonyms": "B"})]
-    assert "not read: Synonyms." in capsys.readouterr().err
+    assert "do not affect links: Synonyms." in capsys.readouterr().err

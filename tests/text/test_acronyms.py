@@ -15,6 +15,7 @@ def defined(text):
         ('It is "Bank of Ostland" (BoO; founded 1901).', {"Bank of Ostland": ["BoO"]}),
         ("Signs of night-time apnoea (N-TA) vary.", {"night-time apnoea": ["N-TA"]}),
         ("She lives in Lyon (France) and works (IBM).", {}),
+        ("Ask the main account manager (Tom). Our plant in southern Norway is closed (Oslo).", {}),
         ("(ABC) starts it. Prices rose (see B).", {}),
     ],
 )
