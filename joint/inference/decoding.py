@@ -169,7 +169,7 @@ class Prediction:
             options[at].append(
                 Candidate(id, score, name=name, url=url, wikidata=wikidata, attributes=columns_of_its_own)
             )
-        lead = self.network.config.link_lead
+        lead = self.network.config.link_lead if self.kb.link == "all" else 1  # an encyclopedia's counts break ties
         return [_chosen(id, options[id], nil, threshold, lead) for id, nil in enumerate(links.nil.exp().tolist())]
 
 

@@ -26,7 +26,7 @@ class ModelConfig:
             With `none` it has that of its surest mention.
         link_threshold: A chain's best entity is linked if its probability is at least this; else the link is NIL.
         mention_threshold: The same for a mention alone, in `independent` and the votes.
-        link_lead: Either way, the best entity must also be so many times as likely as the next.
+        link_lead: In a KB whose default is `all`, the best entity must also be so many times as likely as the next.
         taxonomy: `quaero`, `hipe` or a TOML file. With one, the span head also finds components and metonymy.
         entity_encoder: How entities and queries are embedded: `word-bag`, or your `module.Class`.
         entity_words: The Hugging Face encoder whose word embeddings the entity encoder takes. By default it has the

@@ -19,6 +19,7 @@ from joint.model.ops import Groups, Tensors
 from joint.model.surface_forms import SurfaceForms
 
 _HIDDEN, _PROFILE, _ASPECTS, _SORT = 256, 64, 4, 8
+_BESIDE = 6  # words
 _BAG_SCALE = TOKEN_VECTOR_SIZE**0.5 / 2  # from unit vectors to the scale of the encoder's
 CONTEXT_SIZE = _PROFILE + 2 * TOKEN_VECTOR_SIZE
 
@@ -42,7 +43,7 @@ class ContextReader(nn.Module):
     def __init__(self, word_size: int, mention_size: int, dropout: float) -> None:
         super().__init__()
         self.dropout = nn.Dropout(dropout)
-        self.mention = nn.Linear(mention_size + word_size + TOKEN_VECTOR_SIZE, _HIDDEN)
+        self.mention = nn.Linear(mention_size + 3 * word_size + TOKEN_VECTOR_SIZE, _HIDDEN)
         self.sentence = nn.Linear(word_size + 2 * TOKEN_VECTOR_SIZE, _HIDDEN, bias=False)
         self.mix = nn.Sequential(nn.GELU(), nn.Dropout(dropout), nn.Linear(_HIDDEN, _PROFILE))
         self.entity = mlp(2 * TOKEN_VECTOR_SIZE, _HIDDEN, _PROFILE + _SORT, dropout)
@@ -58,7 +59,8 @@ class ContextReader(nn.Module):
         around = torch.cat([sentences.mean(words), *(_BAG_SCALE * topic for topic in topics)], 1)
 
         sentence = sentences.index[mentions.heads]
-        itself = torch.cat([mentions.vectors, words[mentions.heads], _BAG_SCALE * forms.phrase], 1)
+        beside = (_mean_beside(mentions.heads, side, words, sentences) for side in (-1, 1))
+        itself = torch.cat([mentions.vectors, words[mentions.heads], *beside, _BAG_SCALE * forms.phrase], 1)
         wanted = self.mix(self.mention(self.dropout(itself)) + self.sentence(self.dropout(around))[sentence])
         return torch.cat([wanted.float(), *(topic[sentence] for topic in topics)], 1)
 
@@ -67,6 +69,14 @@ class ContextReader(nn.Module):
         read = self.entity(self.dropout(_BAG_SCALE * torch.cat([name, topic], 1))).float()
         learnt, sort = read.split([_PROFILE, _SORT], 1)
         return Profiles(topic, learnt, sort.tanh())
+
+
+def _mean_beside(heads: Tensor, side: int, words: Tensor, sentences: Groups) -> Tensor:
+    """[mentions, word size] the words on one side of each head, where a job or a place tells who is meant."""
+    near = heads[:, None] + side * torch.arange(1, 1 + _BESIDE, device=heads.device)
+    inside = near.clamp(0, len(words) - 1)
+    is_in_sentence = (near == inside) & (sentences.index[inside] == sentences.index[heads, None])
+    return F.embedding_bag(inside, words, mode="sum", per_sample_weights=is_in_sentence.to(words.dtype) * 2 / _BESIDE)
 
 
 def match_context(contexts: Tensor, profiles: Profiles) -> ContextMatch:
