@@ -7,6 +7,9 @@ from joint.kb.aliases import base_name, normalize
 from joint.model.inputs import Inputs
 from joint.model.wording import name_around, phrases_around
 
+# The detector may take these for the head. The empty key is a sign's, such as a handle's "@".
+_BEFORE_A_NAME = frozenset({"", "mr", "mrs", "ms", "miss", "dr", "prof"})
+
 
 @dataclass
 class KnownAs:
@@ -27,7 +30,7 @@ def find_anchor(
     head: int, first: int, last: int, is_name: bool, is_person: bool, known: KnownAs, inputs: Inputs
 ) -> tuple[int, int] | None:
     """In words: the longest phrase that the entity goes by. A misspelt name has its capitalised words."""
-    head = next((word for word in range(head, last + 1) if inputs.keys[word]), head)  # not the "@" of a handle
+    head = next((word for word in range(head, last + 1) if inputs.keys[word] not in _BEFORE_A_NAME), head)
     phrases = list(phrases_around(head, first, last, inputs))
     stated, match = _longest(phrases, known.stated), _longest(phrases, known.stated | known.linked)
     if not (is_name or (inputs.words[head][0].isupper() and inputs.keys[head] in known.words)):

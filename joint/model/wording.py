@@ -20,6 +20,8 @@ class Wording(IntEnum):
 def phrases_around(head: int, first: int, last: int, inputs: Inputs) -> Iterator[tuple[str, int, int, int]]:
     """The runs of words that hold the head, as the alias table spells them, with their spans and Wordings."""
     keys, keys_in_full = inputs.keys, inputs.keys_in_full
+    if inputs.words[head] in ("@", "#") and head < last:  # the detector takes a handle's sign for its head
+        head += 1
     starts = [start for start in range(max(first, head - _REACH), head + 1) if keys[start]]
     ends = [end for end in range(head, min(last, head + _REACH) + 1) if keys[end]]
     has_acronym = keys[first : last + 1] != keys_in_full[first : last + 1]

@@ -42,6 +42,7 @@ def anchors(document):
         ("Invoice 77\nPAYER THE FJORD TRUST PAID", "THE FJORD TRUST", "10"),
         ("Write to ingrid@norvane.example before noon.", "ingrid@norvane.example", "1"),
         ("It was signed off by ihalvorsen yesterday.", "ihalvorsen", "1"),
+        ("Thanks @ihalvorsen for the fix.", "ihalvorsen", "1"),
         ("Thanks\nTomas Okafor\nIngrid Halvorsen", "Ingrid Halvorsen", "1"),
         ("We asked Ingrid, and she agreed.", "Ingrid", "1"),
         ("The report is by Okafor.", "Okafor", "2"),
@@ -119,7 +120,7 @@ def test_a_kb_carries_what_is_worth_a_link(own, tmp_path):
 
 
 def test_the_command_line(own, tmp_path, capsys):
-    (tmp_path / "a.txt").write_text("I met former director Halvorsen, who praised the Skylark 9.")
+    (tmp_path / "a.txt").write_text("I met Dr. Halvorsen, who praised the Skylark 9.")
     predict = ["predict", str(tmp_path / "a.txt"), "--kb", str(own.kb.folder)]
     assert joint.cli.main([*predict, "--type", "staff", "--link", "names"]) == 0
     assert {mention["entity"] for mention in json.loads(capsys.readouterr().out)["mentions"]} == {"1"}

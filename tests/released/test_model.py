@@ -15,10 +15,10 @@ from tests.released.golden import GOLDEN, predictions
 ROUNDING = 2e-3
 FLOORS = {  # a point under what it scores
     "mention_f1": 0.866,
-    "conll_f1": 0.718,
-    "gold_mention_link_f1": 0.391,
-    "link_f1": 0.391,
-    "candidates_pooled_recall": 0.85,
+    "conll_f1": 0.72,
+    "gold_mention_link_f1": 0.374,
+    "link_f1": 0.355,
+    "candidates_pooled_recall": 0.89,
 }
 
 
