@@ -113,7 +113,7 @@ def test_two_training_processes_score_as_one(joint, tmp_path, write_lines):
         logged = list(csv.DictReader(table))[-1]
     model = ["--checkpoint", tmp_path / "run" / "best.ckpt", "--precision", "fp32", "--kb", "sample"]
     alone = json.loads(joint("evaluate", dev, *model, "--json")[1])
-    del alone["protocol"], alone["documents"]
+    del alone["protocol"], alone["documents"], alone["gold_links"], alone["gold_links_outside_kb"]
     # Validation has no dictionary and no intervals.
     alone = {
         k: v for k, v in alone.items() if not (k.startswith("dictionary_") or k.endswith(("_gain", "_low", "_high")))
