@@ -16,6 +16,7 @@ from joint.kb.aliases import base_name, normalize
 from joint.kb.segment import Facts
 from joint.kb.store import EntityStore
 from joint.training.introductions import private_introduction, public_introduction
+from joint.training.views import is_free
 
 _FAMOUS, _BEARERS_OF_A_FIRST_NAME = 150_000, 4
 _RIVALS = 3  # a name is cut short only for those best known by the word
@@ -98,14 +99,10 @@ def _names_of_their_own(document: Document) -> list[Mention]:
     for name in document.mentions:
         words = name.text.split()
         if name.entity and is_scored(name, document) and len(words) > 1 and words[0].istitle():
-            others = (other for other in (*document.mentions, *document.components) if other is not name)
-            if not any(words[-1] in other.text or _overlap(other, name) for other in others):
+            others = [other for other in (*document.mentions, *document.components) if other is not name]
+            if is_free(name.span, others) and not any(words[-1] in other.text for other in others):
                 names.append(name)
     return names
-
-
-def _overlap(one: Mention, other: Mention) -> bool:
-    return one.start < other.end and other.start < one.end
 
 
 def _as_a_tag(name: Mention, random: Random) -> list[Edit]:

@@ -32,7 +32,7 @@ def with_acronyms_linked(document: Document) -> Document:
     for acronym in find_acronyms(document.text):
         start, end = acronym.long_form
         if end in by_end and by_end[end].text.lower().removeprefix("the ") == document.text[start:end].lower():
-            free = [use for use in acronym.uses if _is_free(use, document.mentions)]
+            free = [use for use in acronym.uses if is_free(use, document.mentions)]
             added += [
                 replace(by_end[end], start=use[0], end=use[1], text="", head=None, anchor=None)
                 for use in free[:_REPEATS]
@@ -50,7 +50,7 @@ def with_repeats_linked(document: Document) -> Document:
                 names[form][mention.entity] = mention
     mentions = list(document.mentions)
     for form, (name, *rivals) in ((form, list(bearers.values())) for form, bearers in names.items()):
-        spans = [span for span in _standing_alone(form, document.text, name.end) if _is_free(span, mentions)]
+        spans = [span for span in _standing_alone(form, document.text, name.end) if is_free(span, mentions)]
         if not rivals and form.lower() not in document.text:  # else it is a common word
             mentions += [Mention(*span, entity=name.entity, extra=name.extra) for span in spans[:_REPEATS]]
     return replace(document, mentions=mentions)
@@ -89,7 +89,7 @@ def _with_text(document: Document, text: str) -> Document:
     return replace(document, text=text, mentions=mentions, components=components)
 
 
-def _is_free(span: Span, mentions: list[Mention]) -> bool:
+def is_free(span: Span, mentions: list[Mention]) -> bool:
     return all(mention.end <= span[0] or span[1] <= mention.start for mention in mentions)
 
 
