@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from joint.api import evaluate, read, write
 from joint.apps import viewer as _viewer
-from joint.chains.resolving import resolve_pronouns as _resolve_pronouns
-from joint.document import Candidate, Chain, Document, Mention
+from joint.chains import resolving as _resolving
+from joint.document import Candidate, Chain, Document, Mention, Quote
 from joint.errors import JointError
 from joint.formats import jsonl as _jsonl
 
@@ -32,6 +32,7 @@ __all__ = [
     "KnowledgeBase",
     "Linker",
     "Mention",
+    "Quote",
     "evaluate",
     "read",
     "write",
@@ -39,7 +40,8 @@ __all__ = [
 
 Document.to_dict = _jsonl.to_record
 Document.from_dict = staticmethod(_jsonl.from_record)
-Document.resolved_text = _resolve_pronouns
+Document.resolved = _resolving.resolved
+Document.resolved_text = _resolving.resolved_text
 Document._repr_html_ = _viewer.frame
 
 # Importing torch takes seconds, which `joint --help` and the file formats should not pay.

@@ -74,6 +74,8 @@ class Mention(Named):
     """The name proper, in a linked mention that has one: "Obama" in "former President Obama, who spoke"."""
     candidates: list[str] | None = field(default=None, repr=False)
     """In a given mention: the ids of the only entities that it may link to."""
+    chain_score: float | None = field(default=None, repr=False)
+    """The probability that it belongs in its chain."""
 
     @property
     def span(self) -> Span:
@@ -89,9 +91,31 @@ class Chain(Named):
     found_by: list[int] = field(default_factory=list, repr=False)
     candidates: list[Candidate] = field(default_factory=list)
     """The runners-up, best first."""
+    label: str | None = field(default=None, repr=False)
+    """The best name or description that the text gives it."""
+    members: list[int] = field(default_factory=list, repr=False)
+    """In a group such as "France and Germany", the chains of its members."""
 
     def options(self) -> list["Chain | Candidate"]:
         return [self, *self.candidates]
+
+
+@dataclass
+class Quote:
+    """Direct speech, with its quotation marks."""
+
+    start: int
+    end: int
+    speaker: int | None = None
+    """The speaker's chain."""
+    score: float | None = None
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    def at(self, span: Span) -> "Quote":
+        return replace(self, start=span[0], end=span[1])
 
 
 def link_of(linked: Mention | Chain | Candidate) -> dict[str, Any]:
@@ -114,11 +138,14 @@ class Document:
     """The user's own fields. They pass through, and the model never reads them."""
     components: list[Mention] = field(default_factory=list, repr=False)
     """Typed parts of mentions, such as a first name. They are never chained or linked."""
+    quotes: list[Quote] | None = field(default=None, repr=False)
+    """None if nobody looked for them."""
 
     # The layers above provide these methods. `joint/__init__.py` attaches them, so that no import points up.
     to_dict: ClassVar[Callable[["Document"], dict[str, Any]]]
     from_dict: ClassVar["staticmethod[[dict[str, Any]], Document]"]
-    resolved_text: ClassVar[Callable[["Document"], str]]
+    resolved: ClassVar[Callable[..., Any]]
+    resolved_text: ClassVar[Callable[..., str]]
     _repr_html_: ClassVar[Callable[["Document"], str]]
 
     def __post_init__(self) -> None:
@@ -147,6 +174,9 @@ class Document:
             if mention.candidates is not None:
                 check_type(mention.candidates, list | tuple | set, "a mention's `candidates`", "a list of ids")
                 mention.candidates = list(map(str, mention.candidates))
+        for quote in self.quotes or ():
+            check_type(quote, Quote, "each of `quotes`", "a Quote")
+            self._check_span("quote", quote.span)
         for name, spans in (("word", self.words), ("sentence", self.sentences)):
             try:
                 self._check_in_order(name, spans or [])
@@ -199,12 +229,12 @@ class Document:
 
     def unannotated(self) -> "Document":
         """The text and its segmentation."""
-        return replace(self, mentions=[], chains=[], components=[], layers=frozenset())
+        return replace(self, mentions=[], chains=[], components=[], quotes=None, layers=frozenset())
 
     def unlabelled(self) -> "Document":
         """The text, its segmentation and the spans, chains and given candidates of its mentions."""
         mentions = [Mention(m.start, m.end, chain=m.chain, candidates=m.candidates) for m in self.mentions]
-        return replace(self, mentions=mentions, chains=[], components=[], layers=self.layers & {Layer.MENTIONS})
+        return replace(self.unannotated(), mentions=mentions, layers=self.layers & {Layer.MENTIONS})
 
     def unsegmented(self) -> "Document":
         """The document without its words, sentences and speakers, as raw text comes."""

@@ -10,15 +10,24 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from joint.files import AnyPath, as_path
+
 _PACKAGE = Path(__file__).parent
 # A wheel holds checkpoints/ and configs/ inside the package; a checkout holds them beside it.
 _BUNDLE = _PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent
 
 CONFIGS = _BUNDLE / "configs"
 RELEASED_CHECKPOINT = _BUNDLE / "checkpoints" / "gum-minilm.ckpt"
+_BUNDLED_CHECKPOINTS = {"released": RELEASED_CHECKPOINT, "accurate": _BUNDLE / "checkpoints" / "accurate.ckpt"}
 SAMPLE = _PACKAGE / "sample"
 SAMPLE_KB = SAMPLE / "kb.jsonl"
 WIKIPEDIA_KB = _PACKAGE / "wikipedia" / "entities.jsonl.xz"
+
+
+def checkpoint_path(checkpoint: AnyPath | None) -> Path:
+    """That of a file or of a bundled model. A file of the user's own comes first, whatever its name."""
+    path = as_path(checkpoint or RELEASED_CHECKPOINT, "the checkpoint")
+    return path if path.is_file() else _BUNDLED_CHECKPOINTS.get(str(checkpoint).lower(), path)
 
 
 def cache_folder() -> Path:

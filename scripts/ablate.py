@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from joint.evaluation.bootstrap import Bootstrap
 from joint.formats.corpora import read_gold
 from joint.inference.precision import lower_precision
 from joint.model.checkpoint import load_network
-from joint.paths import RELEASED_CHECKPOINT
+from joint.paths import checkpoint_path
 from joint.study.running import study_case
 from joint.study.study import Cell, Table
 from joint.study.tables import to_markdown
@@ -30,7 +29,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
 
 def count(options: argparse.Namespace, gold: list[Document], variant: str) -> np.ndarray:
     """[documents, 2, 3] counts, on all mentions and on names."""
-    checkpoint = Path(options.checkpoint or RELEASED_CHECKPOINT)
+    checkpoint = checkpoint_path(options.checkpoint)
     network = load_network(checkpoint, **VARIANTS[variant]).to(options.device)
     lower_precision(network, "auto")
     linker = Linker(network, KnowledgeBase.open(options.kb), checkpoint)

@@ -1,97 +1,146 @@
-"""Writing names in place of English pronouns."""
+"""Writing names in place of English pronouns, where their chains are sure."""
 
 import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from numbers import Real
 
-from joint.document import Document, Mention
+from joint.chains.naming import label_of
+from joint.document import Chain, Document, Mention
+from joint.errors import JointError, check_choice, check_type
+from joint.text.edits import Edit, Revision
+from joint.text.pronouns import PRONOUNS, Pronoun
 
-# "I" and "you" stay, since a name would not agree with their verbs; so do "herself" and its like.
-_PLAIN = frozenset({"he", "him", "she", "her", "it", "they", "them"})
-_POSSESSIVE = frozenset({"his", "hers", "its", "their", "theirs"})
-_OTHER_PRONOUN = re.compile(r"i|me|my|mine|we|us|ours?|you|yours?|\w+sel(f|ves)|th(is|at|ese|ose)|who|which")
-_AFTER_NAME = re.compile(r",\s.*|\s\(.*|\s(?:who|whose|which|that)\s.*|\s?['’]s$|(?<=s)['’]$", re.DOTALL)
-_ARTICLE = re.compile(r"(?:The|An?|an?|This|These) ")
-_CONTRACTION = re.compile(r"['’](re|ve|ll)\b")
-_SPELT_OUT = {"re": " are", "ve": " have", "ll": " will"}
+CONFIDENCE = 0.7
+THIRD_PERSON = ("he", "she", "it", "they")
+CHOICES = (*THIRD_PERSON, "i", "you", "we")
+
+_POSSESSIVE = frozenset({"his", "hers", "its", "their", "theirs", "my", "mine", "your", "yours", "our", "ours"})
+_VERB = re.compile(r"['’](?:re|ve|ll|m)\b| (?:am|are|were|have|do)(?=\b|n['’]t)")
+_SPELT_OUT = {"re": " are", "ve": " have", "ll": " will", "m": " am"}
+_SINGULAR = {" am": " is", " are": " is", " were": " was", " have": " has", " do": " does"}
 _NEXT_WORD = re.compile(r"\s+(\w+)")
 _NO_NOUN = re.compile(
     r"an?|the|t?his|that|some|to|of|in|on|at|as|by|for|from|with|into|about|up|down|out|off|back|away|but|so|if"
     r"|wh(en|at|y|o|ere|ether|ile)|how|because|before|after|again|too|yesterday|today|now|t?here|i[st]|was|\w{4,}ly"
 )
 _CAUSES = re.compile(r"\b(lets?|ma[dk]es?|help(s|ed)?|saw|sees?|heard)\s+$")
-_LONGEST_NAME = 8
+_SENTENCE_START = re.compile(r"(?:\A|[.!?:]\W*\s|\n|[\"“])\W*\Z")
 
 
-def resolve_pronouns(document: Document) -> str:
-    """The text with each third-person pronoun replaced by its chain's name: "her book" by "Curie's book"."""
-    text, edits = document.text, {}
-    entity_names = {chain.id: chain.name for chain in document.chains}
-    starts = {mention.start for mention in document.mentions}
-    phrase_starts = {mention.start for mention in document.mentions if len(mention.text.split()) > 1}
+@dataclass
+class Replacement:
+    pronoun: Mention
+    source: Mention  # whose words, or whose entity's name, it takes
+    edit: Edit
+
+
+def resolved(
+    document: Document,
+    *,
+    confidence: float = CONFIDENCE,
+    pronouns: Collection[str] = THIRD_PERSON,
+    linked_only: bool = False,
+) -> Revision:
+    """The text with names for its pronouns ("her book" becomes "Curie's book"), and a map between the offsets.
+
+    A pronoun is replaced if its `chain_score`, and that of the name, is at least `confidence`. `pronouns` are among
+    he, she, it, they, I, you and we, each with all its forms. `linked_only` leaves the chains with no entity alone.
+    """
+    made = replacements(document, confidence, pronouns, linked_only)
+    return Revision(document.text, (replacement.edit for replacement in made))
+
+
+def resolved_text(
+    document: Document,
+    *,
+    confidence: float = CONFIDENCE,
+    pronouns: Collection[str] = THIRD_PERSON,
+    linked_only: bool = False,
+) -> str:
+    """The text of `resolved`."""
+    return resolved(document, confidence=confidence, pronouns=pronouns, linked_only=linked_only).text
+
+
+def replacements(
+    document: Document, confidence: float, pronouns: Collection[str], linked_only: bool
+) -> Iterator[Replacement]:
+    check_confidence(confidence)
+    wanted, chains, writer = _checked(pronouns), {chain.id: chain for chain in document.chains}, _Writer(document)
     for cluster in document.clusters():
-        source, name = _name_of(cluster, entity_names.get(cluster[0].chain))  # type: ignore[arg-type]
-        for mention in cluster if name else ():
-            word = mention.text.lower()
-            if word not in _PLAIN | _POSSESSIVE or mention.text == "IT" or _is_inside(mention, source):
-                continue
-            written, end = name[0].upper() + name[1:] if mention.text[0].isupper() else name, mention.end
-            if word in _POSSESSIVE or (word == "her" and _owns_something(mention, text, phrase_starts, starts)):
-                written += _possessive_ending(name, is_plural=word.startswith("their"))
-            elif contraction := _CONTRACTION.match(text, end):
-                written, end = written + _SPELT_OUT[contraction[1]], contraction.end()
-            edits[mention.start] = end, written
-    parts, position = list[str](), 0
-    for start, (end, written) in sorted(edits.items()):
-        parts += text[position:start], written
-        position = end
-    return "".join(parts) + text[position:]
+        chain = chains.get(cluster[0].chain, Chain(0))  # type: ignore[arg-type]
+        sure = [mention for mention in cluster if mention.chain_score is None or mention.chain_score >= confidence]
+        replaced = [mention for mention in sure if _pronoun(mention) & wanted]
+        is_linked = chain.entity or any(mention.entity for mention in cluster)
+        if replaced and (is_linked or not linked_only) and (named := _name_for(sure, chain)):
+            source, name = named
+            outside = (mention for mention in replaced if not source.start <= mention.start < source.end)
+            yield from (Replacement(mention, source, writer.edit(mention, name)) for mention in outside)
 
 
-def _owns_something(her: Mention, text: str, phrase_starts: set[int], starts: set[int]) -> bool:
-    """Whether "her" is as in "her book", and not as in "ask her", "give her books" or "let her go"."""
-    following = _NEXT_WORD.match(text, her.end)
-    if not following or following[1] in ("and", "or"):
-        return False
-    takes_object = _CAUSES.search(text, max(her.start - 10, 0), her.start)
-    return her.start in phrase_starts or not (
-        following.start(1) in starts or _NO_NOUN.fullmatch(following[1]) or takes_object
-    )
+def check_confidence(confidence: float) -> None:
+    if not (isinstance(confidence, Real) and 0 <= confidence <= 1):
+        raise JointError(f"the confidence is a probability, a number from 0 to 1, not {confidence!r}")
+
+
+def _checked(pronouns: Collection[str]) -> Pronoun:
+    check_type(pronouns, Collection, "`pronouns`", "a list of pronouns")
+    wanted = Pronoun.NONE
+    for pronoun in [pronouns] if isinstance(pronouns, str) else pronouns:
+        check_choice(word := str(pronoun).strip().lower(), CHOICES, "pronoun")
+        wanted |= PRONOUNS[word]
+    return wanted
+
+
+def _pronoun(mention: Mention) -> Pronoun:
+    """None for "herself" and its like, which no name can stand for."""
+    word = mention.text.lower()
+    is_other_word = mention.kind in ("name", "nominal") or (not mention.kind and mention.text in ("US", "IT"))
+    return Pronoun.NONE if is_other_word or "sel" in word else PRONOUNS.get(word, Pronoun.NONE)
+
+
+def _name_for(mentions: list[Mention], chain: Chain) -> tuple[Mention, str] | None:
+    """The fullest name in the text, else the entity's, else the first description."""
+    if (label := label_of(mentions)) is None:
+        return None
+    if chain.name and (not label.is_name or chain.name in (f"{label.text}'s", f"{label.text}’s")):  # McDonald's
+        return label.source, chain.name.partition(" (")[0]
+    return label.source, label.text
+
+
+class _Writer:
+    """Fits a name into a pronoun's place."""
+
+    def __init__(self, document: Document) -> None:
+        self.text = document.text
+        self.starts = {mention.start for mention in document.mentions}
+        self.phrase_starts = {mention.start for mention in document.mentions if len(mention.text.split()) > 1}
+
+    def edit(self, pronoun: Mention, name: str) -> Edit:
+        word, (start, end) = pronoun.text.lower(), pronoun.span
+        opens_sentence = _SENTENCE_START.search(self.text[max(start - 8, 0) : start])
+        if pronoun.text[0].isupper() and (word != "i" or opens_sentence):
+            name = name[0].upper() + name[1:]
+        if word in _POSSESSIVE or (word == "her" and self._owns_something(pronoun)):
+            return Edit(start, end, name + _possessive_ending(name, is_plural=word.startswith(("their", "our"))))
+        if word in ("i", "you", "we", "they", "he", "she", "it") and (match := _VERB.match(self.text, end)):
+            verb = _SPELT_OUT.get(match[0][1:], match[0])
+            if word in ("i", "you"):
+                verb = _SINGULAR.get(verb, verb)
+            if verb != match[0]:
+                return Edit(start, match.end(), name + verb)
+        return Edit(start, end, name)
+
+    def _owns_something(self, her: Mention) -> bool:
+        """Whether "her" is as in "her book", and not as in "ask her", "give her books" or "let her go"."""
+        following = _NEXT_WORD.match(self.text, her.end)
+        if not following or following[1] in ("and", "or"):
+            return False
+        takes_object = _CAUSES.search(self.text, max(her.start - 10, 0), her.start)
+        return her.start in self.phrase_starts or not (
+            following.start(1) in self.starts or _NO_NOUN.fullmatch(following[1]) or takes_object
+        )
 
 
 def _possessive_ending(name: str, is_plural: bool) -> str:
     return "" if name.endswith(("'s", "’s")) else "'" if is_plural and name.endswith("s") else "'s"
-
-
-def _name_of(cluster: list[Mention], entity_name: str | None) -> tuple[Mention | None, str]:
-    """The chain's fullest name in the text, else its entity's, else its first short description."""
-    phrases = [
-        (mention, phrase)
-        for mention in cluster
-        if not _is_pronoun(mention)
-        and 0 < len((phrase := " ".join(_AFTER_NAME.sub("", mention.text).split())).split()) <= _LONGEST_NAME
-    ]
-    names = [(m, phrase) for m, phrase in phrases if m.kind == "name" or (not m.kind and phrase.split()[-1].istitle())]
-    if names:
-        source, phrase = max(names, key=lambda pair: _fullness(pair[1]))
-        if entity_name in (f"{phrase}'s", f"{phrase}’s"):  # McDonald's
-            return source, entity_name
-        return source, re.sub("^The ", "the ", phrase)
-    if entity_name:
-        return None, entity_name.partition(" (")[0]
-    for source, phrase in phrases:
-        return source, _ARTICLE.sub("the ", phrase, count=1) if _ARTICLE.match(phrase) else phrase
-    return None, ""
-
-
-def _fullness(phrase: str) -> int:
-    """More of the name is better, and words that only describe are worse."""
-    return sum(1 if word[0].isupper() else -1 for word in phrase.removeprefix("The ").removeprefix("the ").split())
-
-
-def _is_pronoun(mention: Mention) -> bool:
-    word = mention.text.lower()
-    is_listed = word in _PLAIN | _POSSESSIVE or bool(_OTHER_PRONOUN.fullmatch(word))
-    return mention.kind == "pronoun" or (is_listed and mention.text not in ("US", "IT", "WHO"))
-
-
-def _is_inside(mention: Mention, other: Mention | None) -> bool:
-    return other is not None and other.start <= mention.start < other.end

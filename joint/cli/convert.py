@@ -15,4 +15,4 @@ def register(commands: Commands) -> None:
 def run(options: Namespace) -> None:
     files, format = input_files(options), chosen_format(options)
     with open_output(options.output) as stream:
-        write_documents((document for file in files for document in read_file(file, options)), format, stream)
+        write_documents((document for file in files for document in read_file(file, options)), format, stream, options)

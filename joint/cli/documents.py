@@ -9,6 +9,7 @@ from typing import TextIO
 from joint import formats
 from joint.api import output_format, write_to
 from joint.cli.options import add_columns
+from joint.cli.resolved import RESOLVED, add_resolving, resolving_settings, write_resolved
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import STDIN
@@ -20,8 +21,11 @@ def add_documents(parser: ArgumentParser, outputs: Sequence[str], default: str) 
     parser.add_argument("files", nargs="+", metavar="FILE", help="a file, a folder, or - for standard input")
     parser.add_argument("--from", dest="format", choices=formats.READABLE, help="(default: by extension, else text)")
     add_columns(parser, ("text", "id"))
-    parser.add_argument("--to", choices=outputs, help=f"(default: by the output's extension, else {default})")
+    parser.add_argument(
+        "--to", choices=(*outputs, RESOLVED), help=f"(default: by the output's extension, else {default})"
+    )
     parser.add_argument("-o", "--output", help="(default: standard output)")
+    add_resolving(parser)
 
 
 def input_files(options: Namespace) -> list[str]:
@@ -37,9 +41,12 @@ def read_file(file: str, options: Namespace, on_error: OnError = stop) -> Iterat
 
 
 def chosen_format(options: Namespace) -> str:
+    resolving_settings(options)
     return output_format(options.output or STDIN, options.to)
 
 
-def write_documents(documents: Iterable[Document], format: str, stream: TextIO) -> None:
-    if left_out := write_to(stream, documents, format):
+def write_documents(documents: Iterable[Document], format: str, stream: TextIO, options: Namespace) -> None:
+    if format == RESOLVED:
+        write_resolved(documents, stream, options)
+    elif left_out := write_to(stream, documents, format):
         print(left_out, file=sys.stderr)

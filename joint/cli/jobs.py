@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from joint.errors import JointError
 from joint.kb.bundled import is_bundled
 from joint.kb.folder import MANIFEST
-from joint.paths import RELEASED_CHECKPOINT
+from joint.paths import checkpoint_path
 
 if TYPE_CHECKING:
     from lightning_fabric import Fabric
@@ -37,7 +37,7 @@ def launch(files: list[str], options: Namespace) -> "Fabric":
 
 def job_name(files: list[str], options: Namespace) -> str:
     """A name that changes with anything that would change the output."""
-    paths = [*map(Path, files), Path(options.checkpoint or RELEASED_CHECKPOINT)]
+    paths = [*map(Path, files), checkpoint_path(options.checkpoint)]
     paths += [Path(options.kb, MANIFEST)] if options.kb and not is_bundled(options.kb) else []
     if not all(path.is_file() for path in paths):  # a pipe never gives the same twice
         return uuid.uuid4().hex[:16]

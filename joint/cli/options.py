@@ -14,7 +14,7 @@ Commands = _SubParsersAction
 
 
 def add_checkpoint(parser: ArgumentParser) -> None:
-    parser.add_argument("--checkpoint", help="a trained model (default: the released one)")
+    parser.add_argument("--checkpoint", help="a trained model's file, or accurate (default: the released, fast one)")
 
 
 def add_import(parser: ArgumentParser) -> None:

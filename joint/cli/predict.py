@@ -84,7 +84,7 @@ def _link_in_a_stream(files: list[str], format: str, options: Namespace) -> int:
             for document in linked:
                 show_document(document, Console(file=stream))
         else:
-            write_documents(documents.writable(linked, format), format, stream)
+            write_documents(documents.writable(linked, format), format, stream, options)
     return documents.conclude()
 
 
@@ -110,6 +110,6 @@ def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespac
                 stream.writelines(shards.lines())
             else:
                 linked = (jsonl.from_record(json.loads(line)) for line in shards.lines())
-                write_documents(documents.writable(linked, format), format, stream)
+                write_documents(documents.writable(linked, format), format, stream, options)
     shards.remove()
     return documents.conclude()

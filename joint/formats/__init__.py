@@ -7,7 +7,7 @@ from pathlib import Path
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import extension, first_lines
-from joint.formats import aida, hipe, jsonl, text
+from joint.formats import aida, gap, hipe, jsonl, text
 
 READABLE = (
     "text",
@@ -18,6 +18,7 @@ READABLE = (
     "nif",
     "inline",
     "hipe",
+    "gap",
     "ctm",
     "nlp",
     "csv",
@@ -49,6 +50,8 @@ def format_of(path: str | Path) -> str:
             return "aida"
         if hipe.is_header(line):
             return "hipe"
+        if gap.is_header(line):
+            return "gap"
     format = format_by_name(path)
     if format == "html":
         raise JointError(f"{path}: HTML is not read; extract its text, or pass --from text to link the markup too")

@@ -14,14 +14,17 @@ from joint.paths import cache_folder
 
 COMMIT = "72ce5ac14978a324c2fd18d49484e65292cbe316"
 UPSTREAM = f"https://raw.githubusercontent.com/amir-zeldes/gum/{COMMIT}"
-SPLITS = ("train", "dev", "test")
+SPLITS = ("train", "dev", "test", "train-open", "dev-open")
+_NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")  # the genres that an open split leaves out
 
 
 def split_files(split: str) -> list[Path]:
     """The CoNLL-U files of a split, less the Reddit documents, whose words upstream withholds."""
     if split not in SPLITS:
         raise JointError(f"GUM has no split {split!r}; choose from {', '.join(SPLITS)}")
-    names = [f"dep/{name}.conllu" for name in _listed(_fetch("splits.md"), split) if "_reddit_" not in name]
+    left_out = ("reddit", *_NON_COMMERCIAL) if split.endswith("-open") else ("reddit",)
+    listed = _listed(_fetch("splits.md"), split.removesuffix("-open"))
+    names = [f"dep/{name}.conllu" for name in listed if name.split("_")[1] not in left_out]
     return [_fetch(name) for name in tqdm(names, f"Fetching GUM {split}", delay=1, disable=None)]
 
 

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from types import NoneType
 from typing import Any, TypeGuard
 
-from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote
 from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
 from joint.formats import dwie
@@ -15,6 +16,12 @@ _NAMED = ("name", "url", "wikidata")
 FIELDS = ("id", "text", "mentions", "chains", "components", "layers", "words", "sentences", "speakers")
 _MENTION = ("start", "end", "text", "type", "chain", "entity", "score", "kind", "head", "intended", *_NAMED, "alone")
 _CHAIN = ("id", "entity", "score", *_NAMED, "description", "found_by", "candidates")
+_QUOTE: dict[str, list[type]] = {
+    "start": [int],
+    "end": [int],
+    "speaker": [int, NoneType],
+    "score": [float, int, NoneType],
+}
 _ALWAYS_WRITTEN = frozenset({"id", "type", "chain", "entity", "score", "candidates"})
 
 
@@ -35,8 +42,9 @@ def from_record(record: dict[str, Any]) -> Document:
     speakers = fields.optional("speakers", list)
     if not all(speaker is None or isinstance(speaker, str) for speaker in speakers or ()):
         raise JointError("`speakers` must hold strings or null")
+    text = fields.required("text", str)
     return Document(
-        text=fields.required("text", str),
+        text=text,
         id=fields.optional("id", str, int),
         mentions=[_with_later_fields(_mention(mention, by_id), by_id) for mention in mentions],
         chains=chains,
@@ -44,6 +52,7 @@ def from_record(record: dict[str, Any]) -> Document:
         words=fields.spans("words"),
         sentences=fields.spans("sentences"),
         speakers=speakers,
+        quotes=_quotes(fields.extra, text),
         extra=fields.extra,
         components=[
             _mention(Fields(item, "a component", ("start", "end", "text", "type")), {})
@@ -90,10 +99,26 @@ def _with_later_fields(mention: Mention, chains: dict[int, Chain]) -> Mention:
         mention.anchor = tuple(extra.pop("anchor"))
     if _is_list_of(extra.get("candidates"), str, int):
         mention.candidates = extra.pop("candidates")
+    if type(extra.get("chain_score")) is float and 0 <= extra["chain_score"] <= 1:
+        mention.chain_score = extra.pop("chain_score")
     links = (mention.alone, None if mention.chain is None else chains.get(mention.chain))
     if attributes is not None and any(link and link.attributes == attributes for link in links):
         mention.attributes = extra.pop("attributes")
     return mention
+
+
+def _quotes(extra: dict[str, Any], text: str) -> list[Quote] | None:
+    """Taken out of `extra`, unless they are something of the user's own."""
+
+    def is_ours(quote: dict[str, Any]) -> bool:
+        if not {"start", "end", "speaker"} <= quote.keys() <= _QUOTE.keys():
+            return False
+        has_types = all(type(value) in _QUOTE[name] for name, value in quote.items())
+        return has_types and 0 <= quote["start"] < quote["end"] <= len(text)
+
+    if _is_list_of(extra.get("quotes"), dict) and all(map(is_ours, extra["quotes"])):
+        return [Quote(**quote) for quote in extra.pop("quotes")]
+    return None
 
 
 def _is_list_of(value: Any, *types: type) -> TypeGuard[list]:
@@ -106,6 +131,7 @@ def _entity(fields: Fields) -> str | None:
 
 
 def _chain(fields: Fields) -> Chain:
+    label, members = fields.extra.get("label"), fields.extra.get("members")
     return Chain(
         id=fields.required("id", int),
         entity=_entity(fields),
@@ -113,6 +139,8 @@ def _chain(fields: Fields) -> Chain:
         description=fields.optional("description", str),
         found_by=fields.optional("found_by", list) or [],
         candidates=list(map(_candidate, fields.optional("candidates", list) or ())),
+        label=label if isinstance(label, str) else None,
+        members=members if _is_list_of(members, int) else [],
         attributes=_attributes(fields),
         **_named(fields),
     )
@@ -149,6 +177,7 @@ def to_record(document: Document) -> dict[str, Any]:
     """The document as a record in the layout of JSON Lines."""
     spans = {"words": document.words, "sentences": document.sentences}
     components = [{name: getattr(c, name) for name in _MENTION[:4]} | c.extra for c in document.components]
+    quotes = None if document.quotes is None else list(map(_written_quote, document.quotes))
     return {
         "id": document.id,
         "text": document.text,
@@ -156,6 +185,7 @@ def to_record(document: Document) -> dict[str, Any]:
         "mentions": [_written(mention) | mention.extra for mention in document.mentions],
         "chains": [_written(chain) for chain in document.chains],
         **({"components": components} if components else {}),
+        **({"quotes": quotes} if quotes is not None and "quotes" not in document.extra else {}),
         "layers": sorted(map(str, document.layers)),
         **{
             name: [[int(start), int(end)] for start, end in values]
@@ -166,15 +196,21 @@ def to_record(document: Document) -> dict[str, Any]:
     }
 
 
+def _written_quote(quote: Quote) -> dict[str, Any]:
+    return {name: value for name, value in vars(quote).items() if value is not None or name == "speaker"}
+
+
 def _written(item: Mention | Chain | Candidate) -> dict[str, Any]:
     values = {name: vars(item).get(name) for name in (_MENTION if isinstance(item, Mention) else _CHAIN)}
     later: dict[str, Any] = {"attributes": item.attributes}
     if isinstance(item, Chain):
         values["candidates"] = list(map(_written, item.candidates))
+        later |= {"label": item.label, "members": item.members or None}
     elif isinstance(item, Mention):
         values["alone"] = item.alone and _written(item.alone)
         values["head"] = item.head and list(item.head)
         later |= {"anchor": item.anchor and list(item.anchor), "candidates": item.candidates}
+        later["chain_score"] = item.chain_score
     always = _ALWAYS_WRITTEN & vars(item).keys()
     written = {name: value for name, value in values.items() if name in always or value not in (None, [])}
     return written | {name: value for name, value in later.items() if value is not None}

@@ -28,6 +28,8 @@ _CONTENTS: dict[str, Callable[[Document], object]] = {
     "head words": lambda d: any(m.head for m in d.mentions),
     "word and sentence breaks": lambda d: d.words or d.sentences,
     "speakers": lambda d: d.speakers,
+    "quotes": lambda d: d.quotes,
+    "members of groups": lambda d: any(chain.members for chain in d.chains),
     "spacing": lambda d: not d.words or one_line(d.text) != d.text or d.text.count(" ") + 1 != len(d.words),
     "that only some mentions are marked": lambda d: d.layers & {Layer.NAMES_ONLY, Layer.PARTIAL},
     "your own fields": lambda d: d.extra.keys() - {TAXONOMY} or any(m.extra for m in d.mentions),

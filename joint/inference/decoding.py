@@ -1,33 +1,25 @@
 """From the network's tensors to an annotated Document."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import torch
 
-from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, link_of
+from joint.chains.naming import label_chains
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, link_of
 from joint.inference.anchors import KnownAs, find_anchor
+from joint.inference.parting import DocumentOutput
 from joint.kb.store import EntityStore
 from joint.model.candidates import Links
+from joint.model.groups import find_groups
 from joint.model.inputs import Inputs
-from joint.model.mentions import Mentions
 from joint.model.network import Network
 from joint.model.ops import rank_in_group, where_true
 
 _RUNNERS_UP = 4
 _WORTH_SHOWING = 0.001
-
-
-@dataclass
-class DocumentOutput:
-    """One document's part of the network's output, with its words, mentions and chains numbered from 0."""
-
-    mentions: Mentions
-    chain: list[int]  # of each mention
-    mention_links: Links | None
-    chain_links: Links | None
 
 
 @dataclass
@@ -47,6 +39,7 @@ class Prediction:
         """Every mention has its chain's link."""
         output, threshold = self.output, self.network.config.link_threshold
         chains = self._decide(output.chain_links, max(output.chain) + 1, threshold) if output else []
+        chains = [replace(chains[old], id=new) for old, new in self._chain_ids.items()]
         return self._document([self._linked(at, m, chains[m.chain or 0]) for at, m in self._mentions], chains)
 
     def independent(self) -> Document:
@@ -64,7 +57,8 @@ class Prediction:
         return self._document(mentions, chains)
 
     def explained(self, document: Document) -> Document:
-        """Add to a strategy's output the anchors, each mention's own link, and the origins of each chain's."""
+        """Add to a strategy's output all that is the same in every strategy, and the origins of each chain's link."""
+        label_chains(document)
         if self.output is None or self.output.mention_links is None:
             return document
         links = [link for chain in document.chains for link in chain.options()]
@@ -85,7 +79,21 @@ class Prediction:
             if chain.entity:
                 chain.description = self.kb.column("description", [rows[chain.entity]])[0] or None
         self._add_anchors(document.mentions)
+        self._add_members(document.chains)
         return document
+
+    def _add_members(self, chains: list[Chain]) -> None:
+        assert self.output and self.inputs
+        found = self.output.mentions
+        spans, is_group = found.spans.tolist(), found.is_group.tolist()
+        groups = [(at, mention.chain) for at, mention in self._mentions if is_group[at]]
+        chain_of = {tuple(spans[at]): mention.chain or 0 for at, mention in self._mentions}
+        members = find_groups(found.spans[~found.is_tentative].tolist(), self.inputs.words) if groups else {}
+        by_id = {chain.id: chain for chain in chains}
+        for at, id in groups:
+            if (chain := by_id[id or 0]).entity is None:
+                inside = (chain_of[span] for span in members.get(tuple(spans[at]), ()) if span in chain_of)
+                chain.members = list(dict.fromkeys([*chain.members, *(member for member in inside if member != id)]))
 
     def _add_anchors(self, mentions: list[Mention]) -> None:
         assert self.output and self.inputs
@@ -124,7 +132,40 @@ class Prediction:
         parts, layers = [replace(part) for part in self.components], self.network.labels.layers()
         if self.given is not None and not self.network.detector.structure:
             parts, layers = self.source.components, layers | (self.source.layers & {Layer.STRUCTURE})
-        return replace(self.source, mentions=mentions, chains=chains, components=parts, layers=layers)
+        return replace(
+            self.source, mentions=mentions, chains=chains, components=parts, quotes=self._quotes(), layers=layers
+        )
+
+    def _quotes(self) -> list[Quote] | None:
+        if not (self.output and self.output.speech and self.inputs):
+            return [] if self.network.labels.has_quotes else None
+        speech, offsets = self.output.speech, self.inputs.offsets
+        rows = zip(speech.spans.tolist(), speech.chain.tolist(), speech.probability.tolist(), strict=True)
+        return [
+            Quote(offsets[first][0], offsets[last][1], self._chain_ids.get(chain), round(probability, 4))
+            for (first, last), chain, probability in rows
+            if offsets[first][0] < offsets[last][1]
+        ]
+
+    @cached_property
+    def shown(self) -> list[int]:
+        """Places in the output. A tentative mention needs a chain or a link, and a given speaker is not in the text."""
+        if self.given is not None or not (self.output and self.inputs):
+            return self.given or []
+        found, offsets, sizes = self.output.mentions, self.inputs.offsets, Counter(self.output.chain)
+        rows = zip(found.spans.tolist(), found.is_tentative.tolist(), self.output.chain, strict=True)
+        return [
+            at
+            for at, ((first, last), is_tentative, chain) in enumerate(rows)
+            if offsets[first][0] < offsets[last][1]
+            and (not is_tentative or sizes[chain] > 1 or self._mention_links[at].entity)
+        ]
+
+    @cached_property
+    def _chain_ids(self) -> dict[int, int]:
+        """From the output's numbers, for the chains that are shown."""
+        shown = sorted({self.output.chain[at] for at in self.shown}) if self.output else []
+        return {old: new for new, old in enumerate(shown)}
 
     @cached_property
     def _mentions(self) -> list[tuple[int, Mention]]:
@@ -133,16 +174,19 @@ class Prediction:
             return []
         found, offsets, names = self.output.mentions, self.inputs.offsets, self.network.labels.types
         types = [names[index] for index in found.types.argmax(1).tolist()] if names else [None] * len(found)
-        columns = found.spans.tolist(), self.output.chain, found.kinds.argmax(1).tolist(), found.heads.tolist()
+        chains = [self._chain_ids.get(chain) for chain in self.output.chain]
+        columns = found.spans.tolist(), chains, found.kinds.argmax(1).tolist(), found.heads.tolist()
         mentions = [
             Mention(offsets[first][0], offsets[last][1], "", type, chain, kind=KINDS[kind], head=offsets[head])
             for type, (first, last), chain, kind, head in zip(types, *columns, strict=True)
         ]
+        for mention, score in zip(mentions, self.output.chain_scores or (), strict=False):
+            mention.chain_score = round(score, 4)
         if structure := self.network.detector.structure:
             for mention, pair in zip(mentions, structure.decode_types(found), strict=True):
                 mention.type, mention.intended = pair
         if self.given is None:
-            return list(enumerate(mentions))
+            return [(at, mentions[at]) for at in self.shown]
         kept = []
         for at, given in zip(self.given, self.source.mentions, strict=True):
             labels = {name: getattr(given, name) or getattr(mentions[at], name) for name in ("type", "intended")}

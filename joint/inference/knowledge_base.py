@@ -28,7 +28,7 @@ from joint.kb.store import NIL, EntityStore
 from joint.kb.update import update
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.plugins import make_entity_encoder
-from joint.paths import RELEASED_CHECKPOINT
+from joint.paths import checkpoint_path
 
 Source = AnyPath | Iterable[AnyPath] | Iterable[Mapping[str, Any] | Entity] | Mapping[str, Any] | Entity
 """Files, records or a pandas DataFrame."""
@@ -155,7 +155,7 @@ def as_knowledge_base(kb: AnyPath | KnowledgeBase, encoder: EntityEncoder | None
 def _encoder_of(checkpoint: AnyPath | None) -> EntityEncoder:
     from joint.model.checkpoint import load_network  # transformers is slow to import, and only building needs it
 
-    return load_network(as_path(checkpoint or RELEASED_CHECKPOINT, "the checkpoint")).entity_encoder
+    return load_network(checkpoint_path(checkpoint)).entity_encoder
 
 
 def _as_id(id: object) -> str:

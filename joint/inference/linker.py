@@ -13,7 +13,7 @@ from joint.chains.refinement import named_links, refine
 from joint.chains.votes import VOTES
 from joint.document import LINKS, Document, Layer, Mention, Span
 from joint.errors import JointError, check_choice, check_type
-from joint.files import AnyPath, as_path
+from joint.files import AnyPath
 from joint.formats.tables import is_data_frame
 from joint.inference.batching import in_batches
 from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base
@@ -26,7 +26,7 @@ from joint.kb.store import EntityStore
 from joint.model.checkpoint import load_network
 from joint.model.config import PRECISIONS
 from joint.model.network import Network
-from joint.paths import RELEASED_CHECKPOINT
+from joint.paths import checkpoint_path
 
 
 class Linker:
@@ -48,6 +48,7 @@ class Linker:
     ) -> "Linker":
         """Load a checkpoint (by default the released model) and a KB, its folder or a bundled one's name.
 
+        The checkpoint `accurate` is a larger, slower model, whose encoder is downloaded on first use.
         The default KB is `wikipedia`, which is built on first use; `sample` has 300 entities.
         An entity is linked if its probability is at least `threshold` (by default the checkpoint's).
         `precision` is the encoder's: `int8`, `bf16`, `fp32`, or `auto` for the fastest that the device has.
@@ -55,7 +56,7 @@ class Linker:
         check_choice(precision, PRECISIONS, "precision")
         if threshold is not None and not _is_probability(threshold):
             raise JointError(f"the threshold is a probability, a number from 0 to 1, not {threshold!r}")
-        path, device = as_path(checkpoint or RELEASED_CHECKPOINT, "the checkpoint"), _usable(device)
+        path, device = checkpoint_path(checkpoint), _usable(device)
         network = load_network(path)
         if threshold is not None:
             network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold, link_lead=1)

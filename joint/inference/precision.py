@@ -4,6 +4,7 @@ import torch
 
 from joint.errors import JointError
 from joint.inference import int8
+from joint.model.low_rank import merge_update
 from joint.model.network import Network
 from joint.model.pretrained import needs_fp32
 
@@ -20,6 +21,8 @@ _WIDE_LAYERS = (
 def lower_precision(network: Network, precision: str) -> None:
     """For prediction only, and for good. `auto` is the fastest that the device has."""
     encoder, device = network.encoder, network.device
+    if encoder.adapted:
+        merge_update(encoder.transformer)
     has_int8 = device.type == "cpu" and int8.is_available()
     if precision == "auto" and device.type == "cuda":
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False) and not needs_fp32(encoder.transformer)

@@ -1,23 +1,23 @@
-"""Running the network over a batch of documents, and parting its output again."""
+"""Running the network over a batch of documents."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import torch
 from torch import Tensor
 
 from joint.chains.alignment import align
 from joint.document import Document, Layer, Mention, chain_numbers
-from joint.inference.decoding import DocumentOutput, Prediction
+from joint.inference.decoding import Prediction
+from joint.inference.parting import by_document
 from joint.kb.store import NIL, EntityStore
 from joint.model.candidates import TopLinks
 from joint.model.given_candidates import GivenCandidates
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
-from joint.model.network import Network, Output
+from joint.model.network import Network
 from joint.model.ops import Groups, find
 from joint.model.spans import in_text_order, span_key
 
@@ -70,7 +70,8 @@ def predict_batch(
     )
 
     word_bounds = list(accumulate((len(own) for _, own in worded), initial=0))
-    for (prediction, own), part in zip(worded, _by_document(output, word_bounds, links_all), strict=True):
+    parts = by_document(output, inputs, word_bounds, links_all, network.confidence)
+    for (prediction, own), part in zip(worded, parts, strict=True):
         prediction.inputs, prediction.output = own, part
         if part and Layer.MENTIONS in prediction.source.layers:
             prediction.given = _places(own.given_spans.to(network.device), part.mentions.spans).tolist()
@@ -96,29 +97,6 @@ def _warn_of_useless_candidates(document: Document, kb: EntityStore) -> None:
         place = "" if document.id is None else f"document {document.id}: "
         warnings.warn(f"{place}the `candidates` of {mention.text!r} {fault}", stacklevel=1)
         return
-
-
-def _by_document(output: Output, word_bounds: list[int], links_all: Tensor) -> Iterator[DocumentOutput | None]:
-    mentions, linking = output.detection.mentions, output.linking
-    chains = linking.chains.index.tolist() if linking else list(range(len(mentions)))
-    mention_links = chain_links = None
-    if linking:
-        mention_links = linking.mention_links.wanted(links_all[mentions.document])
-        chain_links = linking.chain_links.wanted(links_all[linking.chains.max(mentions.document)])
-    bounds = torch.searchsorted(mentions.spans[:, 0].contiguous(), mentions.spans.new_tensor(word_bounds)).tolist()
-    for words_before, (first, end) in zip(word_bounds, pairwise(bounds), strict=False):
-        if first == end:
-            yield None
-            continue
-        own, own_chains = mentions[first:end], chains[first:end]
-        own = replace(own, spans=own.spans - words_before, heads=own.heads - words_before)
-        first_chain, end_chain = min(own_chains), max(own_chains) + 1
-        yield DocumentOutput(
-            own,
-            [chain - first_chain for chain in own_chains],
-            mention_links=mention_links.of_clusters(first, end) if mention_links else None,
-            chain_links=chain_links.of_clusters(first_chain, end_chain) if chain_links else None,
-        )
 
 
 def _places(spans: Tensor, in_order: Tensor) -> Tensor:

@@ -27,6 +27,10 @@ def with_types(document: Document, wanted: set[str]) -> Document:
     kept_chains = [chain for chain in document.chains if chain.id in kept]
     for link in (link for chain in kept_chains for link in chain.options()):
         link.found_by = [new_place[old] for old in link.found_by]
+    for chain in kept_chains:
+        chain.members = [member for member in chain.members if member in kept]
+    for quote in document.quotes or ():
+        quote.speaker = quote.speaker if quote.speaker in kept else None
     return replace(document, mentions=[document.mentions[place] for place in old_places], chains=kept_chains)
 
 

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from joint.model.candidates import TopLinks
+from joint.model.cast import Cast
 from joint.model.features import Features, Layout, NamedLinear, WeightedSum, Width
 from joint.model.inputs import Inputs
 from joint.model.look_back import Block, blocks
@@ -46,6 +47,8 @@ class Likeness(Features):
     head_cosine: Tensor
     same_entity: Tensor  # the probability that both have their top link, if it is one entity,
     different_entity: Tensor  # and if it is two
+    same_participant: Tensor  # by the layout, as an "I" and the label of its turn are
+    different_participant: Tensor
 
 
 @dataclass
@@ -54,6 +57,13 @@ class PairFeatures(Likeness):
 
     same_speaker: Tensor
     different_speaker: Tensor
+    same_quotation: Tensor
+    later_is_quoted: Tensor
+    earlier_is_quoted: Tensor
+    later_is_group: Tensor
+    earlier_is_group: Tensor
+    later_is_label: Tensor
+    earlier_is_label: Tensor
     is_nested: Tensor
     is_side_by_side: Tensor  # as in an apposition
     shares_head: Tensor
@@ -73,14 +83,16 @@ class AntecedentScorer(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.coarse = nn.Linear(size, 2 * _COARSE_SIZE)
         self.coarse_likeness = WeightedSum(
-            Likeness, phrase_cosine=2.0, name_cosine=2.0, head_cosine=3.0, same_entity=2.0
+            Likeness, phrase_cosine=2.0, name_cosine=2.0, head_cosine=3.0, same_entity=2.0, same_participant=3.0
         )
         self.coarse_distance = nn.Parameter(-0.3 * torch.arange(float(BUCKETS)))
         self.roles = NamedLinear({"vector": size} | classes, 4 * size)
         self.pair = NamedLinear({"product": size} | PairFeatures.layout(), size)
         self.fine = nn.Sequential(nn.GELU(), nn.Linear(size, size // 2), nn.GELU(), nn.Linear(size // 2, 1))
 
-    def forward(self, mentions: Mentions, forms: SurfaceForms, links: TopLinks, inputs: Inputs) -> Antecedents:
+    def forward(
+        self, mentions: Mentions, forms: SurfaceForms, links: TopLinks, cast: Cast, inputs: Inputs
+    ) -> Antecedents:
         vectors = self.dropout(mentions.vectors)
         queries, keys = self.coarse(vectors).chunk(2, 1)
         as_anaphor, as_antecedent, left, right = self.roles(torch.cat([vectors, mentions.classes()], 1)).chunk(4, 1)
@@ -90,7 +102,9 @@ class AntecedentScorer(nn.Module):
         results = []
         for block in blocks(mentions, forms, inputs, keep):
             # Coarse: [later, earlier]
-            later, likeness = block.later[:, None], _likeness(block, forms, links)
+            later, likeness = block.later[:, None], _likeness(block, forms, links, cast)
+            # A speaker must find its chain without its own "I", which only follows it there.
+            block.is_allowed &= cast.leader[block.earlier] != later
             distance = later - block.earlier
             match = (queries[block.later] @ keys[block.earlier].T).float() / _COARSE_SIZE**0.5
             coarse = match + self.coarse_likeness(likeness) + self.coarse_distance[bucket(distance)]
@@ -101,7 +115,7 @@ class AntecedentScorer(nn.Module):
             # Fine: [later, keep]
             is_allowed, coarse = of_best(block.is_allowed), of_best(coarse)
             earlier = torch.where(is_allowed, block.earlier[best], later)
-            features = _pair_features(later, earlier, likeness.map(of_best), mentions, inputs)
+            features = _pair_features(later, earlier, likeness.map(of_best), mentions, cast, inputs)
             # Doubled, since they are a few dozen beside hundreds of learnt ones.
             hidden = self.pair(torch.cat([take(left, later) * take(right, earlier), 2 * features.stack()], 2))
             fine = self.fine(hidden + take(as_anaphor, later) + take(as_antecedent, earlier))[..., 0].float()
@@ -110,26 +124,31 @@ class AntecedentScorer(nn.Module):
         return Antecedents(index, scores, coarse)
 
 
-def _likeness(block: Block, forms: SurfaceForms, links: TopLinks) -> Likeness:
+def _likeness(block: Block, forms: SurfaceForms, links: TopLinks, cast: Cast) -> Likeness:
     def cosines(directions: Tensor) -> Tensor:
         return (directions[block.later] @ directions[block.earlier].T).float()
 
     both_linked = links.probability[block.later, None] * links.probability[block.earlier]
     agree = links.row[block.later, None] == links.row[block.earlier]
+    ours, theirs = cast.participant[block.later, None], cast.participant[block.earlier]
+    both_take_part, are_one = (ours > 0) & (theirs > 0), ours == theirs
     return Likeness(
         phrase_cosine=cosines(forms.phrase),
         name_cosine=cosines(forms.name),
         head_cosine=cosines(forms.head),
         same_entity=both_linked * agree,
         different_entity=both_linked * ~agree,
+        same_participant=both_take_part & are_one,
+        different_participant=both_take_part & ~are_one,
     )
 
 
 def _pair_features(
-    later: Tensor, earlier: Tensor, likeness: Likeness, mentions: Mentions, inputs: Inputs
+    later: Tensor, earlier: Tensor, likeness: Likeness, mentions: Mentions, cast: Cast, inputs: Inputs
 ) -> PairFeatures:
     first, last = mentions.spans.T
-    sentence, speaker = inputs.sentence[first], inputs.speaker[first]
+    sentence, speaker, quotation = inputs.sentence[first], inputs.voices.speaker[first], cast.quotation
+    each_later = later.expand_as(earlier)
     types = mentions.types.detach().softmax(1)
     words_between = first[later] - last[earlier] - 1
     same_head_word = likeness.head_cosine > _SAME
@@ -138,6 +157,13 @@ def _pair_features(
         **vars(likeness),
         same_speaker=(speaker[later] == speaker[earlier]) & (speaker[later] > 0),
         different_speaker=speaker[later] != speaker[earlier],
+        same_quotation=(quotation[later] == quotation[earlier]) & (quotation[later] >= 0),
+        later_is_quoted=quotation[each_later] >= 0,
+        earlier_is_quoted=quotation[earlier] >= 0,
+        later_is_group=mentions.is_group[each_later],
+        earlier_is_group=mentions.is_group[earlier],
+        later_is_label=cast.is_label[each_later],
+        earlier_is_label=cast.is_label[earlier],
         is_nested=last[earlier] >= last[later],
         is_side_by_side=(words_between >= 0) & (words_between <= 2),
         shares_head=mentions.heads[later] == mentions.heads[earlier],

@@ -43,6 +43,12 @@ def describe(network: Network) -> dict[str, Any]:
     }
 
 
+def own_weights(network: Network) -> dict[str, Tensor]:
+    """The `state_dict` entry of a checkpoint."""
+    fetched = network.encoder.fetched_weights(f"{PREFIX}encoder.")
+    return {name: value for name, value in network.state_dict(prefix=PREFIX).items() if name not in fetched}
+
+
 def read(path: str | Path) -> Checkpoint:
     """In the current format, whichever it was written in."""
     if not Path(path).is_file():
@@ -98,7 +104,8 @@ def rebuild(checkpoint: Checkpoint, labels: Labels, **changes: Any) -> tuple[Net
     description = checkpoint["joint"]
     config = replace(ModelConfig(**description["config"]), **changes)
     encoder = Encoder.from_description(description["encoder"], config.window)
-    weights = Weights(_unpacked(checkpoint["state_dict"]), description["features"])
+    values = encoder.fetched_weights("encoder.") | _unpacked(checkpoint["state_dict"])
+    weights = Weights(values, description["features"])
     stored = description["vocabulary"]
     if stored["embeddings"] is None:
         embeddings = weights.values[_embeddings_name(encoder)]
@@ -115,12 +122,9 @@ def export(source: str | Path, target: str | Path) -> None:
     """Write a checkpoint for sharing: no optimiser or paths, fp16 weights, int8 word embeddings."""
     checkpoint = read(source)
     network = restore(checkpoint)
-    state = {
-        name: value.half() if value.is_floating_point() else value
-        for name, value in network.state_dict(prefix=PREFIX).items()
-    }
-    embeddings = PREFIX + _embeddings_name(network.encoder)
-    state[embeddings], state[embeddings + _SCALES] = quantize(network.encoder.embeddings)
+    state = {name: value.half() if value.is_floating_point() else value for name, value in own_weights(network).items()}
+    if (embeddings := PREFIX + _embeddings_name(network.encoder)) in state:
+        state[embeddings], state[embeddings + _SCALES] = quantize(network.encoder.embeddings)
     kept = {key: checkpoint[key] for key in ("hyper_parameters", "pytorch-lightning_version")}
     write(kept | {"joint": describe(network), "state_dict": state}, target)
 

@@ -31,6 +31,9 @@ class ModelConfig:
         entity_encoder: How entities and queries are embedded: `word-bag`, or your `module.Class`.
         entity_words: The Hugging Face encoder whose word embeddings the entity encoder takes. By default it has the
             released model's, which are English, and so shares that model's built KBs.
+        lora_rank: If over 0, the encoder learns only an update of this rank, and a checkpoint holds only that.
+            Loading it fetches the encoder again, at the revision that it was trained on.
+        encoder_revision: The encoder's commit on the hub; by default its latest.
     """
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -52,6 +55,8 @@ class ModelConfig:
     scorer_size: int = 160
     names_depth: int = 4
     link_lead: float = 1.5
+    lora_rank: int = 0
+    encoder_revision: str | None = None
 
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor, nn
 
+from joint.model.groups import find_groups
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
 from joint.model.listed_names import Listed
-from joint.model.mentions import MentionEncoder, Mentions
+from joint.model.mentions import MentionEncoder, Mentions, WordRoles
 from joint.model.ops import IMPOSSIBLE, is_among, look_up, rank_in_group
 from joint.model.proposer import Proposals, SpanProposer
-from joint.model.spans import in_text_order, span_key, well_nested
+from joint.model.spans import Nesting, in_text_order, span_key, well_nested
 from joint.model.structure import StructureHead
 
 _LISTED = 20.0  # a logit: such a span is as sure as its link
@@ -35,8 +36,8 @@ class MentionDetector(nn.Module):
         self.mention_encoder = MentionEncoder(word_size, size, labels.types, dropout)
         self.structure = StructureHead(size, labels, dropout) if labels.taxonomy else None
 
-    def forward(self, words: Tensor, inputs: Inputs, listed: Listed) -> Detection:
-        """`listed` are the spans that the KB proposes.
+    def forward(self, words: Tensor, inputs: Inputs, listed: Listed, adds_tentative: bool) -> Detection:
+        """`listed` are the spans that the KB proposes. The tentative mentions are groups and speakers' labels.
 
         In training the gold spans are given, and the later heads meet the model's false mentions beside them.
         """
@@ -48,7 +49,8 @@ class MentionDetector(nn.Module):
 
         given = [inputs.given_spans, inputs.given_components] if self.structure else [inputs.given_spans]
         spans = in_text_order(torch.cat([shortlist.spans, listed.spans, *given]))
-        read, head_attention = self.mention_encoder(words, spans, inputs)
+        roles = self.mention_encoder.roles(words)
+        read, head_attention = self.mention_encoder(roles, spans, inputs)
         if self.structure:
             read.types = read.types + self.structure.family_logits(read.vectors)
 
@@ -64,7 +66,27 @@ class MentionDetector(nn.Module):
         is_only_listed = listed.unspoken(read, is_mention)
         scores = scores.masked_fill(is_only_listed, _LISTED)
         mentions = replace(read, scores=scores, is_only_listed=is_only_listed)[is_mention | is_only_listed]
+        if adds_tentative:
+            mentions = self._with_groups_and_labels(mentions, roles, inputs)
         return Detection(proposals, read, is_shortlisted, head_attention, mentions)
+
+    def _with_groups_and_labels(self, mentions: Mentions, roles: WordRoles, inputs: Inputs) -> Mentions:
+        """Corpora mark "A and B" only if it is referred to again, which its own words cannot tell."""
+        found, labels = mentions.spans[~mentions.is_only_listed].tolist(), inputs.voices.labels.tolist()
+        groups = mentions.spans.new_tensor(list(find_groups(found, inputs.words))).view(-1, 2)
+        nesting = Nesting(found if labels else ())
+        labels = [span for span in labels if nesting.admits(*span)]
+        searched_for = groups[inputs.finds_mentions[inputs.document[groups[:, 0]]]]
+        spans = in_text_order(torch.cat([searched_for, groups.new_tensor(labels).view(-1, 2)]))
+        if len(spans):
+            keys, own_keys = span_key(spans), span_key(mentions.spans)
+            mentions.is_tentative = mentions.is_only_listed & is_among(own_keys, keys)
+            mentions.is_only_listed = mentions.is_only_listed & ~mentions.is_tentative
+            added, _ = self.mention_encoder(roles, spans[~is_among(keys, own_keys)], inputs)
+            added.is_tentative, added.scores = ~added.is_tentative, torch.full_like(added.scores, _LISTED)
+            mentions = mentions.followed_by(added)
+            mentions = mentions[span_key(mentions.spans).argsort()]
+        return replace(mentions, is_group=is_among(span_key(mentions.spans), span_key(groups).sort().values))
 
     def _shortlist(self, proposals: Proposals, inputs: Inputs) -> Proposals:
         """The spans that are worth a closer look, in text order: at most one a word."""

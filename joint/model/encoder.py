@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict
 from itertools import accumulate
 from typing import Any
 
@@ -14,7 +15,9 @@ from transformers import PreTrainedModel
 
 from joint.errors import JointError
 from joint.model import pretrained
+from joint.model.config import ModelConfig
 from joint.model.inputs import Inputs, Shape
+from joint.model.low_rank import Adapted, add_update, is_update
 from joint.model.ops import Groups
 from joint.model.windows import NO_WORD, WindowCutter
 
@@ -24,15 +27,23 @@ _WIDTH_STEP = 8
 
 class Encoder(nn.Module):
     def __init__(
-        self, transformer: PreTrainedModel, tokenizer: Tokenizer, window: int, word_by_word: bool = False
+        self,
+        transformer: PreTrainedModel,
+        tokenizer: Tokenizer,
+        window: int,
+        word_by_word: bool = False,
+        adapted: Adapted | None = None,
     ) -> None:
         super().__init__()
         if getattr(transformer, "pooler", None) is not None:
             transformer.pooler = None  # type: ignore[assignment]
-        self.transformer = transformer
+        self.transformer, self.adapted = transformer, adapted
+        if adapted:
+            add_update(transformer, adapted.rank)
         self.embeddings.requires_grad_(False)  # so the words that training never sees stay in line with the others
         self.shape = nn.Embedding(len(Shape), self.embeddings.shape[1])
         nn.init.zeros_(self.shape.weight)
+        self.line_start = nn.Parameter(torch.zeros(self.embeddings.shape[1]))
         self.size: int = transformer.config.hidden_size
         self.window = pretrained.usable_window(transformer, window)
         self.cut_windows = WindowCutter(tokenizer, self.window, word_by_word)
@@ -48,12 +59,28 @@ class Encoder(nn.Module):
             "config": pretrained.describe(self.transformer),
             "tokenizer": self.cut_windows.tokenizer.to_str(),
             "word_by_word": self.cut_windows.word_by_word,
+            "adapted": self.adapted and asdict(self.adapted),
         }
 
     @classmethod
     def from_description(cls, description: dict[str, Any], window: int) -> "Encoder":
-        transformer = pretrained.from_description(description["config"])
-        return cls(transformer, Tokenizer.from_str(description["tokenizer"]), window, description["word_by_word"])
+        adapted = Adapted(**description["adapted"]) if description.get("adapted") else None
+        source = (adapted.name, adapted.revision) if adapted else ()
+        transformer = pretrained.from_description(description["config"], *source)
+        tokenizer = Tokenizer.from_str(description["tokenizer"])
+        return cls(transformer, tokenizer, window, description["word_by_word"], adapted)
+
+    @classmethod
+    def from_config(cls, config: ModelConfig) -> "Encoder":
+        name, revision = config.encoder, config.encoder_revision
+        transformer, tokenizer = pretrained.load_pretrained(name, revision)
+        adapted = Adapted(name, pretrained.commit_of(name, revision), config.lora_rank) if config.lora_rank else None
+        return cls(transformer, tokenizer, config.window, adapted=adapted)
+
+    def fetched_weights(self, prefix: str) -> dict[str, Tensor]:
+        """Those that come from the hub, and so are in no checkpoint."""
+        weights = self.transformer.state_dict(prefix=f"{prefix}transformer.") if self.adapted else {}
+        return {name: value for name, value in weights.items() if not is_update(name)}
 
     def freeze(self) -> None:
         self.requires_grad_(False)
@@ -89,7 +116,8 @@ class Encoder(nn.Module):
         if word_dropout:  # a blank word keeps its letter case, and its context must do the rest
             is_kept = torch.rand(len(inputs), 1, device=word.device) >= word_dropout
             embedded = embedded * (is_kept[word] | is_special)
-        return embedded + self.shape(inputs.shape[word]) * ~is_special
+        layout = self.shape(inputs.shape[word]) + self.line_start * ~inputs.continues_line[word, None]
+        return embedded + layout * ~is_special
 
     def _passes(self, sizes: list[int], on_gpu: bool) -> Iterator[tuple[list[int], int]]:
         """The windows to read together, and the width to pad them to.

@@ -1,4 +1,4 @@
-"""Documents as tensors. The model reads their words, sentence breaks and speakers, and nothing else."""
+"""Documents as tensors. The model reads their words, layout, sentence breaks and speakers, and nothing else."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -10,6 +10,7 @@ from torch.nn import functional as F
 
 from joint.document import Span
 from joint.model.ops import Groups, Tensors
+from joint.model.voices import Voices
 from joint.model.windows import Windows
 
 
@@ -42,7 +43,7 @@ class Inputs(Tensors):
     lengths: Tensor  # [documents] in words
     finds_mentions: Tensor  # [documents] whether to look for mentions beyond the given ones
 
-    offsets: list[Span]  # [words] in their own document
+    offsets: list[Span]  # [words] in their own document; empty for the words of a given speaker's name
     words: list[str]
     keys: list[str]  # [words] as the alias table spells them
     keys_in_full: list[str]  # [words] the same, with long forms for the acronyms that the text defines
@@ -50,10 +51,10 @@ class Inputs(Tensors):
     key_number: Tensor  # [words] equal for equal keys in one document
     is_acronym: Tensor  # [words] one that the text defines
     is_content: Tensor  # [words] no article, possessive or punctuation
-    continues_line: Tensor  # [words]
+    continues_line: Tensor  # [words] a break that only wraps prose ends no line
     shape: Tensor  # [words]
     sentence: Tensor  # [words]
-    speaker: Tensor  # [words] 0 if unknown
+    voices: Voices
     document: Tensor  # [words]
     position: Tensor  # [words] in their own document
 
@@ -111,7 +112,7 @@ class Inputs(Tensors):
             continues_line=joined("continues_line"),
             shape=joined("shape"),
             sentence=joined("sentence", [2 * words for words in words_before]),  # with gaps, which no span can cross
-            speaker=joined("speaker"),
+            voices=Voices.join([part.voices for part in parts], words_before),
             document=joined("document", list(range(len(parts)))),
             position=joined("position"),
             windows=Windows.join([part.windows for part in parts], words_before),

@@ -17,6 +17,9 @@ class Labels:
     has_chains: bool = False
     has_links: bool = False
     taxonomy: dict[str, Any] | None = None
+    has_discourse: bool = False
+    """It has learnt whole chains, with their speakers and with groups such as "A and B"."""
+    has_quotes: bool = False
 
     @classmethod
     def of(cls, document: Document) -> "Labels":
@@ -26,6 +29,8 @@ class Labels:
             coverage=coverage_of(document),
             has_chains=bool(document.layers & {Layer.CHAINS, Layer.LINKS}),
             has_links=Layer.LINKS in document.layers,
+            has_discourse=Layer.CHAINS in document.layers and coverage_of(document) in ("chained", "all"),
+            has_quotes=bool(document.quotes),
         )
 
     def __or__(self, other: "Labels") -> "Labels":
@@ -37,6 +42,8 @@ class Labels:
             has_chains=self.has_chains or other.has_chains,
             has_links=self.has_links or other.has_links,
             taxonomy=other.taxonomy or self.taxonomy,
+            has_discourse=self.has_discourse or other.has_discourse,
+            has_quotes=self.has_quotes or other.has_quotes,
         )
 
     def layers(self) -> frozenset[Layer]:

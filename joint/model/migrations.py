@@ -9,7 +9,7 @@ from joint.model.encoder import Encoder
 from joint.model.features import Layout
 from joint.model.transfer import Layouts
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 PREFIX = "network."
 
 
@@ -23,6 +23,18 @@ def migrate(checkpoint: Any) -> None:
         _from_format_1(checkpoint)
     if description["format_version"] == 2:
         _from_format_2(checkpoint)
+    if description["format_version"] == 3:
+        _from_format_3(checkpoint)
+
+
+def _from_format_3(checkpoint: dict[str, Any]) -> None:
+    """It held its whole encoder, saw no line breaks, and joined chains by pairs alone."""
+    description = checkpoint["joint"]
+    description["format_version"] = 4
+    description["encoder"]["adapted"] = None
+    description["untrained"] = [*description.get("untrained", ()), "encoder.line_start", "confidence."]
+    description["features"]["chain_decoder.clashes"] = {"inputs": {"other_gender": 1}}
+    checkpoint["state_dict"][f"{PREFIX}chain_decoder.clashes.weight"] = torch.zeros(1)  # the others get zero too
 
 
 def _from_format_2(checkpoint: dict[str, Any]) -> None:

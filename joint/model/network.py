@@ -9,10 +9,13 @@ from torch import Tensor, nn
 from joint.kb.store import EntityStore
 from joint.kb.vocabulary import Vocabulary
 from joint.model.antecedents import Antecedents, AntecedentScorer
+from joint.model.attribution import Attribution, QuoteAttributor
 from joint.model.candidates import EVIDENCE, Links, TopLinks
-from joint.model.clustering import decode_chains
+from joint.model.cast import Cast
+from joint.model.clustering import ChainDecoder, Joins
 from joint.model.clusters import Clusters, Said
 from joint.model.comparisons import Background
+from joint.model.confidence import ChainConfidence
 from joint.model.config import ModelConfig
 from joint.model.context import Coherence, ContextReader, company_of
 from joint.model.cues import Cues
@@ -21,6 +24,7 @@ from joint.model.encoder import Encoder
 from joint.model.entity_encoder import MentionsInContext
 from joint.model.fusion import fuse
 from joint.model.given_candidates import Allowed, GivenCandidates
+from joint.model.groups import fit_their_groups, may_name_group
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
 from joint.model.listed_names import Listed, listed_spans, staying
@@ -33,6 +37,7 @@ from joint.model.preprocessing import Preprocessor
 from joint.model.retriever import Retriever
 from joint.model.scorer import EntityScorer
 from joint.model.surface_forms import SurfaceForms
+from joint.model.traits import traits_of
 
 
 @dataclass
@@ -50,7 +55,10 @@ class Linking:
 
     alone: Alone
     mention_links: Links  # of each mention that stayed, by itself
+    attribution: Attribution | None  # None if it has not learnt quotations
+    cast: Cast
     antecedents: Antecedents
+    joins: Joins
     chains: Groups
     chain_links: Links
 
@@ -66,7 +74,7 @@ class Network(nn.Module):
         super().__init__()
         self.config, self.labels = config, labels
         self.entity_encoder = entities = make_entity_encoder(config.entity_encoder, vocabulary)
-        self.preprocess = Preprocessor(encoder.cut_windows, vocabulary.tokenizer)
+        self.preprocess = Preprocessor(encoder.cut_windows, vocabulary.tokenizer, labels.has_discourse)
         size, dropout, classes = config.size, config.dropout, class_layout(labels.types)
         description_size = len(range(entities.size)[entities.description_part])
 
@@ -74,6 +82,9 @@ class Network(nn.Module):
         self.word_norm = nn.Sequential(nn.LayerNorm(encoder.size), nn.Dropout(dropout))
         self.detector = MentionDetector(encoder.size, size, labels, dropout)
         self.antecedent_scorer = AntecedentScorer(size, classes, config.antecedents, dropout)
+        self.attributor = QuoteAttributor(encoder.size, size, classes, dropout) if labels.has_quotes else None
+        self.chain_decoder = ChainDecoder()
+        self.confidence = ChainConfidence()
         self.retriever = Retriever(entities.query_encoder(encoder.size, size, dropout))
         self.context = ContextReader(encoder.size, size, dropout)
         self.mention_scorer = EntityScorer(config, classes, EVIDENCE, description_size)
@@ -108,9 +119,8 @@ class Network(nn.Module):
         # Text → windows → shared encoder → mentions, and the KB's names
         words = self.word_norm(self.encoder(inputs, word_dropout))  # [words, encoder size]
         takes_listed = self.labels.has_links and not self.detector.structure
-        detection = self.detector(
-            words, inputs, listed_spans(inputs, store) if takes_listed else Listed.nothing(inputs)
-        )
+        listed = listed_spans(inputs, store) if takes_listed else Listed.nothing(inputs)
+        detection = self.detector(words, inputs, listed, self.labels.has_discourse and not given_chains)
         mentions = detection.mentions
         if not len(mentions) or not self.labels.has_chains:
             return Output(detection, None)
@@ -120,6 +130,7 @@ class Network(nn.Module):
         allowed = given_candidates.for_mentions(mentions) if given_candidates else Allowed.anything(mentions)
         seen = MentionsInContext(mentions, forms, words, inputs)
         queries, candidates = self.retriever(seen, kb, allowed, links_all, config)
+        candidates = candidates[may_name_group(candidates, mentions)] if mentions.is_group.any() else candidates
         contexts = self.context(mentions, forms, words, inputs, vocabulary)
         cues, said = Cues.of(mentions, forms, inputs, kb, allowed.is_limited), Said.of(mentions, forms, inputs)
         singletons = Clusters(mentions.vectors, mentions.classes(), queries, contexts, mentions.document, cues, said)
@@ -135,10 +146,13 @@ class Network(nn.Module):
             if not len(mentions):
                 return Output(detection, None)
 
-        # Antecedents → chains
+        # Speakers and antecedents → chains
+        attribution = self.attributor(words, mentions, inputs) if self.attributor else None
+        cast = Cast.of(mentions, inputs, attribution) if self.labels.has_discourse else Cast.nobody(mentions)
         top_links = given_links(mentions) if given_links else mention_links.top()
-        antecedents = self.antecedent_scorer(mentions, forms, top_links, inputs)
-        chains = given_chains or decode_chains(antecedents, chain_noise)
+        antecedents = self.antecedent_scorer(mentions, forms, top_links, cast, inputs)
+        joins = self.chain_decoder(antecedents, traits_of(mentions, top_links, cast, inputs), cast, chain_noise)
+        chains = given_chains or joins.chains
         if given_candidates:
             chains, allowed = given_candidates.for_mentions(mentions).for_chains(chains)
 
@@ -147,13 +161,17 @@ class Network(nn.Module):
         is_pooled, is_fused = is_surest | config.pooling, is_surest | (config.fusion != "none")
         near_misses = antecedents if config.pooling and not given_chains else None
         pooled = pool(mention_links, chains, mentions.document, is_pooled, near_misses)
-        pooled = (pooled[allowed.admits(pooled.keys)] if given_candidates else pooled).likeliest(config.pool_size)
+        is_kept = fit_their_groups(pooled, mention_links.candidates, mentions, chains)
+        pooled = pooled[is_kept & allowed.admits(pooled.keys) if given_candidates else is_kept]
+        pooled = pooled.likeliest(config.pool_size)
         fused = fuse(self.fusion, singletons, mention_links, chains, is_fused)
         fused.company = _company(fused, pooled, background, len(inputs.texts))
 
         # → one entity or NIL for each chain
         chain_links = self.chain_scorer(fused, pooled, background)
-        return Output(detection, Linking(alone, mention_links, antecedents, chains, chain_links))
+        return Output(
+            detection, Linking(alone, mention_links, attribution, cast, antecedents, joins, chains, chain_links)
+        )
 
 
 def _company(chains: Clusters, pooled: PooledCandidates, background: Background, documents: int) -> Tensor:

@@ -28,12 +28,15 @@ class Tensors:
     def to(self, device: torch.device) -> Self:
         return self.map(lambda values: values.to(device))
 
+    def followed_by(self, other: Self) -> Self:
+        """For those whose fields are all plain tensors."""
+        return replace(self, **{name: torch.cat([rows, getattr(other, name)]) for name, rows in vars(self).items()})
+
     def __getitem__(self, rows: Tensor | slice) -> Self:
         if isinstance(rows, slice):
             return self.map(lambda values: values[rows])
-        index = (
-            where_true(rows) if rows.dtype == torch.bool else rows
-        )  # a mask would make each tensor wait for the device
+        # A mask would make each tensor wait for the device.
+        index = where_true(rows) if rows.dtype == torch.bool else rows
         return self.map(lambda values: take(values, index))
 
 

@@ -3,24 +3,31 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from random import Random
 
 import regex
 import torch
 from tokenizers import Tokenizer
-from torch import Tensor
 
-from joint.document import Document, Mention, Span
+from joint.document import Document, Span
 from joint.kb.aliases import normalize
 from joint.kb.spelling import spell
 from joint.model.inputs import Inputs, Shape
+from joint.model.spans import in_words
 from joint.model.tokenization import CACHED_WORDS, tokenize_words
+from joint.model.voices import Voices
 from joint.model.windows import WindowCutter
 from joint.text.acronyms import find_acronyms
+from joint.text.edits import Revision
+from joint.text.hyphens import rejoined, unbroken
+from joint.text.lines import find_lines, first_words
+from joint.text.quotations import find_quotations
 from joint.text.segmentation import MAX_SENTENCE_WORDS, find_sentence_starts, find_words, split_words_at
+from joint.text.speakers import given_turns, with_labels
+from joint.text.turns import find_turns
 
 _SURROGATE = regex.compile(r"\p{Cs}")
+_HYPHEN_AT_LINE_END = regex.compile(r"-(?<=\w-)[ \t]*\r?\n")
 _NO_CONTENT = frozenset({"the", "a", "an", "s", ""})  # the last two are a possessive and punctuation
 _normalize, _spell = lru_cache(CACHED_WORDS)(normalize), lru_cache(CACHED_WORDS)(spell)
 
@@ -29,34 +36,40 @@ _normalize, _spell = lru_cache(CACHED_WORDS)(normalize), lru_cache(CACHED_WORDS)
 class Preprocessor:
     cut_windows: WindowCutter
     entity_tokenizer: Tokenizer
+    reads_speakers: bool  # in the layout, and the names of given ones
 
     def __post_init__(self) -> None:
         for tokenizer in (self.cut_windows.tokenizer, self.entity_tokenizer):
             tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return Preprocessor, (self.cut_windows, self.entity_tokenizer)  # pickling forgets the setting above
+        return Preprocessor, tuple(vars(self).values())  # pickling forgets the setting above
 
     def __call__(self, document: Document, finds_mentions: bool, jitter: Random | None = None) -> Inputs | None:
         """None if the document has no words."""
+        original = document.text
+        document, labelling = with_labels(document) if self.reads_speakers else (document, Revision(original, []))
         text = _without_surrogates(document.text)
-        offsets = document.words or find_words(text)
+        offsets = document.words or rejoined(find_words(text), text, self._count_pieces)
         if document.mentions:
             offsets = split_words_at(offsets, [m.span for m in (*document.mentions, *document.components)], text)
         if not offsets:
             return None
-        words = [text[start:end] for start, end in offsets]
-        follows_space = [start == 0 or text[start - 1].isspace() for start, _ in offsets]
+        words, lines = [unbroken(text[start:end]) for start, end in offsets], find_lines(text)
+        line_starts = first_words(lines, offsets)
+        follows_space = _follows_space(text, offsets, line_starts)
         in_full = _with_long_forms(words, offsets, text)
         keys = list(map(_normalize, words))
         numbers = {key: number for number, key in enumerate(keys)}
-        sentence, speaker = map(torch.tensor, _sentences_and_speakers(document, offsets))
+        sentence = torch.tensor(_sentences(document, offsets, line_starts))
+        is_given = any(document.speakers or ()) or not self.reads_speakers
+        conversation = given_turns(document) if is_given else find_turns(lines)
         entity_tokens = tokenize_words(self.entity_tokenizer, words, follows_space)
         return Inputs(
-            texts=[text],
+            texts=[_without_surrogates(original)],
             lengths=torch.tensor([len(words)]),
             finds_mentions=torch.tensor([finds_mentions]),
-            offsets=offsets,
+            offsets=list(map(labelling.to_old, offsets)) if labelling.old_spans else offsets,
             words=words,
             keys=keys,
             keys_in_full=keys if in_full == words else list(map(_normalize, in_full)),
@@ -64,18 +77,21 @@ class Preprocessor:
             key_number=torch.tensor([numbers[key] for key in keys]),
             is_acronym=torch.tensor([word != long_form for word, long_form in zip(words, in_full, strict=True)]),
             is_content=torch.tensor([key not in _NO_CONTENT for key in keys]),
-            continues_line=torch.tensor([False, *("\n" not in text[a:b] for (_, a), (b, _) in pairwise(offsets))]),
+            continues_line=torch.tensor([word > 0 and word not in line_starts for word in range(len(words))]),
             shape=torch.tensor(list(map(Shape.of, words))),
             sentence=sentence,
-            speaker=speaker,
+            voices=Voices.of(conversation, find_quotations(text), words, offsets),
             document=torch.zeros(len(words), dtype=torch.long),
             position=torch.arange(len(words)),
             windows=self.cut_windows(words, follows_space, sentence, jitter),
             tokens=entity_tokens.ids,
             token_word=entity_tokens.word,
-            given_spans=_in_words(document.mentions, offsets),
-            given_components=_in_words(document.components, offsets),
+            given_spans=in_words([mention.span for mention in document.mentions], offsets),
+            given_components=in_words([component.span for component in document.components], offsets),
         )
+
+    def _count_pieces(self, word: str) -> int:
+        return len(tokenize_words(self.entity_tokenizer, [word], [True]))
 
     def count_tokens(self, texts: list[str]) -> list[int]:
         """About as many as the encoder will read."""
@@ -98,24 +114,26 @@ def _with_long_forms(words: list[str], offsets: list[Span], text: str) -> list[s
     return in_full
 
 
-def _in_words(mentions: list[Mention], offsets: list[Span]) -> Tensor:
-    starts, ends = zip(*offsets, strict=True)
-    spans = [(bisect_left(starts, mention.start), bisect_right(ends, mention.end) - 1) for mention in mentions]
-    return torch.tensor(spans, dtype=torch.long).view(-1, 2)
+def _follows_space(text: str, words: list[Span], line_starts: set[int]) -> list[bool]:
+    """As if the text had not been wrapped after a hyphen."""
+    follows_space = [start == 0 or text[start - 1].isspace() for start, _ in words]
+    for hyphen in _HYPHEN_AT_LINE_END.finditer(text):
+        word = bisect_left(words, (hyphen.end(), 0))
+        if word < len(words) and word not in line_starts:
+            follows_space[word] = False
+    return follows_space
 
 
-def _sentences_and_speakers(document: Document, words: list[Span]) -> tuple[list[int], list[int]]:
-    """Those of each word."""
+def _sentences(document: Document, words: list[Span], line_starts: set[int]) -> list[int]:
+    """That of each word."""
     if not document.sentences:
-        breaks = list(find_sentence_starts(document.text, words))
-        return [bisect_right(breaks, index) for index in range(len(words))], [0] * len(words)
+        breaks = list(find_sentence_starts(document.text, words, line_starts))
+        return [bisect_right(breaks, index) for index in range(len(words))]
     starts = [start for start, _ in document.sentences]
     given = [max(bisect_right(starts, start) - 1, 0) for start, _ in words]
-    names = document.speakers or [None] * len(starts)
-    numbers = {name: number for number, name in enumerate(dict.fromkeys([None, *names]))}
     sentence, first = [0] * len(words), 0
     for index in range(1, len(words)):
         if given[index] != given[index - 1] or index - first >= 4 * MAX_SENTENCE_WORDS:
             first = index
         sentence[index] = sentence[index - 1] + (first == index)
-    return sentence, [numbers[names[index]] for index in given]
+    return sentence

@@ -1,11 +1,16 @@
 """Hugging Face encoders: from the hub, from a checkpoint's description of one, and their quirks."""
 
 import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel
+from transformers.utils import cached_file, logging
 
 from joint.errors import JointError
 from joint.kb.vocabulary import quantize
@@ -15,33 +20,65 @@ _RUNS_CODE = ("implementation", "auto_map", "quantization", "kernel_config")
 _SHORTEST_WINDOW = 16
 
 
-def load_pretrained(name: str) -> tuple[PreTrainedModel, Tokenizer]:
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-        # Attention dropout rules out the fused kernel, and costs a third of a training step on a CPU.
-        config.update({key: 0.0 for key in _ATTENTION_DROPOUT if hasattr(config, key)})
-        transformer = AutoModel.from_pretrained(name, config=config, dtype=torch.float32, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise JointError(f"cannot load the encoder {name!r}: {str(error).splitlines()[0]}") from None
+def load_pretrained(name: str, revision: str | None = None) -> tuple[PreTrainedModel, Tokenizer]:
+    with _loading(name):
+        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+        config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
     if not tokenizer.is_fast:
         raise JointError(f"the encoder {name!r} has no fast tokenizer")
+    # Attention dropout rules out the fused kernel, and costs a third of a training step on a CPU.
+    config.update({key: 0.0 for key in _ATTENTION_DROPOUT if hasattr(config, key)})
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.no_truncation()
+    return _with_weights(config, name, revision=revision).train(), tokenizer.backend_tokenizer
+
+
+def commit_of(name: str, revision: str | None) -> str | None:
+    """None for a folder. The hub's cache keeps each commit in a folder of that name."""
+    with _loading(name):
+        return (
+            None if Path(name).is_dir() else Path(cached_file(name, "config.json", revision=revision) or "").parent.name
+        )
+
+
+def _with_weights(config: PreTrainedConfig, name: str, **options: Any) -> PreTrainedModel:
+    with _loading(name):
+        transformer = AutoModel.from_pretrained(
+            name, config=config, dtype=torch.float32, trust_remote_code=False, **options
+        )
     # Train on the rounded embeddings, so that storing them in int8 changes nothing.
     embeddings = word_embeddings(transformer).detach()
     codes, scales = quantize(embeddings)
     embeddings.copy_(codes * scales.float())
-    tokenizer.backend_tokenizer.no_padding()
-    tokenizer.backend_tokenizer.no_truncation()
-    return transformer.train(), tokenizer.backend_tokenizer
+    return transformer
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    """Quietly, since transformers reports the language-model head that we leave out as if it were a fault."""
+    verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise JointError(f"cannot load the encoder {name!r}: {str(error).splitlines()[0]}") from None
+    finally:
+        logging.set_verbosity(verbosity)
+        if has_bars:
+            logging.enable_progress_bar()
 
 
 def describe(transformer: PreTrainedModel) -> str:
     return json.dumps(_plain_settings(transformer.config.to_dict()))
 
 
-def from_description(description: str) -> PreTrainedModel:
-    """With fresh weights."""
+def from_description(description: str, name: str | None = None, revision: str | None = None) -> PreTrainedModel:
+    """With the weights of the encoder that is named, or else with fresh ones."""
     config = AutoConfig.for_model(**_plain_settings(json.loads(description)))
+    if name:
+        return _with_weights(config, name, revision=revision, use_safetensors=True)
     return AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
 
 

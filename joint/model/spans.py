@@ -1,11 +1,22 @@
 """Spans of words, as [spans, 2] tensors of first and last word."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor
 
+from joint.document import Span
 from joint.model.ops import expand_ranges, pair_key, split_key
 
 _LAST_WORD = 2**31
+
+
+def in_words(spans: Iterable[Span], words: list[Span]) -> Tensor:
+    """The words that each span of characters touches."""
+    starts, ends = zip(*words, strict=True)
+    bounds = [(bisect_right(ends, start), bisect_left(starts, end) - 1) for start, end in spans]
+    return torch.tensor(bounds, dtype=torch.long).view(-1, 2)
 
 
 def span_words(spans: Tensor) -> tuple[Tensor, Tensor]:
@@ -32,18 +43,29 @@ def spans_of(keys: Tensor) -> Tensor:
 
 def well_nested(spans: Tensor, scores: Tensor) -> Tensor:
     """A mask of the spans that score above zero and cross no better span."""
-    keep = [False] * len(spans)
-    longest_from: dict[int, int] = {}
-    longest_to: dict[int, int] = {}
-    bounds = spans.tolist()
+    keep, nesting, bounds = [False] * len(spans), Nesting(), spans.tolist()
     for index in scores.argsort(descending=True)[: int((scores > 0).sum())].tolist():
-        first, last = bounds[index]
-        crosses = any(
-            longest_from.get(word + 1, last) > last or longest_to.get(word, first) < first
+        if nesting.admits(*bounds[index]):
+            keep[index] = True
+            nesting.add(*bounds[index])
+    return spans.new_tensor(keep, dtype=torch.bool)
+
+
+class Nesting:
+    """Tells whether a span crosses any of those that were added."""
+
+    def __init__(self, spans: Iterable[list[int]] = ()) -> None:
+        self.longest_from: dict[int, int] = {}
+        self.longest_to: dict[int, int] = {}
+        for span in spans:
+            self.add(*span)
+
+    def admits(self, first: int, last: int) -> bool:
+        return not any(
+            self.longest_from.get(word + 1, last) > last or self.longest_to.get(word, first) < first
             for word in range(first, last)
         )
-        if not crosses:
-            keep[index] = True
-            longest_from[first] = max(longest_from.get(first, last), last)
-            longest_to[last] = min(longest_to.get(last, first), first)
-    return spans.new_tensor(keep, dtype=torch.bool)
+
+    def add(self, first: int, last: int) -> None:
+        self.longest_from[first] = max(self.longest_from.get(first, last), last)
+        self.longest_to[last] = min(self.longest_to.get(last, first), first)

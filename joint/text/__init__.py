@@ -1,1 +1,1 @@
-"""Words, sentences and how spans nest in them."""
+"""Words, sentences, lines, turns and quotations: what can be read from a text with no model."""

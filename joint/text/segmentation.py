@@ -10,6 +10,7 @@ from itertools import pairwise
 import regex
 
 from joint.document import Span
+from joint.text.lines import find_lines, first_words
 
 MAX_SENTENCE_WORDS = 250  # spans cost the square of this, so text without punctuation needs breaks too
 
@@ -21,7 +22,8 @@ _CLITIC = r"(?i:n['’]t|['’](?:s|re|ve|ll|d|m))\b"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = regex.compile(
     rf"""
-      (?:https?://|www\.)\S{{0,200}}[\w/]
+      (?m:^)[> \t]*>(*SKIP)(*FAIL)                                        # the margin of a quoted reply
+    | (?:https?://|www\.)\S{{0,200}}[\w/]
     | (?:\p{{L}}\.){{2,8}} | {_ABBREVIATION} | (?!I\.)\p{{Lu}}\.(?=\s)    # U.S.  Dr.  J.
     | \d{{1,20}}(?:[.,:]\d{{1,20}}){{1,8}}
     | {_CLITIC}
@@ -31,7 +33,6 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
-_BLANK_LINE = regex.compile(r"\n\s*\n|\r\s*\r|\u2029")
 _STOPS = frozenset(".!?…。！？")
 _CLOSERS = frozenset("\"'”’)]»")
 
@@ -40,14 +41,17 @@ def find_words(text: str) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text)]
 
 
-def find_sentence_starts(text: str, words: list[Span]) -> Iterator[int]:
-    """Yield the index of each word, after the first, that starts a sentence."""
+def find_sentence_starts(text: str, words: list[Span], line_starts: set[int] | None = None) -> Iterator[int]:
+    """Yield the index of each word, after the first, that starts a sentence, a line or a table's cell."""
+    if line_starts is None:
+        line_starts = first_words(find_lines(text), words)
     first, stopped = 0, False
     for index, ((start, end), (next_start, _)) in enumerate(pairwise(words), 1):
         word, gap = text[start:end], text[end:next_start]
         stopped = word in _STOPS or (stopped and word in _CLOSERS)
         ended = stopped and (bool(gap) or word == "。") and not text[next_start].islower()
-        if ended or _BLANK_LINE.search(gap) or index - first >= MAX_SENTENCE_WORDS:
+        starts_cell = word == "|" and gap == " "
+        if ended or starts_cell or index in line_starts or index - first >= MAX_SENTENCE_WORDS:
             first, stopped = index, False
             yield index
 

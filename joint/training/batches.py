@@ -20,6 +20,7 @@ from joint.model.preprocessing import Preprocessor
 from joint.training.config import TrainingConfig
 from joint.training.corpus import Corpus
 from joint.training.hiding import hide
+from joint.training.layouts import as_transcript, in_capitals, with_closed_spaces
 from joint.training.rewording import Rewording
 from joint.training.sampler import Step
 from joint.training.tables import cut_table
@@ -29,6 +30,8 @@ from joint.training.views import in_lower_case, with_acronyms_linked, with_candi
 _LEAST_TO_CUT_FROM = 20_000  # entities
 _ALIGNED_WITH_A_TABLE = 0.6  # since what the text leaves unmarked then teaches too
 _BRINGS_CANDIDATES = 0.04  # of the documents whose mentions are given
+_KEEPS_LABELS = 0.5  # of the raw texts that had speakers
+_HASTE = {in_lower_case: 0.45, with_slips: 0.4, in_capitals: 0.15}
 
 
 @dataclass
@@ -70,13 +73,11 @@ class BatchBuilder:
 
         worded, readings, parts = [], [], []
         for document, reading in zip(documents, planned, strict=True):
-            if random.random() < recipe.hasty_text:
-                document = in_lower_case(document) if random.random() < 0.5 else with_slips(document, random)
+            document = self._laid_out(document, random)
             document = replace(document, mentions=[replace(m, candidates=None) for m in document.mentions])
             if not (reading.finds_mentions or table) and random.random() < _BRINGS_CANDIDATES:
                 document = with_candidates(document, kb, random)
-            read = document.unsegmented() if random.random() < recipe.raw_text else document
-            if part := self.preprocess(read, reading.finds_mentions, jitter=random):
+            if part := self.preprocess(document, reading.finds_mentions, jitter=random):
                 worded.append(document)
                 readings.append(reading)
                 parts.append(part)
@@ -91,6 +92,17 @@ class BatchBuilder:
             KBMask.nothing(len(worded), torch.device("cpu")) if table else hide(worded, kb, recipe.kb_dropout, random)
         )
         return Batch([document.id for document in worded], seed, inputs, targets, number, table, mask, candidates)
+
+    def _laid_out(self, document: Document, random: Random) -> Document:
+        if random.random() < self.recipe.closed_spaces:
+            document = with_closed_spaces(document)
+        is_raw = random.random() < self.recipe.raw_text
+        if document.speakers and self.labels.has_discourse and (not is_raw or random.random() < _KEEPS_LABELS):
+            document = as_transcript(document)
+        if random.random() < self.recipe.hasty_text:
+            [haste] = random.choices(list(_HASTE), list(_HASTE.values()))
+            document = haste(document, random)
+        return document.unsegmented() if is_raw else document
 
     def _reworded(self, document: Document, random: Random) -> Document:
         is_of_anchors = {Layer.PARTIAL, Layer.LINKS} <= document.layers
@@ -108,7 +120,8 @@ class BatchBuilder:
             return Reading(teaches_mentions=not is_given, is_aligned=False, links_all=links_all)
         share = max(self.recipe.aligned, _ALIGNED_WITH_A_TABLE * has_own_table)
         is_aligned = {Layer.PARTIAL, Layer.LINKS} <= document.layers and random.random() < share
-        return Reading(teaches_mentions=False, is_aligned=is_aligned, links_all=links_all)
+        has_partial_chains = {Layer.PARTIAL, Layer.CHAINS} <= document.layers and self.labels.has_discourse
+        return Reading(False, is_aligned, links_all, has_partial_chains)
 
 
 def _with_implied_links(document: Document, reading: Reading) -> Document:

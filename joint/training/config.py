@@ -6,7 +6,7 @@ class TrainingConfig:
     """How the network learns.
 
     Args:
-        start_from: A checkpoint to fine-tune, or `released`. It brings its encoder and its model settings.
+        start_from: A checkpoint to fine-tune, `released` or `accurate`. It brings its encoder and its model settings.
         fresh_linker: Take all of that checkpoint but its link scorers and their settings.
         encoder_lr: Peak learning rate of the encoder.
         head_lr: Peak learning rate of the mention and coreference heads.
@@ -23,9 +23,10 @@ class TrainingConfig:
         link: What the corpora link: `names` or `all`. By default `all` if they are partial, and else the KB's default.
         aligned: Share of the partial documents whose links go by head to the network's own mentions.
         given_mentions: Share of the fully marked documents that are read as if a user had given their mentions.
-        hasty_text: Share of the documents read in lower case, or with slips in their names.
+        hasty_text: Share of the documents read in lower case, in capitals, or with slips in their names.
         namesakes: Share of the people in partial documents who get a famous name. Other names are then cut short.
         raw_text: Share of the documents read without their words, sentence breaks and speakers.
+        closed_spaces: Share of the documents spaced between all tokens, as LitBank's are, that are read as typed.
         strategy: How validation gets from mentions to links; see `joint predict --help`.
         freeze_encoder: Train the heads alone.
         freeze_mentions: Train only the coreference and linking heads.
@@ -58,3 +59,4 @@ class TrainingConfig:
     given_mentions: float = 0.1
     hasty_text: float = 0.0
     namesakes: float = 0.0
+    closed_spaces: float = 0.0

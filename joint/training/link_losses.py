@@ -17,6 +17,7 @@ from joint.model.masked_kb import MaskedKB
 from joint.model.mentions import Mentions
 from joint.model.network import Alone, Linking
 from joint.model.ops import IMPOSSIBLE, Groups, count_between, find, is_among, pair_key, split_key, where_true
+from joint.model.spans import span_key
 from joint.training.targets import NONE, Targets
 
 _RETRIEVAL_WEIGHT, _CAPITALS_WEIGHT, _UNMARKED_WEIGHT = 0.2, 0.3, 0.5
@@ -49,12 +50,14 @@ class Lessons:
         size = chains.sizes()[chains.index].float()
         capitals = count_between(inputs.is_capitalised, *mentions.spans.T)
         is_telling = count_between(inputs.has_telling_capital, *mentions.spans.T) > 0
+        # A corpus does not say who its speakers are, so an unlinked label is no lesson in NIL.
+        is_label = is_among(span_key(mentions.spans), span_key(inputs.voices.labels))
+        is_lesson = has_links & gold.is_mention & (gold.is_scored > 0) & ~(is_label & (gold.referent == NONE))
         return cls(
             document=document,
             row=gold.row,
             # A false mention is left out: most are a true name with a wrong boundary, and no lesson in NIL.
-            weight=(has_links & gold.is_mention & (gold.is_scored > 0))
-            * size**-0.25,  # a long chain is not fifty lessons
+            weight=is_lesson * size**-0.25,  # a long chain is not fifty lessons
             is_singleton=size == 1,
             is_nominal=kind == _NOMINAL,
             in_concept_chain=has_nominal & ~has_name & (gold.row == NIL),

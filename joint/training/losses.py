@@ -1,26 +1,23 @@
 """The parts of the one loss. Each is a sum over a batch, and skips what a document does not annotate."""
 
-import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from joint.document import Layer
 from joint.kb.store import EntityStore
-from joint.model.antecedents import Antecedents, with_none
 from joint.model.detector import Detection
 from joint.model.inputs import Inputs
 from joint.model.masked_kb import MaskedKB
 from joint.model.mentions import Mentions
 from joint.model.network import Network
-from joint.model.ops import IMPOSSIBLE, is_among
+from joint.model.ops import is_among
 from joint.model.spans import span_key, span_words
 from joint.model.structure import StructureHead
 from joint.training.batches import Batch
+from joint.training.chain_losses import Referents, attribution_loss, coreference_loss
 from joint.training.config import TrainingConfig
 from joint.training.link_losses import link_losses
 from joint.training.targets import NONE, Targets
-
-_COARSE_WEIGHT = 0.3
 
 
 def compute_losses(network: Network, batch: Batch, store: EntityStore, recipe: TrainingConfig) -> dict[str, Tensor]:
@@ -38,8 +35,12 @@ def compute_losses(network: Network, batch: Batch, store: EntityStore, recipe: T
     if structure and Layer.STRUCTURE in targets.layers:
         losses["structure"] = _structure_loss(structure, detection.read, targets)
     if linking and targets.layers & {Layer.CHAINS, Layer.LINKS}:
-        coreference = _coreference_loss(linking.antecedents, detection.mentions, targets)
-        losses["coreference"] = recipe.coreference_weight * coreference
+        referents = Referents.of(detection.mentions, targets)
+        losses["coreference"] = recipe.coreference_weight * coreference_loss(linking, referents)
+        if linking.attribution is not None:
+            losses["attribution"] = recipe.coreference_weight * attribution_loss(
+                linking.attribution, referents, targets
+            )
     if linking and Layer.LINKS in targets.layers:
         kb = MaskedKB(store, network.entity_encoder, batch.kb_mask)
         parts = link_losses(linking, detection.mentions, inputs, targets, kb, network.retriever.log_sharpness.exp())
@@ -76,27 +77,6 @@ def _structure_loss(head: StructureHead, read: Mentions, targets: Targets) -> Te
     intended = targets.of_spans(read.spans).intended.masked_fill(is_unlabelled, NONE)
     component_loss = _classification(head.component(read.vectors), components)
     return component_loss + _classification(head.intended(read.vectors), intended)
-
-
-def _coreference_loss(antecedents: Antecedents, mentions: Mentions, targets: Targets) -> Tensor:
-    """The marginal likelihood of all right antecedents. The coarse scores must find them unaided, too."""
-    gold, has_chains = targets.of_mentions(mentions), targets.has_chains[mentions.document]
-    # With links alone, mentions of one entity corefer, those of two do not, and of the rest we know nothing.
-    referent = torch.where(has_chains, gold.chain, gold.referent)
-    is_known = has_chains | (targets.has_links[mentions.document] & (referent != NONE))
-
-    is_possible = antecedents.scores > IMPOSSIBLE
-    is_antecedent = is_possible & (referent[antecedents.index] == referent[:, None]) & (referent[:, None] != NONE)
-    may_be_antecedent = is_possible & ~is_known[antecedents.index]
-    has_none = ~is_antecedent.any(1, keepdim=True)
-    is_right = torch.cat([has_none, is_antecedent | may_be_antecedent], 1)
-
-    def loss(scores: Tensor) -> Tensor:
-        log_probabilities = with_none(scores).log_softmax(1)
-        of_the_right_ones = log_probabilities.masked_fill(~is_right, IMPOSSIBLE).logsumexp(1)
-        return -(of_the_right_ones * is_known).sum()
-
-    return loss(antecedents.scores) + _COARSE_WEIGHT * loss(antecedents.coarse)
 
 
 def _binary(logits: Tensor, truth: Tensor, counts: Tensor) -> Tensor:

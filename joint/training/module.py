@@ -71,6 +71,8 @@ class JointModule(LightningModule):
             self.network.encoder.recompute_activations()
         if self.trainer.precision == "bf16-mixed" and self.trainer.strategy.root_device.type == "cpu":
             pad_linear_layers(self.network)
+            # In bf16 a CPU's fused attention takes twice as long as its plain products.
+            self.network.encoder.transformer.set_attn_implementation("eager")
         self.kb, *self.other_kbs = data.open_kbs(self.network.entity_encoder)
 
     def batch_builder(self) -> BatchBuilder:
@@ -78,6 +80,7 @@ class JointModule(LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["joint"] = checkpoints.describe(self.network)
+        checkpoint["state_dict"] = checkpoints.own_weights(self.network)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         is_resuming = hasattr(self, "network")

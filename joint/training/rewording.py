@@ -6,7 +6,6 @@ Only the text changes. A namesake made in the KB would disagree with its own nam
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -15,6 +14,7 @@ from joint.document import Document, Mention, is_scored
 from joint.kb.aliases import base_name, normalize
 from joint.kb.segment import Facts
 from joint.kb.store import EntityStore
+from joint.text.edits import Edit, Revision, revised
 from joint.training.introductions import private_introduction, public_introduction
 from joint.training.views import is_free
 
@@ -24,12 +24,6 @@ _SHORTENED, _INTRODUCED, _TAGGED = 1.1, 0.2, 0.1  # for each namesake
 _PRIVATE = 0.75  # of the namesakes
 _TWO_WORDS = regex.compile(r"(\p{Lu}\p{Ll}+) (\p{Lu}\p{L}+)")
 _A_PERSON = regex.compile(r" (?:is|was) an? \p{Lu}")  # as in "was a Polish physicist"
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 @dataclass
@@ -71,7 +65,8 @@ class Rewording:
             replace(mention, entity=f"a namesake of {mention.entity}") if mention.entity in namesakes else mention
             for mention in document.mentions
         ]
-        return edited(replace(document, mentions=mentions, chains=[]), edits) if edits else document
+        relinked = replace(document.unsegmented(), mentions=mentions, chains=[])
+        return revised(relinked, Revision(document.text, edits)) if edits else document
 
     def _as_a_namesake(self, name: Mention, document: Document, random: Random) -> list[Edit]:
         """The first name stays, so that pronouns still agree."""
@@ -116,22 +111,3 @@ def _around(name: Mention, document: Document, before: str, after: str) -> list[
     if not document.text.startswith(" ", name.end):
         after = after.removesuffix(",")
     return [Edit(name.start, name.start, before), Edit(name.end, name.end, after)]
-
-
-def edited(document: Document, edits: list[Edit]) -> Document:
-    """What is put in at a span's edge stays outside it. Words, sentences and speakers are dropped."""
-    pieces, done, made = [], 0, []
-    for edit in sorted(edits):
-        if edit.start >= done:  # a surname may also be a word of a name that was cut short
-            pieces += [document.text[done : edit.start], edit.text]
-            done = edit.end
-            made.append((edit, len(edit.text) - (edit.end - edit.start)))
-
-    def moved(mention: Mention) -> Mention:
-        start = mention.start + sum(growth for edit, growth in made if edit.end <= mention.start)
-        end = mention.end + sum(growth for edit, growth in made if edit.start < mention.end)
-        return replace(mention, start=start, end=end, text="", head=None, anchor=None)
-
-    mentions, components = (list(map(moved, own)) for own in (document.mentions, document.components))
-    text = "".join([*pieces, document.text[done:]])
-    return replace(document.unsegmented(), text=text, mentions=mentions, components=components)

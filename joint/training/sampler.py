@@ -9,6 +9,7 @@ import numpy as np
 from torch.utils.data import DistributedSampler
 
 _MOST_TOKENS = 4096
+_NEIGHBOURS = 40  # batches
 _FEWEST_STEPS = 128  # in an epoch, since a small corpus learns too little from a few large batches
 
 
@@ -53,6 +54,9 @@ class StepSampler(DistributedSampler):
         batches += [[]] * (-len(batches) % self.num_replicas)
 
         # The processes wait for each other, so they take neighbours, which are alike, in the same step.
+        if self.num_replicas > 1:  # but not the very next, which may be the same document listed again
+            places = np.arange(len(batches)) + random.uniform(0, _NEIGHBOURS, len(batches))
+            batches = [batches[place] for place in places.argsort()]
         own = batches[self.rank :: self.num_replicas]
         order, seeds = random.permutation(len(own)), random.integers(2**62, size=len(own)) + self.rank
         epoch, steps_done = self._resumed_at

@@ -15,9 +15,9 @@ from joint.model.labels import Labels
 from joint.model.migrations import PREFIX
 from joint.model.network import Network
 from joint.model.pretrained import load_pretrained, word_embeddings
-from joint.paths import RELEASED_CHECKPOINT
+from joint.paths import RELEASED_CHECKPOINT, checkpoint_path
 
-_FIXED = ("encoder", "size", "scorer_size", "entity_encoder", "entity_words")
+_FIXED = ("encoder", "encoder_revision", "lora_rank", "size", "scorer_size", "entity_encoder", "entity_words")
 _SCORING = ("context", "mention_scorer", "fusion", "chain_scorer")
 _LINKER_SETTINGS = (
     "retrieved",
@@ -38,11 +38,8 @@ def starting_network(
     if config.taxonomy:
         labels = replace(labels, taxonomy=asdict(load_taxonomy(config.taxonomy)))
     if start_from:
-        return _to_fine_tune(
-            str(RELEASED_CHECKPOINT) if start_from == "released" else start_from, config, labels, fresh_linker
-        )
-    encoder = Encoder(*load_pretrained(config.encoder), config.window)
-    return Network(config, encoder, _vocabulary(config.entity_words), labels)
+        return _to_fine_tune(str(checkpoint_path(start_from)), config, labels, fresh_linker)
+    return Network(config, Encoder.from_config(config), _vocabulary(config.entity_words), labels)
 
 
 def resumed_network(path: Path, asked: ModelConfig) -> Network:

@@ -1,7 +1,7 @@
 """The gold labels of a batch, as tensors."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 
 import torch
@@ -13,8 +13,10 @@ from joint.model.labels import Labels
 from joint.model.mentions import Mentions
 from joint.model.ops import Tensors, find, look_up, pair_key, rank_in_group
 from joint.model.spans import span_key, spans_of
+from joint.text.pronouns import PRONOUNS, Pronoun
 
 NONE = -1  # as NIL is, among rows
+NO_SPEECH, NO_SPEAKER = -2, -3  # of a quotation
 RowOf = Callable[[str | None], int]
 
 
@@ -43,10 +45,11 @@ class Reading:
     teaches_mentions: bool  # it marks all that the network should find
     is_aligned: bool  # its spans are anchors; they are not given, and lend their links to the mentions that are found
     links_all: bool
+    has_partial_chains: bool = False  # the mentions that it leaves unmarked are found, and stand among its own
 
     @property
     def finds_mentions(self) -> bool:
-        return self.teaches_mentions or self.is_aligned
+        return self.teaches_mentions or self.is_aligned or self.has_partial_chains
 
 
 @dataclass
@@ -55,6 +58,7 @@ class Targets(Tensors):
     has_chains: Tensor  # [documents]
     has_links: Tensor  # [documents]
     has_structure: Tensor  # [documents]
+    is_partial: Tensor  # [documents]
     has_own_table: bool
     teaches_mentions: Tensor  # [documents] and the next two, as in Reading
     is_aligned: Tensor
@@ -64,6 +68,7 @@ class Targets(Tensors):
     mentions: MentionTargets  # [1 + mentions], the first for any span that is none of them
     component_keys: Tensor  # [components] sorted span keys
     component_types: Tensor  # [components] 1 + the type
+    quote_speakers: Tensor  # [quotations] a chain, NO_SPEECH, NO_SPEAKER, or NONE if it is not annotated
 
     def of_spans(self, spans: Tensor) -> MentionTargets:
         return self.mentions[1 + find(span_key(spans), self.mention_keys)]
@@ -96,9 +101,12 @@ class Targets(Tensors):
         has_own_table: bool,
     ) -> "Targets":
         rows: list[tuple[int, ...]] = []
-        first_word = 0
+        first_word, speakers = 0, list[int]()
         for document, length in zip(documents, inputs.lengths.tolist(), strict=True):
             words = range(first_word, first_word + length)
+            marks = [(first, last) for first, last in inputs.voices.quotations.tolist() if first in words]
+            quotations = [(inputs.offsets[first][0], inputs.offsets[last][1]) for first, last in marks]
+            speakers += _quote_speakers(document, quotations, len(rows))
             rows += _mention_rows(document, inputs.offsets, words, len(rows), labels, row_of)
             first_word += length
         mention_keys, order = span_key(inputs.given_spans).sort()
@@ -118,6 +126,7 @@ class Targets(Tensors):
             has_chains=has(Layer.CHAINS),
             has_links=has(Layer.LINKS),
             has_structure=has(Layer.STRUCTURE),
+            is_partial=has(Layer.PARTIAL),
             has_own_table=has_own_table,
             teaches_mentions=torch.tensor([reading.teaches_mentions for reading in readings]),
             is_aligned=torch.tensor([reading.is_aligned for reading in readings]),
@@ -127,7 +136,22 @@ class Targets(Tensors):
             mentions=mentions,
             component_keys=component_keys,
             component_types=torch.tensor(types, dtype=torch.long)[order],
+            quote_speakers=torch.tensor(speakers, dtype=torch.long),
         )
+
+
+def _quote_speakers(document: Document, quotations: list[Span], first_chain: int) -> Iterator[int]:
+    """Where no quote is marked, the chain of an "I" still tells who speaks."""
+    numbered = list(zip(document.mentions, chain_numbers(document), strict=True)) if quotations else []
+    chains = {mention.chain: first_chain + number for mention, number in numbered}
+    chains.pop(None, None)
+    first_persons = [m for m in document.mentions if PRONOUNS.get(m.text.lower()) == Pronoun.I]
+    for start, end in quotations:
+        if document.quotes is None:
+            yield next((chains.get(m.chain, NONE) for m in first_persons if start <= m.start < end), NONE)
+        else:
+            overlapping = (quote for quote in document.quotes if quote.start < end and start < quote.end)
+            yield next((chains.get(quote.speaker, NO_SPEAKER) for quote in overlapping), NO_SPEECH)
 
 
 def _mention_rows(

@@ -19,10 +19,10 @@ _HASTY = 0.3  # of a document's names
 _NAME_BEFORE, _NAME_AFTER = regex.compile(r"(?<=\w|\p{Lu}\w*[ -])"), regex.compile(r"\w|[ -]\p{Lu}| of \p{Lu}")
 
 
-def in_lower_case(document: Document) -> Document:
+def in_lower_case(document: Document, random: Random | None = None) -> Document:
     """As chat and speech come."""
     text = document.text.lower()
-    return _with_text(document, text) if len(text) == len(document.text) else document  # "İ" would move every offset
+    return with_text(document, text) if len(text) == len(document.text) else document  # "İ" would move every offset
 
 
 def with_acronyms_linked(document: Document) -> Document:
@@ -72,7 +72,7 @@ def with_slips(document: Document, random: Random) -> Document:
     for mention in document.mentions:
         if kind_of(mention) == "name" and mention.text.isascii() and random.random() < _HASTY:
             letters[mention.start : mention.end] = _hasty(mention.text, random)
-    return _with_text(document, "".join(letters))
+    return with_text(document, "".join(letters))
 
 
 def _hasty(name: str, random: Random) -> str:
@@ -84,7 +84,7 @@ def _hasty(name: str, random: Random) -> str:
     return name[:at] + slip + name[at + 2 :]
 
 
-def _with_text(document: Document, text: str) -> Document:
+def with_text(document: Document, text: str) -> Document:
     mentions, components = ([replace(m, text="") for m in own] for own in (document.mentions, document.components))
     return replace(document, text=text, mentions=mentions, components=components)
 

@@ -1,0 +1,58 @@
+"""The network's output for a batch, parted into that of each document."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import torch
+from torch import Tensor
+
+from joint.model.attribution import Speech
+from joint.model.candidates import Links
+from joint.model.confidence import ChainConfidence, Support
+from joint.model.inputs import Inputs
+from joint.model.mentions import Mentions
+from joint.model.network import Output
+
+
+@dataclass
+class DocumentOutput:
+    """One document's part of the network's output, with its words, mentions and chains numbered from 0."""
+
+    mentions: Mentions
+    chain: list[int]  # of each mention
+    mention_links: Links | None = None
+    chain_links: Links | None = None
+    support: Support | None = None
+    chain_scores: list[float] | None = None  # of each mention
+    speech: Speech | None = None
+
+
+def by_document(
+    output: Output, inputs: Inputs, word_bounds: list[int], links_all: Tensor, confidence: ChainConfidence
+) -> Iterator[DocumentOutput | None]:
+    """None for a document with no mention."""
+    mentions, linking = output.detection.mentions, output.linking
+    chains = linking.chains.index.tolist() if linking else list(range(len(mentions)))
+    if linking:
+        mention_links = linking.mention_links.wanted(links_all[mentions.document])
+        chain_links = linking.chain_links.wanted(links_all[linking.chains.max(mentions.document)])
+        support = Support.of(linking.joins, linking.chains, linking.cast, mentions)
+        chain_scores, attribution = confidence(support).sigmoid().tolist(), linking.attribution
+        speech = attribution.speech(inputs.voices.quotations, linking.chains) if attribution else None
+
+    bounds = torch.searchsorted(mentions.spans[:, 0].contiguous(), mentions.spans.new_tensor(word_bounds)).tolist()
+    for (words_before, words_end), (first, end) in zip(pairwise(word_bounds), pairwise(bounds), strict=True):
+        if first == end:
+            yield None
+            continue
+        own, own_chains = mentions[first:end], chains[first:end]
+        own = replace(own, spans=own.spans - words_before, heads=own.heads - words_before)
+        first_chain, end_chain = min(own_chains), max(own_chains) + 1
+        part = DocumentOutput(own, [chain - first_chain for chain in own_chains])
+        if linking:
+            part.mention_links = mention_links.of_clusters(first, end)
+            part.chain_links = chain_links.of_clusters(first_chain, end_chain)
+            part.support, part.chain_scores = support[first:end], chain_scores[first:end]
+            part.speech = speech and speech.between(words_before, words_end, first_chain)
+        yield part

@@ -1,0 +1,76 @@
+"""How sure a mention is of its chain: the probability that most of the others in it refer to the same thing.
+
+For a mention that stands alone, it is the probability that it should. The decoder is too sure of itself on
+the text that it was trained on, so the correction is fitted afterwards, on held-out text (scripts/calibrate.py).
+"""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import torch
+from torch import Tensor, nn
+
+from joint.document import KINDS
+from joint.model.cast import Cast
+from joint.model.clustering import Joins
+from joint.model.features import Features, NamedLinear, Width
+from joint.model.mentions import Mentions
+from joint.model.ops import Groups
+
+_HIDDEN = 12
+_LEAST = 1e-4  # a probability
+
+
+@dataclass
+class Support(Features):
+    own_choice: Tensor  # the logit of what it did: join this chain, or start it
+    is_first: Tensor
+    is_alone: Tensor
+    is_follower: Tensor
+    chosen_by_member: Tensor  # the most that a later mention of its chain gave it,
+    chosen_by_other: Tensor  # and that one of another chain did
+    antecedents_choices: Tensor  # how sure the mentions that it joined were themselves
+    mean_choice_in_chain: Tensor
+    worst_choice_in_chain: Tensor
+    log_chain_size: Tensor
+    span_probability: Tensor
+    kind: Annotated[Tensor, Width(len(KINDS))]
+
+    @classmethod
+    def of(cls, joins: Joins, chains: Groups, cast: Cast, mentions: Mentions) -> "Support":
+        chain, themselves = chains.index, torch.arange(len(mentions), device=chains.index.device)
+        is_first, size = -chains.max(-themselves)[chain] == themselves, chains.sizes()[chain]
+        is_follower, is_mention = cast.leader != themselves, joins.antecedents != themselves[:, None]
+        is_own, probabilities = chain[joins.antecedents] == chain[:, None], joins.scores.softmax(1)
+        taken = probabilities * (is_own & (is_mention | is_first[:, None]))
+        choice = torch.where(is_follower, cast.leader_probability, taken.sum(1))
+        by_antecedent = Groups(joins.antecedents.flatten(), len(mentions))
+        return cls(
+            own_choice=choice.logit(_LEAST),
+            is_first=is_first,
+            is_alone=size == 1,
+            is_follower=is_follower,
+            chosen_by_member=by_antecedent.max((probabilities * (is_mention & is_own)).flatten()),
+            chosen_by_other=by_antecedent.max((probabilities * ~is_own).flatten()),
+            antecedents_choices=(taken * choice[joins.antecedents]).sum(1),
+            mean_choice_in_chain=chains.mean(choice)[chain],
+            worst_choice_in_chain=-chains.max(-choice)[chain],
+            log_chain_size=size.log() / 2,
+            span_probability=mentions.scores.sigmoid(),
+            kind=mentions.kinds.softmax(1),
+        )
+
+
+class ChainConfidence(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.hidden, self.correction = NamedLinear(Support.layout(), _HIDDEN), nn.Linear(_HIDDEN, 1, bias=False)
+        self.direct = NamedLinear(Support.layout(), 1)
+        for weights in (self.correction.weight, *self.direct.parameters()):
+            nn.init.zeros_(weights)
+        self.requires_grad_(False)
+
+    def forward(self, support: Support) -> Tensor:
+        """[mentions] logits."""
+        features = support.stack()
+        return support.own_choice + (self.direct(features) + self.correction(self.hidden(features).tanh()))[:, 0]

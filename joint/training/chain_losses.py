@@ -1,0 +1,73 @@
+"""The losses of chains and of quotations. Each corpus teaches only what its annotation supports."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from joint.document import KINDS
+from joint.model.antecedents import with_none
+from joint.model.attribution import Attribution
+from joint.model.mentions import Mentions
+from joint.model.network import Linking
+from joint.model.ops import IMPOSSIBLE, Groups
+from joint.training.targets import NO_SPEECH, NONE, Targets
+
+_COARSE_WEIGHT = 0.3
+
+
+@dataclass
+class Referents:
+    number: Tensor  # [mentions] equal for those that corefer; NONE for a false mention
+    is_known: Tensor  # [mentions]
+
+    @classmethod
+    def of(cls, mentions: Mentions, targets: Targets) -> "Referents":
+        """With links alone, mentions of one entity corefer, those of two do not, and of the rest we know nothing.
+
+        A corpus that marks only some mentions, as LitBank does, may also leave "a doctor" apart in "she is a doctor".
+        """
+        gold, document = targets.of_mentions(mentions), mentions.document
+        _, chains = Groups.by_key(gold.chain)
+        is_lone_description = (gold.kind == KINDS.index("nominal")) & (chains.sizes()[chains.index] == 1)
+        by_chain = ~targets.is_partial[document] | (gold.is_mention & ~is_lone_description)
+        by_link = targets.has_links[document] & (gold.referent != NONE)
+        has_chains = targets.has_chains[document]
+        return cls(torch.where(has_chains, gold.chain, gold.referent), torch.where(has_chains, by_chain, by_link))
+
+
+def coreference_loss(linking: Linking, referents: Referents) -> Tensor:
+    """The marginal likelihood of all right antecedents: by the coarse scores, the fine ones, and with the clashes."""
+    antecedents, joins, (number, is_known) = linking.antecedents, linking.joins, vars(referents).values()
+    is_possible = antecedents.scores > IMPOSSIBLE
+    is_unknown = is_possible & ~is_known[antecedents.index]
+    is_antecedent = is_possible & (number[antecedents.index] == number[:, None]) & (number[:, None] != NONE)
+    has_none = ~is_antecedent.any(1, keepdim=True)
+    # An unknown mention may be the antecedent. It is right where no other is, and else it is left out.
+    is_right = torch.cat([has_none, is_antecedent | (is_unknown & has_none)], 1)
+    is_rival = is_right | F.pad(~is_unknown, (1, 0), value=True)
+
+    fine, coarse = (
+        _marginal_loss(with_none(scores), is_right, is_rival) for scores in (antecedents.scores, antecedents.coarse)
+    )
+    joined = _marginal_loss(joins.scores, is_right.gather(1, joins.options), is_rival.gather(1, joins.options))
+    return ((fine + _COARSE_WEIGHT * coarse + joined) * is_known).sum()
+
+
+def attribution_loss(attribution: Attribution, referents: Referents, targets: Targets) -> Tensor:
+    """Any mention of the speaker's chain is right."""
+    speaker = targets.quote_speakers[:, None]
+    is_possible = attribution.scores[:, -attribution.index.shape[1] :] > IMPOSSIBLE / 2
+    is_known = referents.is_known[attribution.index]
+    is_speaker = is_possible & is_known & (referents.number[attribution.index] == speaker) & (speaker >= 0)
+    is_unnamed = (speaker != NO_SPEECH) & ~is_speaker.any(1, keepdim=True)
+    is_right = torch.cat([speaker == NO_SPEECH, is_unnamed, is_speaker], 1)
+    is_rival = F.pad(is_known | ~is_speaker.any(1, keepdim=True), (2, 0), value=True)
+    return (_marginal_loss(attribution.scores, is_right, is_rival) * (speaker[:, 0] != NONE)).sum()
+
+
+def _marginal_loss(scores: Tensor, is_right: Tensor, is_rival: Tensor) -> Tensor:
+    """[rows] zero where no option is right. The rivals include the right ones."""
+    of_all, of_the_right = (scores.masked_fill(~kept, IMPOSSIBLE).logsumexp(1) for kept in (is_rival, is_right))
+    return (of_all - of_the_right) * is_right.any(1)

@@ -1,0 +1,1 @@
+"""Model-made training text, with speakers, layout and the plain cases that corpora have few of."""
