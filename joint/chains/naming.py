@@ -65,9 +65,8 @@ def _label(mention: Mention) -> Label | None:
     is_group = bool(_COORDINATED.match(text, end))
     phrase = _POSSESSIVE.sub("", " ".join(unbroken(text if is_group else text[:end]).split()))
     if is_name and not is_group and (describing := _DESCRIBING_WORDS.match(phrase)):
-        keeps_article = describing[0].lower().startswith("the ") and (
-            mention.type != "person" or " " not in describing[0].strip()
-        )
+        words = describing[0].lower().split()  # "the nearby Louvre" keeps its article, "the singer Ida Berg" does not
+        keeps_article = words[0] == "the" and (len(words) == 1 or mention.type not in (None, "person"))
         phrase = "the " * keeps_article + phrase[describing.end() :]
     elif not is_name or is_group:
         phrase = _DETERMINER.sub("the ", phrase)

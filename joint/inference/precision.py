@@ -1,9 +1,12 @@
 """Running the encoder, and the widest of the heads' layers, in lower precision."""
 
+from copy import deepcopy
+
 import torch
 
 from joint.errors import JointError
 from joint.inference import int8
+from joint.model.encoder import Encoder
 from joint.model.low_rank import merge_update
 from joint.model.network import Network
 from joint.model.pretrained import needs_fp32
@@ -39,3 +42,13 @@ def lower_precision(network: Network, precision: str) -> None:
             raise JointError("int8 needs an x86 CPU with AVX2; use bf16 on a GPU, or fp32")
         for name in ("encoder.transformer", *_WIDE_LAYERS):
             network.set_submodule(name, int8.converted(network.get_submodule(name)))
+
+
+def read_in_int8(encoder: Encoder) -> None:
+    """For training on a CPU with a frozen encoder, whose own weights stay as they are."""
+    if not int8.is_available():
+        raise JointError("int8 needs an x86 CPU with AVX2")
+    copy = deepcopy(encoder.transformer)
+    if encoder.adapted:
+        merge_update(copy)
+    encoder.stand_in = int8.converted(copy).forward

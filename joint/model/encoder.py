@@ -1,7 +1,7 @@
 """The shared encoder: one pass over the documents, in windows, gives a vector for each word."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from itertools import accumulate
@@ -48,6 +48,7 @@ class Encoder(nn.Module):
         self.window = pretrained.usable_window(transformer, window)
         self.cut_windows = WindowCutter(tokenizer, self.window, word_by_word)
         self.uses_bf16 = False  # in prediction; in training, the Trainer decides
+        self.stand_in: Callable[..., Any] | None = None  # a faster copy of a frozen transformer, never saved
 
     @property
     def embeddings(self) -> Tensor:
@@ -104,7 +105,9 @@ class Encoder(nn.Module):
             token = (start + place) * is_token
             with self._precision(embedded.device):
                 padded = F.embedding(token, embedded) * is_token[..., None]
-                encoded = self.transformer(inputs_embeds=padded, attention_mask=is_token.long()).last_hidden_state
+                encoded = (self.stand_in or self.transformer)(
+                    inputs_embeds=padded, attention_mask=is_token.long()
+                ).last_hidden_state
             real = is_token.nonzero(as_tuple=True)
             states[token[real]] = encoded[real].to(states.dtype)
         return Groups(windows.part_word, len(inputs)).mean(F.embedding(windows.part_token, states).float())
@@ -140,6 +143,6 @@ class Encoder(nn.Module):
                 yield windows[first : first + count], width
 
     def _precision(self, device: torch.device) -> AbstractContextManager:
-        if pretrained.needs_fp32(self.transformer):
+        if self.stand_in or pretrained.needs_fp32(self.transformer):
             return torch.autocast(device.type, enabled=False)
         return torch.autocast(device.type, torch.bfloat16) if self.uses_bf16 else nullcontext()

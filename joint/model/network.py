@@ -24,7 +24,7 @@ from joint.model.encoder import Encoder
 from joint.model.entity_encoder import MentionsInContext
 from joint.model.fusion import fuse
 from joint.model.given_candidates import Allowed, GivenCandidates
-from joint.model.groups import fit_their_groups, may_name_group
+from joint.model.groups import fit_their_groups
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
 from joint.model.listed_names import Listed, listed_spans, staying
@@ -130,7 +130,6 @@ class Network(nn.Module):
         allowed = given_candidates.for_mentions(mentions) if given_candidates else Allowed.anything(mentions)
         seen = MentionsInContext(mentions, forms, words, inputs)
         queries, candidates = self.retriever(seen, kb, allowed, links_all, config)
-        candidates = candidates[may_name_group(candidates, mentions)] if mentions.is_group.any() else candidates
         contexts = self.context(mentions, forms, words, inputs, vocabulary)
         cues, said = Cues.of(mentions, forms, inputs, kb, allowed.is_limited), Said.of(mentions, forms, inputs)
         singletons = Clusters(mentions.vectors, mentions.classes(), queries, contexts, mentions.document, cues, said)

@@ -36,7 +36,7 @@ _normalize, _spell = lru_cache(CACHED_WORDS)(normalize), lru_cache(CACHED_WORDS)
 class Preprocessor:
     cut_windows: WindowCutter
     entity_tokenizer: Tokenizer
-    reads_speakers: bool  # in the layout, and the names of given ones
+    reads_speakers: bool = False  # in the layout, and the names of given ones
 
     def __post_init__(self) -> None:
         for tokenizer in (self.cut_windows.tokenizer, self.entity_tokenizer):

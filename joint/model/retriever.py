@@ -12,6 +12,7 @@ from joint.model.candidates import Candidates, SearchEvidence
 from joint.model.config import ModelConfig
 from joint.model.entity_encoder import MentionsInContext
 from joint.model.given_candidates import Allowed
+from joint.model.groups import may_name_group
 from joint.model.inputs import Inputs
 from joint.model.masked_kb import MaskedKB
 from joint.model.mentions import Mentions
@@ -87,7 +88,8 @@ class Retriever(nn.Module):
             *wordings.evidence(keys[kept], spelt, kb),
         )
         is_acronym = inputs.is_acronym[mentions.heads] & ~allowed.is_limited
-        return queries, candidates[_fits_definition(candidates, is_acronym, is_table=kb.store.link == "all")]
+        fits_definition = _fits_definition(candidates, is_acronym, is_table=kb.store.link == "all")
+        return queries, candidates[fits_definition & may_name_group(candidates, mentions)]
 
 
 def _fits_definition(candidates: Candidates, is_acronym: Tensor, is_table: bool) -> Tensor:

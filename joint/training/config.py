@@ -30,6 +30,7 @@ class TrainingConfig:
         strategy: How validation gets from mentions to links; see `joint predict --help`.
         freeze_encoder: Train the heads alone.
         freeze_mentions: Train only the coreference and linking heads.
+        int8_encoder: On a CPU, run a frozen encoder in int8, as prediction does.
         gradient_checkpointing: Compute the encoder's activations again in the backward pass, to save memory.
         checkpoint_minutes: How often `last.ckpt` is written within an epoch.
     """
@@ -60,3 +61,4 @@ class TrainingConfig:
     hasty_text: float = 0.0
     namesakes: float = 0.0
     closed_spaces: float = 0.0
+    int8_encoder: bool = False

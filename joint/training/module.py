@@ -16,6 +16,7 @@ from joint.document import LINKS
 from joint.errors import JointError, check_choice
 from joint.evaluation.scorecard import Scorecard
 from joint.evaluation.scoring import score_document
+from joint.inference.precision import read_in_int8
 from joint.inference.strategies import decoder
 from joint.kb.build import built_for_now
 from joint.kb.store import EntityStore
@@ -51,6 +52,8 @@ class JointModule(LightningModule):
         # Plain dictionaries, which `weights_only=True` accepts.
         self.save_hyperparameters({"model": asdict(self.model_config), "training": asdict(self.recipe)})
         check_choice(self.recipe.link or LINKS[0], LINKS, "training.link")
+        if self.recipe.int8_encoder and not (self.recipe.freeze_encoder or self.recipe.freeze_mentions):
+            raise JointError("--training.int8_encoder needs --training.freeze_encoder or --training.freeze_mentions")
         self.decode = decoder(self.recipe.strategy)
         self.scorecard = Scorecard()
         self.examples: list[list[Any]] = []
@@ -69,7 +72,10 @@ class JointModule(LightningModule):
             self.network.encoder.freeze()
         elif self.recipe.gradient_checkpointing:
             self.network.encoder.recompute_activations()
-        if self.trainer.precision == "bf16-mixed" and self.trainer.strategy.root_device.type == "cpu":
+        is_on_cpu = self.trainer.strategy.root_device.type == "cpu"
+        if self.recipe.int8_encoder and is_on_cpu:
+            read_in_int8(self.network.encoder)
+        if self.trainer.precision == "bf16-mixed" and is_on_cpu:
             pad_linear_layers(self.network)
             # In bf16 a CPU's fused attention takes twice as long as its plain products.
             self.network.encoder.transformer.set_attn_implementation("eager")

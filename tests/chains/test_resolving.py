@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
-from joint import Chain, Document, Mention
+from joint import Chain, Document, JointError, Mention
+from joint.chains.naming import label_chains
 
 
 def annotated(marked, name=None):
@@ -41,3 +44,58 @@ def test_resolved_text(marked, resolved):
 
 def test_a_chain_with_no_name_in_the_text_takes_its_entitys():
     assert annotated("[the planet] and {[its] orbit}", "Mercury (planet)").resolved_text().endswith("Mercury's orbit")
+
+
+@pytest.mark.parametrize(
+    ("marked", "label"),
+    [
+        ("[a pump that, uh, doesn't start]", "the pump"),
+        ("[{her} two pilots]", "the two pilots"),
+        ("[the former champion Ida Berg], [Berg]", "Ida Berg"),
+        ("[Berg] and [Ida\nBerg's]", "Ida Berg"),
+        ("[the Bank of Norway, which lent it]", "the Bank of Norway"),
+        ("[Peru, Chile and Bolivia]", "Peru, Chile and Bolivia"),
+        ("[the mayor of Oslo]", "the mayor of Oslo"),
+        ("[no pilot]", None),
+        ("[everyone here]", None),
+        ("[what I said]", None),
+    ],
+)
+def test_a_label_is_a_clean_name_or_description(marked, label):
+    document = annotated(marked)
+    label_chains(document)
+    assert document.chains[0].label == label
+
+
+def test_only_sure_pronouns_are_replaced_and_only_by_sure_names():
+    document = annotated("[Ann] and [Beth Lee] ran. [She] won and [she] left.")
+    for mention, score in zip(document.mentions, (0.9, 0.3, 0.95, 0.6), strict=True):
+        mention.chain_score = score
+    assert document.resolved_text().endswith("Ann won and she left.")
+    assert document.resolved_text(confidence=0.5).endswith("Ann won and Ann left.")
+    assert document.resolved_text(confidence=0.92) == document.text
+
+
+def test_the_pronouns_can_be_chosen():
+    document = annotated("[Ann]: [I]'m sure [I] have [my] key. [She] did.")
+    assert document.resolved_text(pronouns=["I"]) == "Ann: Ann is sure Ann has Ann's key. She did."
+    assert document.resolved_text(linked_only=True) == document.text
+    with pytest.raises(JointError, match="unknown pronoun 'thou'"):
+        document.resolved_text(pronouns=["thou"])
+
+
+def test_offsets_map_both_ways():
+    resolved = annotated("[Ann Lee] sold [her] boat.").resolved()
+    assert resolved.text[slice(*resolved.to_new((17, 21)))] == "boat"
+    assert resolved.to_old((13, 22)) == (13, 16)
+
+
+def test_the_command(joint, tmp_path, write_lines):
+    linked = write_lines("linked.jsonl", [annotated("[Ann] left. [She] ran.").to_dict()] * 2)
+    assert joint("convert", linked, "--to", "resolved")[1] == "Ann left. Ann ran.\n\nAnn left. Ann ran.\n"
+    assert joint("convert", linked, "--to", "resolved", "--pronouns", "he,it")[1].startswith("Ann left. She ran.")
+    assert joint("convert", linked, "--to", "resolved", "-o", tmp_path / "out.jsonl")[0] == 0
+    record = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])
+    assert record["changes"] == [{"old": [10, 13], "new": [10, 13]}]
+    assert "--confidence goes with --to resolved" in joint("convert", linked, "--confidence", "0.5")[2]
+    assert "from 0 to 1" in joint("predict", linked, "--to", "resolved", "--confidence", "70")[2]

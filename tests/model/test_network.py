@@ -3,9 +3,7 @@ import torch
 
 from joint import Document, Mention
 from joint.inference.predictor import predict
-from joint.model.antecedents import Antecedents
 from joint.model.checkpoint import load_network
-from joint.model.clustering import decode_chains
 from joint.model.fusion import FUSIONS, Members
 from joint.model.ops import Groups
 from joint.paths import RELEASED_CHECKPOINT
@@ -30,12 +28,6 @@ def test_fusion(how, expected):
     values = torch.tensor([[1.0, 2], [9, 9], [3, 0]])
     fused = FUSIONS[how](2, {})(Members(values, values, values, torch.ones(3)), Groups(torch.tensor([0, 1, 0]), 2))
     assert fused.tolist() == [expected, [9, 9]]
-
-
-def test_a_mention_joins_the_chain_with_most_of_its_probability():
-    index = torch.tensor([[0, 0, 0], [0, 1, 1], [0, 1, 2], [0, 1, 2]])
-    scores = torch.tensor([[-1e4] * 3, [9, -1e4, -1e4], [-9, -9, -1e4], [2, 2, 2.3]])
-    assert decode_chains(Antecedents(index, scores, scores)).index.tolist() == [0, 0, 1, 0]
 
 
 def test_scoring_in_blocks_changes_nothing(linker, monkeypatch):

@@ -4,7 +4,8 @@ import pytest
 
 from joint import Document, KnowledgeBase, Mention
 from joint.document import Layer
-from joint.training.rewording import Edit, Rewording, edited
+from joint.text.edits import Edit, Revision, revised
+from joint.training.rewording import Rewording
 
 PEOPLE = [f"Ada {surname}" for surname in ("Voss", "Reed", "Hale", "Frost")]
 ENTITIES = [
@@ -43,6 +44,7 @@ def test_a_name_is_cut_only_to_a_surname_or_a_word_that_was_seen_for_it(versions
 
 def test_what_is_put_in_stays_outside_the_mentions():
     document = Document("Ada Voss met Tom.", mentions=[Mention(0, 8), Mention(13, 16)])
-    result = edited(document, [Edit(8, 8, ", 40,"), Edit(0, 0, "Our vet "), Edit(4, 8, "Frost"), Edit(13, 16, "Al")])
+    edits = [Edit(8, 8, ", 40,"), Edit(0, 0, "Our vet "), Edit(4, 8, "Frost"), Edit(13, 16, "Al")]
+    result = revised(document, Revision(document.text, edits))
     assert result.text == "Our vet Ada Frost, 40, met Al."
     assert [mention.text for mention in result.mentions] == ["Ada Frost", "Al"]

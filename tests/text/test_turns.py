@@ -1,0 +1,100 @@
+import pytest
+
+from joint import Document
+from joint.text.lines import find_lines
+from joint.text.quotations import find_quotations
+from joint.text.speakers import given_turns, with_labels
+from joint.text.turns import find_turns
+
+
+def parties(text, word):
+    turn = [turn for turn in find_turns(find_lines(text)).turns if turn.start <= text.index(word)][-1]
+    return turn.speaker, turn.addressee
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{name}: {words}",
+        "**{name}:** {words}",
+        "[09:41] {name}: {words}",
+        "{name} (09:41): {words}",
+        "{name} [9:41 AM]: {words}",
+        "03/02/2026, 09:41 - {name}: {words}",
+        "[09:41:07] <{name}> {words}",
+        "{name}  9:41 AM\n{words}",
+        "{name} — Today at 09:41\n{words}",
+        "{name} (00:01:12)\n{words}",
+        "{name}:\n{words}",
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize("names", [("Ravi", "Maya Lindqvist"), ("rshah", "maya_l"), ("SPEAKER 1", "SPEAKER 2")])
+def test_each_speaker_of_a_chat_addresses_the_other(form, line_end, names):
+    turns = zip((*names, names[0]), ("is the crane free", "until noon", "good enough"), strict=True)
+    text = line_end.join(form.format(name=name, words=words) for name, words in turns)
+    one, other = (name.lower() for name in names)
+    assert [parties(text, word) for word in ("crane", "noon", "good")] == [(one, other), (other, one), (one, other)]
+
+
+MAIL = """\
+From: "Ravi Shah" <ravi@example.org>
+To: Lindqvist, Maya
+Subject: Cranes
+
+Note: the top reply.
+
+On 3 Feb 2026, at 09:41, Maya Lindqvist <maya@example.org> wrote:
+> The quoted question.
+>> The oldest remark.
+
+The bottom reply.
+
+-----Original Message-----
+From: Odile Marchand
+To: Ravi Shah; Maya Lindqvist
+
+The circular.
+"""
+
+
+@pytest.mark.parametrize(
+    ("word", "speaker", "addressee"),
+    [
+        ("top", "ravi shah", "lindqvist, maya"),
+        ("quoted", "maya lindqvist", "ravi shah"),
+        ("oldest", "ravi shah", "maya lindqvist"),
+        ("bottom", "ravi shah", "lindqvist, maya"),
+        ("circular", "odile marchand", None),
+    ],
+)
+def test_mail(word, speaker, addressee):
+    assert parties(MAIL, word) == (speaker, addressee)
+
+
+def test_the_fields_of_a_form_do_not_speak_but_its_author_does():
+    form = "Customer: Tessaly\nRequester: Odile Marchand\nOwner: Ravi Shah\nStatus: open\n\nMy crane is stuck."
+    assert parties(form, "crane") == ("odile marchand", None)
+
+
+def test_given_speakers_are_written_in_once_and_map_back_to_nothing():
+    document = Document("Hi. Ready? Yes.", sentences=[(0, 3), (4, 10), (11, 15)], speakers=["JFKerr", "JFKerr", "Al_B"])
+    labelled, revision = with_labels(document)
+    assert labelled.text.split() == ["JF", "Kerr:", "Hi.", "Ready?", "Al", "B:", "Yes."]
+    assert with_labels(labelled)[0] is labelled
+    assert [revision.to_old(span) for span in given_turns(labelled).labels] == [(0, 0), (11, 11)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"Go," he said, "and stay."', ['"Go,"', '"and stay."']),
+        ("“She said ‘no’ to me.” He left.", ["“She said ‘no’ to me.”"]),
+        ("'I can't,' said the boys' uncle. 'Sorry.'", ["'I can't,'", "'Sorry.'"]),
+        ("“One.\n\n“Two.” So.", ["“One.", "“Two.”"]),
+        ("He is 6'2\" and the girls' coach.\n\nShe is 5'9\".", []),
+        ('An "unclosed one.\n\nAnd a "closed" one.', ['"closed"']),
+    ],
+)
+def test_quotations(text, expected):
+    assert [text[start:end] for start, end in find_quotations(text)] == expected
