@@ -31,6 +31,7 @@ class Layer(StrEnum):
     LINKS = "links"  # so `entity=None` means NIL, not "nobody looked"
     TYPES = "types"
     STRUCTURE = "structure"  # components and metonymy
+    QUOTES = "quotes"
 
 
 @dataclass(kw_only=True)
@@ -138,8 +139,7 @@ class Document:
     """The user's own fields. They pass through, and the model never reads them."""
     components: list[Mention] = field(default_factory=list, repr=False)
     """Typed parts of mentions, such as a first name. They are never chained or linked."""
-    quotes: list[Quote] | None = field(default=None, repr=False)
-    """None if nobody looked for them."""
+    quotes: list[Quote] = field(default_factory=list, repr=False)
 
     # The layers above provide these methods. `joint/__init__.py` attaches them, so that no import points up.
     to_dict: ClassVar[Callable[["Document"], dict[str, Any]]]
@@ -174,8 +174,9 @@ class Document:
             if mention.candidates is not None:
                 check_type(mention.candidates, list | tuple | set, "a mention's `candidates`", "a list of ids")
                 mention.candidates = list(map(str, mention.candidates))
-        for quote in self.quotes or ():
-            check_type(quote, Quote, "each of `quotes`", "a Quote")
+        if self.quotes:
+            self.layers = frozenset({*self.layers, Layer.QUOTES})
+        for quote in self.quotes:
             self._check_span("quote", quote.span)
         for name, spans in (("word", self.words), ("sentence", self.sentences)):
             try:
@@ -189,7 +190,7 @@ class Document:
         check_type(self.text, str, "a document's text", "a string")
         check_type(self.layers, Collection, "`layers`", "a set")
         check_type(self.extra, Mapping, "`extra`", "a dictionary")
-        for name, item_type in (("mentions", Mention), ("components", Mention), ("chains", Chain)):
+        for name, item_type in (("mentions", Mention), ("components", Mention), ("chains", Chain), ("quotes", Quote)):
             check_type(getattr(self, name), list | tuple, f"`{name}`", "a list")
             for item in getattr(self, name):
                 check_type(item, item_type, f"each of `{name}`", f"a {item_type.__name__}")
@@ -229,7 +230,7 @@ class Document:
 
     def unannotated(self) -> "Document":
         """The text and its segmentation."""
-        return replace(self, mentions=[], chains=[], components=[], quotes=None, layers=frozenset())
+        return replace(self, mentions=[], chains=[], components=[], quotes=[], layers=frozenset())
 
     def unlabelled(self) -> "Document":
         """The text, its segmentation and the spans, chains and given candidates of its mentions."""

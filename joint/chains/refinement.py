@@ -48,7 +48,7 @@ def refine(
             if _refers_back(mention) and span not in reported and not linked.touches(head_of(mention)):
                 mentions.append(Mention(*span, chain=link.chain, extra=dict(_CREDIT), **link_of(link)))
     mentions.sort(key=lambda mention: (mention.start, -mention.end))
-    refined = replace(links, mentions=mentions, quotes=None, layers=links.layers | {Layer.CHAINS})
+    refined = replace(links, mentions=mentions, quotes=[], layers=links.layers - {Layer.QUOTES} | {Layer.CHAINS})
     return replace(refined, chains=[Chain(first.chain or 0, **link_of(first)) for first, *_ in refined.clusters()])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from numbers import Real
 
-from joint.chains.naming import label_of
+from joint.chains.naming import Label, Namer, possessive
 from joint.document import Chain, Document, Mention
 from joint.errors import JointError, check_choice, check_type
 from joint.text.edits import Edit, Revision
@@ -23,6 +23,7 @@ _NEXT_WORD = re.compile(r"\s+(\w+)")
 _NO_NOUN = re.compile(
     r"an?|the|t?his|that|some|to|of|in|on|at|as|by|for|from|with|into|about|up|down|out|off|back|away|but|so|if"
     r"|wh(en|at|y|o|ere|ether|ile)|how|because|before|after|again|too|yesterday|today|now|t?here|i[st]|was|\w{4,}ly"
+    r"|(some|any|every|no)thing"
 )
 _CAUSES = re.compile(r"\b(lets?|ma[dk]es?|help(s|ed)?|saw|sees?|heard)\s+$")
 _SENTENCE_START = re.compile(r"(?:\A|[.!?:]\W*\s|\n|[\"“])\W*\Z")
@@ -67,15 +68,14 @@ def replacements(
 ) -> Iterator[Replacement]:
     check_confidence(confidence)
     wanted, chains, writer = _checked(pronouns), {chain.id: chain for chain in document.chains}, _Writer(document)
-    for cluster in document.clusters():
-        chain = chains.get(cluster[0].chain, Chain(0))  # type: ignore[arg-type]
-        sure = [mention for mention in cluster if mention.chain_score is None or mention.chain_score >= confidence]
-        replaced = [mention for mention in sure if _pronoun(mention) & wanted]
-        is_linked = chain.entity or any(mention.entity for mention in cluster)
-        if replaced and (is_linked or not linked_only) and (named := _name_for(sure, chain)):
-            source, name = named
-            outside = (mention for mention in replaced if not source.start <= mention.start < source.end)
-            yield from (Replacement(mention, source, writer.edit(mention, name)) for mention in outside)
+    namer = Namer(document, lambda mention: mention.chain_score is None or mention.chain_score >= confidence)
+    for id, sure in namer.chains.items():
+        chain, replaced = chains.get(id or 0, Chain(0)), [mention for mention in sure if _pronoun(mention) & wanted]
+        is_linked = chain.entity or any(mention.entity for mention in sure)
+        if replaced and (is_linked or not linked_only) and (label := _best(namer.label(id), chain, sure[0])):
+            for mention in replaced:
+                if label.source is mention or not label.source.start <= mention.start < label.source.end:
+                    yield Replacement(mention, label.source, writer.edit(mention, label.text))
 
 
 def check_confidence(confidence: float) -> None:
@@ -99,13 +99,12 @@ def _pronoun(mention: Mention) -> Pronoun:
     return Pronoun.NONE if is_other_word or "sel" in word else PRONOUNS.get(word, Pronoun.NONE)
 
 
-def _name_for(mentions: list[Mention], chain: Chain) -> tuple[Mention, str] | None:
+def _best(label: Label | None, chain: Chain, first: Mention) -> Label | None:
     """The fullest name in the text, else the entity's, else the first description."""
-    if (label := label_of(mentions)) is None:
-        return None
-    if chain.name and (not label.is_name or chain.name in (f"{label.text}'s", f"{label.text}’s")):  # McDonald's
-        return label.source, chain.name.partition(" (")[0]
-    return label.source, label.text
+    name = (chain.name or "").partition(" (")[0].strip()
+    if label and label.is_name and name not in (f"{label.text}'s", f"{label.text}’s"):  # as McDonald's is
+        return label
+    return Label(name, label.source if label else first) if name else label
 
 
 class _Writer:
@@ -122,7 +121,7 @@ class _Writer:
         if pronoun.text[0].isupper() and (word != "i" or opens_sentence):
             name = name[0].upper() + name[1:]
         if word in _POSSESSIVE or (word == "her" and self._owns_something(pronoun)):
-            return Edit(start, end, name + _possessive_ending(name, is_plural=word.startswith(("their", "our"))))
+            return Edit(start, end, possessive(name, word))
         if word in ("i", "you", "we", "they", "he", "she", "it") and (match := _VERB.match(self.text, end)):
             verb = _SPELT_OUT.get(match[0][1:], match[0])
             if word in ("i", "you"):
@@ -140,7 +139,3 @@ class _Writer:
         return her.start in self.phrase_starts or not (
             following.start(1) in self.starts or _NO_NOUN.fullmatch(following[1]) or takes_object
         )
-
-
-def _possessive_ending(name: str, is_plural: bool) -> str:
-    return "" if name.endswith(("'s", "’s")) else "'" if is_plural and name.endswith("s") else "'s"

@@ -42,7 +42,7 @@ def write_resolved(documents: Iterable[Document], stream: TextIO, options: Names
             changes = [
                 {"old": old, "new": new} for old, new in zip(revision.old_spans, revision.new_spans, strict=True)
             ]
-            stream.write(json_line({"id": document.id, "text": revision.text, **document.extra, "changes": changes}))
+            stream.write(json_line({"id": document.id, "text": revision.text, "changes": changes}))
         else:
             text = revision.text.encode("utf-8", "replace").decode()  # half of a surrogate pair cannot be written
             stream.write("\n" * bool(number) + text + "\n" * (not text.endswith("\n")))

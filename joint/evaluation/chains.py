@@ -74,7 +74,7 @@ def count_speakers(predicted: Document, gold: Document) -> tuple[int, int, int]:
     for cluster in predicted.clusters():
         counts = Counter(number for mention in cluster if (number := chains.of(mention)) is not None)
         stands_for[cluster[0].chain] = max(counts, key=counts.__getitem__, default=None)
-    answers = {quote.start: chains.by_id.get(quote.speaker, -1) for quote in gold.quotes or ()}
-    attributed = [quote for quote in predicted.quotes or () if quote.speaker is not None]
+    answers = {quote.start: chains.by_id.get(quote.speaker, -1) for quote in gold.quotes}
+    attributed = [quote for quote in predicted.quotes if quote.speaker is not None]
     right = sum(answers.get(quote.start, -1) == stands_for[quote.speaker] for quote in attributed)
     return right, len(attributed) - right, len(answers) - right

@@ -42,17 +42,17 @@ def from_record(record: dict[str, Any]) -> Document:
     speakers = fields.optional("speakers", list)
     if not all(speaker is None or isinstance(speaker, str) for speaker in speakers or ()):
         raise JointError("`speakers` must hold strings or null")
-    text = fields.required("text", str)
+    text, layers = fields.required("text", str), _layers(fields, mentions, chains)
     return Document(
         text=text,
         id=fields.optional("id", str, int),
         mentions=[_with_later_fields(_mention(mention, by_id), by_id) for mention in mentions],
         chains=chains,
-        layers=_layers(fields, mentions, chains),
+        layers=layers,
         words=fields.spans("words"),
         sentences=fields.spans("sentences"),
         speakers=speakers,
-        quotes=_quotes(fields.extra, text),
+        quotes=_quotes(fields.extra, text, Layer.QUOTES in layers),
         extra=fields.extra,
         components=[
             _mention(Fields(item, "a component", ("start", "end", "text", "type")), {})
@@ -99,7 +99,7 @@ def _with_later_fields(mention: Mention, chains: dict[int, Chain]) -> Mention:
         mention.anchor = tuple(extra.pop("anchor"))
     if _is_list_of(extra.get("candidates"), str, int):
         mention.candidates = extra.pop("candidates")
-    if type(extra.get("chain_score")) is float and 0 <= extra["chain_score"] <= 1:
+    if type(extra.get("chain_score")) in (float, int) and 0 <= extra["chain_score"] <= 1:
         mention.chain_score = extra.pop("chain_score")
     links = (mention.alone, None if mention.chain is None else chains.get(mention.chain))
     if attributes is not None and any(link and link.attributes == attributes for link in links):
@@ -107,7 +107,7 @@ def _with_later_fields(mention: Mention, chains: dict[int, Chain]) -> Mention:
     return mention
 
 
-def _quotes(extra: dict[str, Any], text: str) -> list[Quote] | None:
+def _quotes(extra: dict[str, Any], text: str, is_stated: bool) -> list[Quote]:
     """Taken out of `extra`, unless they are something of the user's own."""
 
     def is_ours(quote: dict[str, Any]) -> bool:
@@ -116,9 +116,10 @@ def _quotes(extra: dict[str, Any], text: str) -> list[Quote] | None:
         has_types = all(type(value) in _QUOTE[name] for name, value in quote.items())
         return has_types and 0 <= quote["start"] < quote["end"] <= len(text)
 
-    if _is_list_of(extra.get("quotes"), dict) and all(map(is_ours, extra["quotes"])):
+    quotes = extra.get("quotes")
+    if _is_list_of(quotes, dict) and (quotes or is_stated) and all(map(is_ours, quotes)):
         return [Quote(**quote) for quote in extra.pop("quotes")]
-    return None
+    return []
 
 
 def _is_list_of(value: Any, *types: type) -> TypeGuard[list]:
@@ -177,7 +178,7 @@ def to_record(document: Document) -> dict[str, Any]:
     """The document as a record in the layout of JSON Lines."""
     spans = {"words": document.words, "sentences": document.sentences}
     components = [{name: getattr(c, name) for name in _MENTION[:4]} | c.extra for c in document.components]
-    quotes = None if document.quotes is None else list(map(_written_quote, document.quotes))
+    layers = document.layers - {Layer.QUOTES} if "quotes" in document.extra else document.layers  # the user's own win
     return {
         "id": document.id,
         "text": document.text,
@@ -185,8 +186,8 @@ def to_record(document: Document) -> dict[str, Any]:
         "mentions": [_written(mention) | mention.extra for mention in document.mentions],
         "chains": [_written(chain) for chain in document.chains],
         **({"components": components} if components else {}),
-        **({"quotes": quotes} if quotes is not None and "quotes" not in document.extra else {}),
-        "layers": sorted(map(str, document.layers)),
+        **({"quotes": list(map(_written_quote, document.quotes))} if Layer.QUOTES in layers else {}),
+        "layers": sorted(map(str, layers)),
         **{
             name: [[int(start), int(end)] for start, end in values]
             for name, values in spans.items()

@@ -13,7 +13,7 @@ from joint.inference.anchors import KnownAs, find_anchor
 from joint.inference.parting import DocumentOutput
 from joint.kb.store import EntityStore
 from joint.model.candidates import Links
-from joint.model.groups import find_groups
+from joint.model.coordination import find_groups
 from joint.model.inputs import Inputs
 from joint.model.network import Network
 from joint.model.ops import rank_in_group, where_true
@@ -88,7 +88,8 @@ class Prediction:
         spans, is_group = found.spans.tolist(), found.is_group.tolist()
         groups = [(at, mention.chain) for at, mention in self._mentions if is_group[at]]
         chain_of = {tuple(spans[at]): mention.chain or 0 for at, mention in self._mentions}
-        members = find_groups(found.spans[~found.is_tentative].tolist(), self.inputs.words) if groups else {}
+        words, sentences = self.inputs.words, self.inputs.sentence.tolist()
+        members = find_groups(found.spans[~found.is_tentative].tolist(), words, sentences) if groups else {}
         by_id = {chain.id: chain for chain in chains}
         for at, id in groups:
             if (chain := by_id[id or 0]).entity is None:
@@ -136,9 +137,9 @@ class Prediction:
             self.source, mentions=mentions, chains=chains, components=parts, quotes=self._quotes(), layers=layers
         )
 
-    def _quotes(self) -> list[Quote] | None:
+    def _quotes(self) -> list[Quote]:
         if not (self.output and self.output.speech and self.inputs):
-            return [] if self.network.labels.has_quotes else None
+            return []
         speech, offsets = self.output.speech, self.inputs.offsets
         rows = zip(speech.spans.tolist(), speech.chain.tolist(), speech.probability.tolist(), strict=True)
         return [

@@ -29,7 +29,7 @@ def with_types(document: Document, wanted: set[str]) -> Document:
         link.found_by = [new_place[old] for old in link.found_by]
     for chain in kept_chains:
         chain.members = [member for member in chain.members if member in kept]
-    for quote in document.quotes or ():
+    for quote in document.quotes:
         quote.speaker = quote.speaker if quote.speaker in kept else None
     return replace(document, mentions=[document.mentions[place] for place in old_places], chains=kept_chains)
 

@@ -45,9 +45,10 @@ class Cast(Tensors):
         themselves = torch.arange(len(mentions), device=first.device)
         is_bound = (labelled > 0) | (is_i & (participant > 0))  # "you" may be anyone who is called by name
         _, parties = Groups.by_key(pair_key(mentions.document, participant * is_bound))
-        leader = torch.where(is_bound, -parties.max(-themselves)[parties.index], themselves)
+        leader = torch.where(is_bound, parties.min(themselves)[parties.index], themselves)
         probability = torch.ones_like(mentions.scores)
         if attribution is not None:
+            # The padding is for the mentions that are in no quotation.
             speaker, sureness = (F.pad(values, (0, 1))[quotation] for values in attribution.speakers())
             follows = is_i & (sureness > 0)
             leader, probability = torch.where(follows, leader[speaker], leader), torch.where(follows, sureness, 1)

@@ -39,7 +39,7 @@ class Support(Features):
     @classmethod
     def of(cls, joins: Joins, chains: Groups, cast: Cast, mentions: Mentions) -> "Support":
         chain, themselves = chains.index, torch.arange(len(mentions), device=chains.index.device)
-        is_first, size = -chains.max(-themselves)[chain] == themselves, chains.sizes()[chain]
+        is_first, size = chains.min(themselves)[chain] == themselves, chains.sizes()[chain]
         is_follower, is_mention = cast.leader != themselves, joins.antecedents != themselves[:, None]
         is_own, probabilities = chain[joins.antecedents] == chain[:, None], joins.scores.softmax(1)
         taken = probabilities * (is_own & (is_mention | is_first[:, None]))
@@ -54,7 +54,7 @@ class Support(Features):
             chosen_by_other=by_antecedent.max((probabilities * ~is_own).flatten()),
             antecedents_choices=(taken * choice[joins.antecedents]).sum(1),
             mean_choice_in_chain=chains.mean(choice)[chain],
-            worst_choice_in_chain=-chains.max(-choice)[chain],
+            worst_choice_in_chain=chains.min(choice)[chain],
             log_chain_size=size.log() / 2,
             span_probability=mentions.scores.sigmoid(),
             kind=mentions.kinds.softmax(1),

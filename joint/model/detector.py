@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor, nn
 
-from joint.model.groups import find_groups
+from joint.model.coordination import find_groups
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
 from joint.model.listed_names import Listed
@@ -73,7 +73,7 @@ class MentionDetector(nn.Module):
     def _with_groups_and_labels(self, mentions: Mentions, roles: WordRoles, inputs: Inputs) -> Mentions:
         """Corpora mark "A and B" only if it is referred to again, which its own words cannot tell."""
         found, labels = mentions.spans[~mentions.is_only_listed].tolist(), inputs.voices.labels.tolist()
-        groups = mentions.spans.new_tensor(list(find_groups(found, inputs.words))).view(-1, 2)
+        groups = mentions.spans.new_tensor(list(find_groups(found, inputs.words, inputs.sentence.tolist()))).view(-1, 2)
         nesting = Nesting(found if labels else ())
         labels = [span for span in labels if nesting.admits(*span)]
         searched_for = groups[inputs.finds_mentions[inputs.document[groups[:, 0]]]]
@@ -83,7 +83,8 @@ class MentionDetector(nn.Module):
             mentions.is_tentative = mentions.is_only_listed & is_among(own_keys, keys)
             mentions.is_only_listed = mentions.is_only_listed & ~mentions.is_tentative
             added, _ = self.mention_encoder(roles, spans[~is_among(keys, own_keys)], inputs)
-            added.is_tentative, added.scores = ~added.is_tentative, torch.full_like(added.scores, _LISTED)
+            added.is_tentative = torch.ones_like(added.is_tentative)
+            added.scores = torch.full_like(added.scores, _LISTED)
             mentions = mentions.followed_by(added)
             mentions = mentions[span_key(mentions.spans).argsort()]
         return replace(mentions, is_group=is_among(span_key(mentions.spans), span_key(groups).sort().values))

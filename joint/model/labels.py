@@ -54,6 +54,7 @@ class Labels:
             Layer.LINKS: self.has_links,
             Layer.TYPES: self.types,
             Layer.STRUCTURE: self.taxonomy,
+            Layer.QUOTES: self.has_quotes,
         }
         return frozenset({Layer.MENTIONS, Layer.SINGLETONS, *(layer for layer in learnt if learnt[layer])})
 

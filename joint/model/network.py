@@ -18,13 +18,13 @@ from joint.model.comparisons import Background
 from joint.model.confidence import ChainConfidence
 from joint.model.config import ModelConfig
 from joint.model.context import Coherence, ContextReader, company_of
+from joint.model.coordination import fit_their_groups
 from joint.model.cues import Cues
 from joint.model.detector import Detection, MentionDetector
 from joint.model.encoder import Encoder
 from joint.model.entity_encoder import MentionsInContext
 from joint.model.fusion import fuse
 from joint.model.given_candidates import Allowed, GivenCandidates
-from joint.model.groups import fit_their_groups
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
 from joint.model.listed_names import Listed, listed_spans, staying

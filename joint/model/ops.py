@@ -72,6 +72,9 @@ class Groups:
         index = _as_column(self.index, values).expand_as(values)
         return result.scatter_reduce(0, index, values, "amax", include_self=False)
 
+    def min(self, values: Tensor) -> Tensor:
+        return -self.max(-values)
+
     def log_softmax(self, scores: Tensor) -> Tensor:
         """[rows, ...] normalised within each group."""
         scores = scores.float() - self.max(scores.detach().float())[self.index]

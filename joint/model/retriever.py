@@ -10,9 +10,9 @@ from joint.errors import JointError
 from joint.model.alias_matching import match_aliases
 from joint.model.candidates import Candidates, SearchEvidence
 from joint.model.config import ModelConfig
+from joint.model.coordination import may_name_group
 from joint.model.entity_encoder import MentionsInContext
 from joint.model.given_candidates import Allowed
-from joint.model.groups import may_name_group
 from joint.model.inputs import Inputs
 from joint.model.masked_kb import MaskedKB
 from joint.model.mentions import Mentions

@@ -64,7 +64,7 @@ def revised(document: Document, revision: Revision) -> Document:
         text=revision.text,
         mentions=list(map(moved, document.mentions)),
         components=list(map(moved, document.components)),
-        quotes=document.quotes and [quote.at(revision.to_new(quote.span)) for quote in document.quotes],
+        quotes=[quote.at(revision.to_new(quote.span)) for quote in document.quotes],
         words=document.words and list(map(revision.to_new, document.words)),
         sentences=document.sentences and list(map(revision.to_new, document.sentences)),
     )

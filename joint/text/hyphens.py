@@ -9,11 +9,20 @@ from joint.document import Span
 
 _BREAK = r"[-‐\u00ad][ \t]*\r?\n[> \t]*|\u00ad"
 _BREAKS = regex.compile(_BREAK)
+_MARGIN = regex.compile(r"\n[> \t]*")
 _BROKEN = regex.compile(rf"(?<=(?<!\w)(\p{{L}}{{1,40}}))(?:{_BREAK})(?=(\p{{L}}{{1,40}}))")
 
 
 def unbroken(word: str) -> str:
     return word if word.isalnum() else _BREAKS.sub("", word) or word
+
+
+def unwrapped(phrase: str) -> str:
+    """On one line. A hyphen at a line's end stays only before a capital, as in "Jean-Paul"."""
+    if phrase.isprintable() and "  " not in phrase:
+        return phrase.strip()
+    whole = _BREAKS.sub(lambda match: "-" * phrase[match.end() : match.end() + 2].istitle(), phrase)
+    return " ".join(_MARGIN.sub(" ", whole).split())
 
 
 def rejoined(words: list[Span], text: str, count_tokens: Callable[[str], int]) -> list[Span]:
@@ -28,7 +37,8 @@ def rejoined(words: list[Span], text: str, count_tokens: Callable[[str], int]) -
         is_one_case = right[0].islower() or (left + right).isupper()
         is_word = is_one_case and count_tokens(left + right) <= count_tokens(left) + count_tokens(right)
         second = bisect_left(words, (match.end(), 0))
-        if (is_word or "\u00ad" in match[0]) and second < len(words):
+        starts_word = second < len(words) and words[second][0] == match.end()  # and is not inside an address
+        if starts_word and (is_word or "\u00ad" in match[0]):
             joined += words[done : bisect_left(words, (match.start(), 0))]
             joined[-1] = joined[-1][0], words[second][1]
             done = second + 1

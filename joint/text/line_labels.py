@@ -11,39 +11,48 @@ _DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|(?i:today|yesterday))(?:,|\ at)?[\ 
 _STAMP = rf"(?P<stamp>[\[(]?(?:{_DATE})?{_TIME}[\])]?)"
 _CAPITALISED = r"\p{Lu}[\w.'’-]{0,30}"
 _NAME = rf"""(?P<name>
-      {_CAPITALISED} (?:\ (?:{_CAPITALISED}|\d{{1,3}}|de|van|von|da|al|bin)){{0,4}}
+      {_CAPITALISED} (?:,?\ (?:{_CAPITALISED}|\d{{1,3}}|de|van|von|da|al|bin)){{0,4}}
     | \p{{Ll}}{{2,15}}\ \d{{1,2}}                       # speaker 1
     | \p{{L}}[\w.-]{{0,30}}                             # a handle
 )"""
 _LABEL = regex.compile(
     rf"""
-      (?:{_STAMP}\s{{1,4}}(?:-\ )?)?
-      (?: <@?{_NAME}>\s
-        | \*{{0,2}}@?{_NAME}\*{{0,2}} (?:\s{{1,4}}{_STAMP}|\ \([^()\n]{{1,40}}\))? :\*{{0,2}}(?:\s|$)
-      )
-    | \*{{0,2}}{_NAME}\*{{0,2}} (?:\ {{2,4}}|\t|\ [-—·]\ |,\ |\ (?=[\[(])|\ (?=.*[AP]M$)) {_STAMP}$
+    # 09:41 From Ida to Everyone:
+      {_STAMP}\s{{1,4}} From\s{{1,2}} (?P<name>[^:\n]{{1,40}}?) (?:\s{{1,2}}to\s[^:\n]{{1,60}}|\s)? :(?:\s|$)
+    # [09:41] <ida>
+    | (?:{_STAMP}\s{{1,4}})? <[@+\ ]?{_NAME}>\s
+    # 09:41 - ida berg:
+    | {_STAMP}\s{{1,4}} (?:-\ )?(?:~\s?)? (?P<name>[^:\s]{{1,30}}(?:\ [^:\s]{{1,30}}){{0,3}}) :(?:\s|$)
+    # Ida:  **Ida:**  Ida (09:41):
+    | \*{{0,2}}@?{_NAME}\*{{0,2}} (?:\s{{1,4}}{_STAMP}|\ \([^()\n]{{1,40}}\))? :\*{{0,2}}(?:\s|$)
+    # Ida  9:41 AM
+    | \*{{0,2}}{_NAME}\*{{0,2}} (?:\s{{2,4}}|\t|\ [-—·]\ |,\ |\ (?=[\[(])|\ (?=.*[AP]M$)) {_STAMP}$
+    # [9:41 AM] Ida
+    | (?=\[){_STAMP}\ (?=\p{{Lu}}){_NAME}$
+    | (?P<name>[QA])\.\s
     """,
     regex.VERBOSE,
 )
+_ONLY_A_STAMP = regex.compile(_STAMP)
+_NAMES_ONLY = regex.compile(r"\s*\p{Lu}\w+(?:,? (?:\p{Lu}[\w'’-]*|and|of|&))*$")
 _HEADERS = frozenset({"from", "to", "cc", "bcc", "date", "sent", "subject", "reply-to"})
 _SENDERS = frozenset({"sender", "author", "reporter", "requester"})
-_NAMES_ONLY = regex.compile(r"\s*\p{Lu}\w+(?:,?\ (?:\p{Lu}[\w'’-]*|and|of|&))*$")
 _FIELDS = frozenset(
-    """action actions address agenda apologies attendees background caution comment conclusion context decision
-    description details edit email error example fyi fw fwd goal goals idea important issue location nb note notes
-    p.s. phone plan problem ps re reason reminder result source status step summary tel time tip title tldr todo
-    topic update warning""".split()  # noqa: SIM905
+    """action actions address agenda apologies attendees background caution chapter comment conclusion cons context
+    decision description details edit email error example fax figure fyi fw fwd goal goals idea important issue
+    location mobile nb note notes p.s. phone plan problem pros ps re reason reminder result section source status step
+    summary table tel time tip title tldr todo topic update warning wrote""".split()  # noqa: SIM905
 )
 
 
 @dataclass
-class Label:
+class LineLabel:
     name: str
     span: Span  # of the name, in the line
     end: int
     has_stamp: bool
     fills_line: bool
-    heads_name: bool  # only a name follows it, as in a form
+    heads_name: bool  # only capitalised words follow it, as in a form
 
     @property
     def header(self) -> str | None:
@@ -53,13 +62,20 @@ class Label:
 
     @property
     def may_be_speaker(self) -> bool:
-        words = self.name.lower().split()
-        return not (self.header or self.heads_name or words[0] in _FIELDS or words[-1] in _FIELDS)
+        words = self.name.lower().split() or [""]
+        return not (self.header or words[0] in _FIELDS or words[-1] in _FIELDS)
 
 
-def find_label(line: str) -> Label | None:
+def find_label(line: str, following: str = "") -> LineLabel | None:
+    """The `following` line may hold its time."""
+    if is_stamp(following):
+        line = f"{line}  {following}"
     if not (match := _LABEL.match(line)):
         return None
     end, has_stamp = match.end(), bool(match["stamp"])
     heads_name = not has_stamp and bool(_NAMES_ONLY.match(line, end))
-    return Label(match["name"], match.span("name"), end, has_stamp, end == len(line), heads_name)
+    return LineLabel(match["name"], match.span("name"), end, has_stamp, end == len(line), heads_name)
+
+
+def is_stamp(line: str) -> bool:
+    return bool(_ONLY_A_STAMP.fullmatch(line))

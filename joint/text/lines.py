@@ -8,9 +8,9 @@ from itertools import groupby, pairwise
 import regex
 
 from joint.document import Span
-from joint.text.line_labels import find_label
+from joint.text.line_labels import LineLabel, find_label, is_stamp
 
-_MARGIN = regex.compile(r"[>\s]*")
+_MARGIN = regex.compile(r"[>\s\p{Cf}]*")
 _ITEM = regex.compile(r"(?:[-*+•◦▪‣]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
 _STANDS_ALONE = regex.compile(r"#{1,6}\s|\||[-=_*~]{2,}$|[-=]{3}|.*\S(?:\t| \| )")  # a heading, a row or a rule
 _UNFINISHED = regex.compile(
@@ -69,31 +69,48 @@ def _wrapping(block: list[Line]) -> list[bool]:
         return []
     rows = [row.text for row in block]
     widths = [len(row) * (" " in row) for row in rows]  # a long address says nothing of the width
-    pairs = []
+    labels, breaks = list(map(find_label, rows)), []
     for at, (row, following) in enumerate(pairwise(rows)):
         width = max(widths[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1])
-        is_full = " " in row and _FULL * width < len(row) + 1 + len(following.split(maxsplit=1)[0])
-        pairs.append((row, following, is_full and width <= _WIDEST))
-    is_prose = any(is_full and following[0].islower() and not row.islower() for row, following, is_full in pairs)
-    is_labelled = any(map(find_label, rows[:2]))
-    return [_runs_on(*pair, is_prose, is_labelled) for pair in pairs]
+        would_not_fit = _FULL * width < len(row) + 1 + len(following.split(maxsplit=1)[0])
+        breaks.append(
+            _Break(row, following, labels[at], labels[at + 1], " " in row and would_not_fit and width <= _WIDEST)
+        )
+    in_prose = any(each.is_full and each.following[0].islower() and not each.row.islower() for each in breaks)
+    in_chat = labels[0] is not None or sum(label is not None for label in labels) > 1
+    return [not each.is_marked(in_chat) and each.seems_wrapped(in_prose) for each in breaks]
 
 
-def _runs_on(row: str, following: str, is_full: bool, is_prose: bool, is_labelled: bool) -> bool:
-    """The last two are about their block."""
-    if _ITEM.match(following) or _STANDS_ALONE.match(following) or _STANDS_ALONE.match(row):
-        return False
-    if find_label(following) and (is_labelled or not is_full or row[-1] in ".!?"):
-        return False
-    if (label := find_label(row)) and (label.fills_line or label.header):
-        return False
-    if _UNFINISHED.search(row):
-        return True
-    if following[0].islower():
-        return is_full or (row.count(" ") > 1 and not row.islower() and row[-1] not in ".!?:")
-    is_by_title = _is_like_a_title(row) or _is_like_a_title(following)
-    is_shouted = row.isupper() and following.isupper()
-    return is_full and (is_prose or (row.count(" ") > 2 and (is_shouted or not is_by_title)))
+@dataclass
+class _Break:
+    row: str
+    following: str
+    label: LineLabel | None
+    following_label: LineLabel | None
+    is_full: bool  # the next word would not have fitted in the row
+
+    def is_marked(self, in_chat: bool) -> bool:
+        """By a bullet, a heading, a table, a time or a label."""
+        if self.following.startswith("wrote:"):
+            return False
+        if self.row.endswith("wrote:") or _ITEM.match(self.following) or is_stamp(self.following) or is_stamp(self.row):
+            return True
+        if _STANDS_ALONE.match(self.following) or _STANDS_ALONE.match(self.row):
+            return True
+        if (label := self.following_label) and (
+            label.has_stamp or in_chat or not self.is_full or self.row[-1] in ".!?"
+        ):
+            return True
+        return self.label is not None and bool(self.label.fills_line or self.label.header)
+
+    def seems_wrapped(self, in_prose: bool) -> bool:
+        row, following, words = self.row, self.following, len(self.row.split())
+        if _UNFINISHED.search(row) or (row.startswith("On ") and following.endswith("wrote:")):
+            return True
+        if following[0].islower():  # which says little in a text with no capitals
+            return self.is_full or (words >= 3 and not row.islower() and row[-1] not in ".!?:")
+        has_title = (_is_like_a_title(row) or _is_like_a_title(following)) and not (row + following).isupper()
+        return self.is_full and (in_prose or (words >= 4 and not has_title))
 
 
 def _is_like_a_title(row: str) -> bool:

@@ -33,11 +33,12 @@ PRONOUNS = _by_word(
 )
 TITLES = _by_word(
     {
-        Pronoun.HE: "mr mister sir lord king prince uncle brother father",
-        Pronoun.SHE: "mrs ms miss madam madame dame lady queen princess aunt sister mother",
+        Pronoun.HE: "mr mister sir uncle",
+        Pronoun.SHE: "mrs ms miss madam madame aunt",
         Pronoun.NONE: """mx dr doctor prof professor rev reverend president vice senator sen governor gov mayor judge
             justice chief prime minister secretary chancellor councillor general gen colonel col captain capt
-            lieutenant lt sergeant sgt admiral officer inspector coach pope bishop saint st emperor""",
+            lieutenant lt sergeant sgt admiral officer inspector coach pope bishop saint st emperor
+            king queen prince princess lord lady dame father mother brother sister""",
     }
 )
-"""Words before a name that are no part of it, with the pronoun that each calls for."""
+"""Words before a name that are no part of it, with the pronoun that each calls for. King County calls for none."""

@@ -9,11 +9,11 @@ _OPENS_AGAIN = r"(?<=\S)(?=[ \t\r]*\n\s*{}\w)"  # a speech of several paragraphs
 _QUOTATION = regex.compile(
     rf"""
       “ (?:{_IN_PARAGRAPH}[^“”])+? (?:”|{_OPENS_AGAIN.format("“")})
-    | (?<![\w.,!?"]) " (?:{_IN_PARAGRAPH}[^"])+? (?:{_OPENS_AGAIN.format('"')}|")
+    | (?<![\w.!?"]) "(?<!,"(?=\s)) (?:{_IN_PARAGRAPH}[^"])+? (?:{_OPENS_AGAIN.format('"')}|")
     | « (?:{_IN_PARAGRAPH}[^«»])+ »
     | `` (?:{_IN_PARAGRAPH}[^`])+? ''
     # A single mark is mostly an apostrophe, so it closes only after punctuation.
-    | (?<![\w.,!?]) ['‘](?=\w) (?:{_IN_PARAGRAPH}(?!\s['‘]\p{{Lu}}).){{1,1000}}? (?:[.,!?;…—-]['’]|['’](?=[.,]))(?!\w)
+    | (?<![\w.,!?]) ['‘](?=\w) (?:{_IN_PARAGRAPH}(?!\s['‘]\w).){{1,1000}}? (?:[.,!?;…—-]['’]|['’](?=[.,]))(?!\w)
     """,
     regex.VERBOSE | regex.DOTALL,
 )

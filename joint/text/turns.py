@@ -1,21 +1,24 @@
 """Who speaks to whom, by a text's layout: speakers' labels, e-mail headers and quoted replies."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 import regex
 
 from joint.document import Span
-from joint.text.line_labels import Label, find_label
+from joint.text.line_labels import LineLabel, find_label
 from joint.text.lines import Line
 
-_SENDER = r"""["']?(?P<name>[^\s<>"(\[;][^<>"(\[;\n]{0,80}?)["']?\s*(?:[<(\[][^\n]*|;|$)"""
-_PERSON = regex.compile(rf"\s*<?{_SENDER}|\s*<(?P<name>\S{{3,80}})>")
+_PERSON = regex.compile(
+    r"""\s*<?["']?(?P<name>[^\s<>"(\[;][^<>"(\[;\n]{0,80}?)["']?\s*(?:[<(\[][^\n]*|;|$)|\s*<(?P<name>\S{3,80})>"""
+)
 _SEVERAL = regex.compile(r"[;>]\W*\w|\w[ @]\S+, \S+[ @]\w|,.*,| and ")  # but not "Curie, Marie"
 _WROTE = regex.compile(
-    r"(?:On\s[^\n]{0,80}(?:\d|[AP]M|[ap]m|,)\s)?(?P<name>\p{Lu}[\w.'’-]{0,30}(?:\s\p{Lu}[\w.'’-]{0,30}){0,3}|\S{1,60}@\S{1,60})"
-    r"(?:\s<[^<>]{0,100}>)?\s(?:wrote|writes):"
+    r"""(?P<date>On\s.{0,80}\d(?:\s?(?i:[ap]m))?+,?\s)? "?(?P<name>[^\s<>"][^<>"]{0,80}?)"?
+        (?:\s\([^()]*\))? (?P<address>\s<[^<>]{0,100}>)? \s+(?:wrote|writes):""",
+    regex.VERBOSE | regex.DOTALL,
 )
-_LONGEST_ATTRIBUTION = 300
+_LONGEST_HEADER = 300
 
 
 @dataclass
@@ -32,35 +35,39 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     labels: dict[Span, str] = field(default_factory=dict)  # where a participant is named
 
-    def name(self, span: Span, name: str) -> str:
-        """Record a label, and give its key."""
-        self.labels[span] = " ".join(name.casefold().split())
-        return self.labels[span]
+    def name(self, line: Line, span: Span) -> str:
+        """Record a label in the line, and give its key."""
+        surname, _, given = line.text[slice(*span)].casefold().partition(", ")
+        key = self.labels[line.start + span[0], line.start + span[1]] = " ".join(f"{given} {surname}".split())
+        return key
 
 
 def find_turns(lines: list[Line]) -> Conversation:
-    conversation = Conversation()
-    labels = [find_label(line.text) for line in lines]
-    speakers = {label.name for label in labels if label and label.may_be_speaker}
-    messages: dict[int, Turn] = {}  # the latest at each depth of quoting
-    spoken: list[Turn] = []
-    for at, (line, label) in enumerate(zip(lines, labels, strict=True)):
+    """A line belongs to the chat that is going on, or else to the latest message at its depth of quoting."""
+    conversation, following = Conversation(), [*lines[1:], *lines[-1:]]
+    labels = [find_label(line.text, after.text) for line, after in zip(lines, following, strict=True)]
+    regulars, openers = _chat_speakers(labels)
+    messages: dict[int, Turn] = {}
+    chat: list[Turn] = []
+    is_in_chat = outlasts_paragraph = False
+    for at, (line, after, label) in enumerate(zip(lines, following, labels, strict=True)):
         message = messages.get(line.depth) or _unattributed(line, messages)
-        if label and label.header:
+        is_header = bool(label and label.header)
+        if label and is_header:
             message = _after_header(message, line, label, conversation)
         messages[line.depth] = message
-        turn = Turn(line.start, message.speaker, message.addressee)
 
-        if wrote := len(line.text) < _LONGEST_ATTRIBUTION and _WROTE.fullmatch(line.text):
-            author = conversation.name(_within(line, wrote.span("name")), wrote["name"])
-            messages[lines[min(at + 1, len(lines) - 1)].depth] = Turn(line.start, author, message.speaker)
-        elif label and label.may_be_speaker and (label.has_stamp or len(speakers) > 1 or not message.speaker):
-            turn = Turn(line.start, conversation.name(_within(line, label.span), label.name))
-            spoken.append(turn)
-        elif spoken and conversation.turns[-1] is spoken[-1] and not (message.speaker and _leaves_chat(line, label)):
+        if author := _author_of_reply(line, after):
+            messages[after.depth] = Turn(line.start, conversation.name(line, author), message.speaker)
+        elif label and at in openers and (label.name in regulars or not message.speaker):
+            chat.append(Turn(line.start, conversation.name(line, label.span)))
+            conversation.turns.append(chat[-1])
+            is_in_chat, outlasts_paragraph = True, label.name in regulars and not message.speaker
             continue
-        conversation.turns.append(turn)
-    address_in_turn(spoken)
+        is_in_chat &= not (author or is_header) and (outlasts_paragraph or not line.follows_blank)
+        if not is_in_chat:
+            conversation.turns.append(Turn(line.start, message.speaker, message.addressee))
+    address_in_turn(chat)
     return conversation
 
 
@@ -75,9 +82,26 @@ def address_in_turn(turns: list[Turn]) -> None:
             turn.addressee = other
 
 
-def _leaves_chat(line: Line, label: Label | None) -> bool:
-    """Where a chat is pasted into a message."""
-    return line.follows_blank or bool(label and label.header)
+def _chat_speakers(labels: list[LineLabel | None]) -> tuple[set[str], set[int]]:
+    """The regulars, who come back or have a time, and the lines that open a turn.
+
+    Prose and forms have colons too. So a lone label must open the text, and one with only a name after it needs
+    a speaker beside it.
+    """
+    possible = {at: label for at, label in enumerate(labels) if label and label.may_be_speaker}
+    counts = Counter(label.name for label in possible.values())
+    talking = {at: label for at, label in possible.items() if not label.heads_name}
+    regulars = {label.name for label in talking.values() if label.has_stamp or counts[label.name] > 1}
+    openers = {at for at, label in possible.items() if label.name in regulars or {at - 1, at + 1} & talking.keys()}
+    is_chat = len(talking) > 1 or bool(openers) or 0 in talking
+    return regulars, openers | talking.keys() if is_chat else set()
+
+
+def _author_of_reply(line: Line, following: Line) -> Span | None:
+    """As in "On Monday at 9:41, Ida Berg wrote:". Prose may say "Orwell wrote:" too."""
+    match = len(line.text) < _LONGEST_HEADER and line.text.endswith(":") and _WROTE.fullmatch(line.text)
+    is_of_mail = match and (following.depth > line.depth or match["address"] or ":" in (match["date"] or ""))
+    return match.span("name") if match and is_of_mail else None
 
 
 def _unattributed(line: Line, messages: dict[int, Turn]) -> Turn:
@@ -88,16 +112,11 @@ def _unattributed(line: Line, messages: dict[int, Turn]) -> Turn:
     return Turn(line.start, answer.addressee or f"> {line.depth}", answer.speaker)
 
 
-def _after_header(message: Turn, line: Line, label: Label, conversation: Conversation) -> Turn:
-    header = label.header
-    person = _PERSON.match(line.text, label.end) if header in ("from", "to") else None
-    if not person or (header == "to" and _SEVERAL.search(line.text, label.end, label.end + _LONGEST_ATTRIBUTION)):
+def _after_header(message: Turn, line: Line, label: LineLabel, conversation: Conversation) -> Turn:
+    person = _PERSON.match(line.text, label.end) if label.header in ("from", "to") else None
+    if not person or (label.header == "to" and _SEVERAL.search(line.text, label.end, label.end + _LONGEST_HEADER)):
         return message
-    key = conversation.name(_within(line, person.span("name")), person["name"])
-    if header == "to":
+    key = conversation.name(line, person.span("name"))
+    if label.header == "to":
         return Turn(line.start, message.speaker, key)
     return Turn(line.start, key, None if message.speaker else message.addressee)
-
-
-def _within(line: Line, span: Span) -> Span:
-    return line.start + span[0], line.start + span[1]

@@ -39,7 +39,7 @@ class Referents:
 
 def coreference_loss(linking: Linking, referents: Referents) -> Tensor:
     """The marginal likelihood of all right antecedents: by the coarse scores, the fine ones, and with the clashes."""
-    antecedents, joins, (number, is_known) = linking.antecedents, linking.joins, vars(referents).values()
+    antecedents, joins, number, is_known = linking.antecedents, linking.joins, referents.number, referents.is_known
     is_possible = antecedents.scores > IMPOSSIBLE
     is_unknown = is_possible & ~is_known[antecedents.index]
     is_antecedent = is_possible & (number[antecedents.index] == number[:, None]) & (number[:, None] != NONE)

@@ -42,7 +42,7 @@ def _excerpt(document: Document, start: int, end: int) -> Document:
         text=document.text[start:end],
         mentions=inside(document.mentions),
         components=inside(document.components),
-        quotes=document.quotes and [quote.at(moved(quote.span)) for quote in document.quotes if touches(quote.span)],
+        quotes=[quote.at(moved(quote.span)) for quote in document.quotes if touches(quote.span)],
         words=document.words and [moved(span) for span in document.words if touches(span)],
         sentences=document.sentences and [moved(document.sentences[index]) for index in kept],
         speakers=document.speakers and [document.speakers[index] for index in kept],

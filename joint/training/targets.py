@@ -147,7 +147,7 @@ def _quote_speakers(document: Document, quotations: list[Span], first_chain: int
     chains.pop(None, None)
     first_persons = [m for m in document.mentions if PRONOUNS.get(m.text.lower()) == Pronoun.I]
     for start, end in quotations:
-        if document.quotes is None:
+        if Layer.QUOTES not in document.layers:
             yield next((chains.get(m.chain, NONE) for m in first_persons if start <= m.start < end), NONE)
         else:
             overlapping = (quote for quote in document.quotes if quote.start < end and start < quote.end)

@@ -12,7 +12,7 @@ from scripts.made_text.referents import Cast, Names, Referent
 _PART = re.compile(r"\[(?:[A-Z]=|\*)? ?|\]|\{[^{}]*\}|«[A-Z-] |»|\^|[^][{«»^]+")
 _LITERALS = str.maketrans("⟨⟩⟦⟧‹›¶¦", "()[]<>\n|")
 _MARKS = ['""', '""', "“”", "“”", "''", "‘’"]
-_LAYERS = frozenset({Layer.MENTIONS, Layer.SINGLETONS, Layer.CHAINS, Layer.TYPES})
+_LAYERS = frozenset({Layer.MENTIONS, Layer.SINGLETONS, Layer.CHAINS, Layer.TYPES, Layer.QUOTES})
 
 
 def write_document(grammar: Grammar, names: Names, random: Random) -> Document:

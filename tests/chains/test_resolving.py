@@ -3,7 +3,7 @@ import json
 import pytest
 
 from joint import Chain, Document, JointError, Mention
-from joint.chains.naming import label_chains
+from joint.chains.naming import Namer, label_chains
 
 
 def annotated(marked, name=None):
@@ -50,21 +50,38 @@ def test_a_chain_with_no_name_in_the_text_takes_its_entitys():
     ("marked", "label"),
     [
         ("[a pump that, uh, doesn't start]", "the pump"),
-        ("[{her} two pilots]", "the two pilots"),
-        ("[the former champion Ida Berg], [Berg]", "Ida Berg"),
-        ("[Berg] and [Ida\nBerg's]", "Ida Berg"),
+        ("[Berg] and [Ida\n> Berg's]", "Ida Berg"),
+        ("[Jean-\nPaul van der Ber-\ngen], who", "Jean-Paul van der Bergen"),
+        ("[Conan O'Brien]", "Conan O'Brien"),
+        ("[AT&T]", "AT&T"),
+        ("[northern Italy]", "northern Italy"),
         ("[the Bank of Norway, which lent it]", "the Bank of Norway"),
         ("[Peru, Chile and Bolivia]", "Peru, Chile and Bolivia"),
         ("[the mayor of Oslo]", "the mayor of Oslo"),
+        ("[{her} two pilots]", None),
+        ("[Ann and I]", None),
         ("[no pilot]", None),
         ("[everyone here]", None),
         ("[what I said]", None),
     ],
 )
 def test_a_label_is_a_clean_name_or_description(marked, label):
-    document = annotated(marked)
+    found = Namer(annotated(marked)).label(0)
+    assert (found and found.text) == label
+
+
+@pytest.mark.parametrize(("name", "label"), [("the former champion Ida Berg", "Ida Berg"), ("van Gogh", "van Gogh")])
+def test_a_persons_label_has_no_description(name, label):
+    document = Document(name, mentions=[Mention(0, len(name), type="person", chain=0)], chains=[Chain(0)])
     label_chains(document)
     assert document.chains[0].label == label
+
+
+def test_an_owner_is_named_or_the_pronoun_stays():
+    text = "Ann paid her pilots. They left."
+    mentions = [Mention(0, 3, chain=0), Mention(9, 12, chain=0), Mention(9, 19, chain=1), Mention(21, 25, chain=1)]
+    assert Document(text, mentions=mentions).resolved_text().endswith(". Ann's pilots left.")
+    assert Document(text, mentions=mentions[1:]).resolved_text() == text
 
 
 def test_only_sure_pronouns_are_replaced_and_only_by_sure_names():

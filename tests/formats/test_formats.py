@@ -1,5 +1,6 @@
 import json
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -125,3 +126,11 @@ def test_nif_keeps_the_surer_of_two_names_with_one_anchor():
     )
     for mentions in ([wide, exact], [exact, wide]):
         assert [(m.text, m.score) for m in nif.names_proper(mentions, text)] == [("Ada Voss", 0.9)]
+
+
+@pytest.mark.parametrize("own", [[], ["Be brief."], [{"start": 0, "end": 2, "speaker": "Ida"}]])
+def test_quotes_of_the_users_own_stay_theirs(own):
+    document = Document.from_dict({"text": "Hi", "quotes": own})
+    assert (document.extra, document.quotes) == ({"quotes": own}, [])
+    predicted = replace(document, layers={Layer.QUOTES})
+    assert Document.from_dict(predicted.to_dict()).extra == {"quotes": own}

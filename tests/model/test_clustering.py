@@ -1,6 +1,7 @@
 """The chain decoder, on scores that are made to mislead it."""
 
 from dataclasses import replace
+from itertools import accumulate
 
 import pytest
 import torch
@@ -11,7 +12,7 @@ from joint.model.antecedents import Antecedents
 from joint.model.candidates import TopLinks
 from joint.model.cast import Cast
 from joint.model.clustering import ChainDecoder
-from joint.model.groups import find_groups
+from joint.model.coordination import find_groups
 from joint.model.mentions import Mentions
 from joint.model.traits import NO_TRAITS, traits_of
 from joint.text.pronouns import PRONOUNS
@@ -86,8 +87,11 @@ def test_a_mention_joins_the_chain_with_most_of_its_probability():
         ("both Ida and her son", [[1, 1], [3, 4], [3, 3]], {(0, 4): 2}),
         ("In May , Ida and Olav", [[1, 1], [3, 3], [5, 5]], {(3, 5): 2, (1, 5): 3}),
         ("I rang Ida , and Olav left", [[0, 0], [2, 2], [5, 5]], {}),
+        ("/ Ida and Olav", [[0, 0], [1, 1], [3, 3]], {(1, 3): 2}),
+        ("Ida and / Olav", [[0, 0], [2, 3]], {}),
         ("maps of Peru and Chile", [[0, 4], [2, 2], [4, 4]], {(2, 4): 2}),
     ],
 )
 def test_groups(words, mentions, expected):
-    assert {span: len(members) for span, members in find_groups(mentions, words.split()).items()} == expected
+    sentences = list(accumulate(word == "/" for word in words.split()))
+    assert {span: len(members) for span, members in find_groups(mentions, words.split(), sentences).items()} == expected

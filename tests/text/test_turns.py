@@ -26,6 +26,9 @@ def parties(text, word):
         "{name} — Today at 09:41\n{words}",
         "{name} (00:01:12)\n{words}",
         "{name}:\n{words}",
+        "\u200e[03/02/2026, 09:41:07] ~ {name}: {words}",
+        "09:41:07 From {name} to Everyone:\n{words}",
+        "{name}\n  9:41 AM\n{words}",
     ],
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\n\n"])
@@ -44,7 +47,8 @@ Subject: Cranes
 
 Note: the top reply.
 
-On 3 Feb 2026, at 09:41, Maya Lindqvist <maya@example.org> wrote:
+On 3 Feb 2026, at 09:41, Maya Lindqvist <maya@example.org>
+wrote:
 > The quoted question.
 >> The oldest remark.
 
@@ -61,15 +65,30 @@ The circular.
 @pytest.mark.parametrize(
     ("word", "speaker", "addressee"),
     [
-        ("top", "ravi shah", "lindqvist, maya"),
+        ("top", "ravi shah", "maya lindqvist"),
         ("quoted", "maya lindqvist", "ravi shah"),
         ("oldest", "ravi shah", "maya lindqvist"),
-        ("bottom", "ravi shah", "lindqvist, maya"),
+        ("bottom", "ravi shah", "maya lindqvist"),
         ("circular", "odile marchand", None),
     ],
 )
 def test_mail(word, speaker, addressee):
     assert parties(MAIL, word) == (speaker, addressee)
+
+
+@pytest.mark.parametrize(
+    ("text", "speaker"),
+    [
+        ("Ida: Are you in?\nOlav: Yes Indeed", "olav"),
+        ("MR. BERG: Thank you.\nQ. Where were you then?\nA. Indeed I was at sea.", "a"),
+        ("It is a fine boat.\n\nVerdict: worth it.\n\nIndeed I bought it.", None),
+        ("Speed: good enough\nPrice: too high\n\nIndeed I sold it.", None),
+        ("Orwell wrote:\n\n“Be brief.”\n\nIndeed I agree.", None),
+        ("The talk was given in the hall by Olav\nBerg: a pilot who knew it. Indeed I did.", None),
+    ],
+)
+def test_a_colon_alone_makes_no_speaker(text, speaker):
+    assert parties(text, "Indeed")[0] == speaker
 
 
 def test_the_fields_of_a_form_do_not_speak_but_its_author_does():

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 
-from joint.document import Document, Mention
+from joint.document import Document, Layer, Mention
 from joint.formats.conllu.notation import escape_field, escape_spaces
 from joint.formats.grid import Grid, one_line
 
@@ -22,7 +22,7 @@ def _lines(grid: Grid, number: int) -> Iterator[str]:
     brackets = grid.brackets(fields, lambda chain: f"d{number}.e{chain + 1}")
     yield f"# newdoc id = {grid.name}"
     yield "# global.Entity = eid-etype-head-other-identity"
-    yield f"# joint.layers = {' '.join(sorted(document.layers))}".rstrip()
+    yield f"# joint.layers = {' '.join(sorted(document.layers - {Layer.QUOTES}))}".rstrip()
     next_starts = [*(start for start, _ in grid.words[1:]), len(text)]
     for count, (words, speaker) in enumerate(grid.sentences, 1):
         yield f"# sent_id = d{number}-s{count}"

@@ -12,12 +12,12 @@ from joint.model.spans import Nesting
 
 Words = tuple[int, int]  # the first and the last
 
-_AND = frozenset({"and", "And", "AND", "&"})
+_AND = frozenset({"and", "AND", "&"})
 _MOST_MEMBERS = 8
 _SPELLS_IT_ALL = 0.8
 
 
-def find_groups(mentions: list[list[int]], words: list[str]) -> dict[tuple[int, ...], list[Words]]:
+def find_groups(mentions: list[list[int]], words: list[str], sentence: list[int]) -> dict[tuple[int, ...], list[Words]]:
     """The members of each. A comma may also end a phrase before the list, so every tail of a list is a group."""
     ending_at, starting_at = defaultdict[int, list[Words]](list), defaultdict[int, list[Words]](list)
     for first, last in mentions:  # they come in text order, so both lists have the longest first
@@ -25,23 +25,30 @@ def find_groups(mentions: list[list[int]], words: list[str]) -> dict[tuple[int, 
         starting_at[first].append((first, last))
     nesting = Nesting(mentions)
 
-    def member_before(word: int, last: int) -> Words | None:
-        return next((span for span in ending_at.get(word - 1, ()) if nesting.admits(span[0], last)), None)
+    def fits(first: int, last: int) -> bool:
+        return first >= 0 and sentence[first] == sentence[last] and nesting.admits(first, last)
+
+    def list_ending_in(final: Words, end_of_others: int) -> list[Words]:
+        members = [final]
+        while len(members) < _MOST_MEMBERS:
+            earlier = [span for span in ending_at.get(end_of_others, ()) if fits(span[0], final[1])]
+            members = earlier[:1] + members
+            if not earlier or words[members[0][0] - 1] != ",":
+                break
+            end_of_others = members[0][0] - 2
+        return members
 
     groups: dict[tuple[int, ...], list[Words]] = {}
-    for word in (start - 1 for start in starting_at if start > 1 and words[start - 1] in _AND):
-        end_of_list = word - (words[word - 1] == ",")
-        pairs = ((member_before(end_of_list, right[1]), right) for right in starting_at[word + 1])
-        left, right = next((pair for pair in pairs if pair[0]), (None, (0, 0)))
-        members = [right]
-        while left and len(members) < _MOST_MEMBERS:
-            members = [left, *members]
-            before = words[left[0] - 1].lower() if left[0] else ""
-            first = left[0] - (before == "both" and nesting.admits(left[0] - 1, right[1]))
-            if end_of_list == word or len(members) > 2:  # "A, and B" joins clauses
-                groups[first, right[1]] = members
-                nesting.add(first, right[1])
-            left = member_before(left[0] - 1, right[1]) if before == "," else None
+    for start in (start for start in starting_at if start > 1 and words[start - 1] in _AND):
+        has_comma = words[start - 2] == ","
+        lists = (list_ending_in(final, start - (3 if has_comma else 2)) for final in starting_at[start])
+        members = next((members for members in lists if len(members) > 1), [])
+        for size in range(3 if has_comma else 2, len(members) + 1):  # "A, and B" joins clauses
+            first, last = members[-size][0], members[-1][1]
+            if words[first - 1].lower() == "both" and fits(first - 1, last):
+                first -= 1
+            groups[first, last] = members[-size:]
+            nesting.add(first, last)
     return groups
 
 
