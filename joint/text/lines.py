@@ -69,7 +69,7 @@ def _wrapping(block: list[Line]) -> list[bool]:
         return []
     rows = [row.text for row in block]
     widths = [len(row) * (" " in row) for row in rows]  # a long address says nothing of the width
-    labels, breaks = list(map(find_label, rows)), []
+    labels, breaks = list(map(find_label, rows, [*rows[1:], ""])), []
     for at, (row, following) in enumerate(pairwise(rows)):
         width = max(widths[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1])
         would_not_fit = _FULL * width < len(row) + 1 + len(following.split(maxsplit=1)[0])

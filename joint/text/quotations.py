@@ -13,7 +13,7 @@ _QUOTATION = regex.compile(
     | « (?:{_IN_PARAGRAPH}[^«»])+ »
     | `` (?:{_IN_PARAGRAPH}[^`])+? ''
     # A single mark is mostly an apostrophe, so it closes only after punctuation.
-    | (?<![\w.,!?]) ['‘](?=\w) (?:{_IN_PARAGRAPH}(?!\s['‘]\w).){{1,1000}}? (?:[.,!?;…—-]['’]|['’](?=[.,]))(?!\w)
+    | (?<![\w.,!?]) ['‘](?=\p{{L}}) (?:{_IN_PARAGRAPH}(?!\s['‘]\w).){{1,1000}}? (?:[.,!?;…—-]['’]|['’](?=[.,]))(?!\w)
     """,
     regex.VERBOSE | regex.DOTALL,
 )
