@@ -93,7 +93,7 @@ class Namer:
         for pronoun in _OWNS.finditer(mention.text, 0, end) if kind_of(mention) != "name" else ():
             chain = self._chain_at.get((mention.start + pronoun.start(), mention.start + pronoun.end()))
             if owner := self._name(chain):
-                edits.append(Edit(*pronoun.span(), possessive(owner.text, pronoun[0])))
+                edits.append(Edit(pronoun.start(), pronoun.end(), possessive(owner.text, pronoun[0])))
         return Revision(mention.text[:end], edits).text if edits else mention.text[:end]
 
 
