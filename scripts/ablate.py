@@ -1,7 +1,8 @@
-"""F1ᵉ of one checkpoint with pooling and fusion switched at prediction time, and on gold chains."""
+"""F1ᵉ with and without pooling and fusion: retrained, or switched at prediction time, and on gold chains."""
 
 import argparse
 import sys
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,16 @@ VARIANTS: dict[str, dict[str, Any]] = {
     **{f"{fusion} fusion": {"fusion": fusion} for fusion in ("mean", "sum", "max")},
     "gold chains": {},
 }
+RETRAINED = ", retrained"
 
 
 def count(options: argparse.Namespace, gold: list[Document], variant: str) -> np.ndarray:
     """[documents, 2, 3] counts, on all mentions and on names."""
-    checkpoint = checkpoint_path(options.checkpoint)
-    network = load_network(checkpoint, **VARIANTS[variant]).to(options.device)
+    if variant.endswith(RETRAINED):
+        checkpoint, changes = options.retrained / f"{variant.removesuffix(RETRAINED)}.ckpt", {}
+    else:
+        checkpoint, changes = checkpoint_path(options.checkpoint), VARIANTS[variant]
+    network = load_network(checkpoint, **changes).to(options.device)
     lower_precision(network, "auto")
     linker = Linker(network, KnowledgeBase.open(options.kb), checkpoint)
     counts = []
@@ -47,19 +52,23 @@ def main() -> None:
     parser.add_argument("--kb", required=True)
     parser.add_argument("--checkpoint")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--retrained", type=Path, help="the folder from retrain_variants.py")
     options = parser.parse_args()
 
     gold = list(read_gold(options.gold))
-    counts, bootstrap = {variant: count(options, gold, variant) for variant in VARIANTS}, Bootstrap(len(gold))
+    variants = list(VARIANTS)
+    if options.retrained:
+        variants = [name + RETRAINED for name in ("both", "neither", "pooling only", "fusion only")]
+    counts, bootstrap = {variant: count(options, gold, variant) for variant in variants}, Bootstrap(len(gold))
     rows: list[list[Cell]] = [
         [
             variant,
             *(bootstrap.estimate(found[:, subset], "f1") for subset in (0, 1)),
-            *bootstrap.compare(found[:, 0], counts["as trained"][:, 0]),
+            *bootstrap.compare(found[:, 0], counts[variants[0]][:, 0]),
         ]
         for variant, found in counts.items()
     ]
-    print(to_markdown(Table("Ablation", ["variant", "F1ᵉ", "on names", "against as trained", "p"], rows)))
+    print(to_markdown(Table("Ablation", ["variant", "F1ᵉ", "on names", f"against {variants[0]}", "p"], rows)))
 
 
 if __name__ == "__main__":

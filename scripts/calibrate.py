@@ -32,6 +32,7 @@ def examples(linker: Linker, gold: Document) -> tuple[Tensor, Tensor]:
 def fitted(features: Tensor, answers: Tensor) -> ChainConfidence:
     torch.manual_seed(0)
     confidence, support = ChainConfidence().requires_grad_(), Support.unstack(features)
+    confidence.hidden.reset_parameters()
     optimizer = torch.optim.AdamW(confidence.parameters(), lr=0.01, weight_decay=DECAY)
     for _ in range(STEPS):
         optimizer.zero_grad()

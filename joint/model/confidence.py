@@ -66,7 +66,7 @@ class ChainConfidence(nn.Module):
         super().__init__()
         self.hidden, self.correction = NamedLinear(Support.layout(), _HIDDEN), nn.Linear(_HIDDEN, 1, bias=False)
         self.direct = NamedLinear(Support.layout(), 1)
-        for weights in (self.correction.weight, *self.direct.parameters()):
+        for weights in self.parameters():  # no correction, until one is fitted
             nn.init.zeros_(weights)
         self.requires_grad_(False)
 
