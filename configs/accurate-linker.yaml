@@ -1,6 +1,6 @@
-# The accurate model's second stage: linker.yaml, shorter, since its encoder is slow. See docs/training.md.
+# The accurate model's last stage: linker.yaml, shorter, since its encoder is slow. See docs/training.md.
 training:
-  start_from: runs/accurate/model.ckpt
+  start_from: runs/accurate-continued/model.ckpt
   freeze_mentions: true
   int8_encoder: true
   head_lr: 1.0e-4

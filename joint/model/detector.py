@@ -78,15 +78,15 @@ class MentionDetector(nn.Module):
         labels = [span for span in labels if nesting.admits(*span)]
         searched_for = groups[inputs.finds_mentions[inputs.document[groups[:, 0]]]]
         spans = in_text_order(torch.cat([searched_for, groups.new_tensor(labels).view(-1, 2)]))
-        if len(spans):
-            keys, own_keys = span_key(spans), span_key(mentions.spans)
-            mentions.is_tentative = mentions.is_only_listed & is_among(own_keys, keys)
-            mentions.is_only_listed = mentions.is_only_listed & ~mentions.is_tentative
-            added, _ = self.mention_encoder(roles, spans[~is_among(keys, own_keys)], inputs)
-            added.is_tentative = torch.ones_like(added.is_tentative)
-            added.scores = torch.full_like(added.scores, _LISTED)
-            mentions = mentions.followed_by(added)
-            mentions = mentions[span_key(mentions.spans).argsort()]
+
+        keys, own_keys = span_key(spans), span_key(mentions.spans)
+        mentions.is_tentative = mentions.is_only_listed & is_among(own_keys, keys)
+        mentions.is_only_listed = mentions.is_only_listed & ~mentions.is_tentative
+        added, _ = self.mention_encoder(roles, spans[~is_among(keys, own_keys)], inputs)
+        added.is_tentative = torch.ones_like(added.is_tentative)
+        added.scores = torch.full_like(added.scores, _LISTED)
+        mentions = mentions.followed_by(added)
+        mentions = mentions[span_key(mentions.spans).argsort()]
         return replace(mentions, is_group=is_among(span_key(mentions.spans), span_key(groups).sort().values))
 
     def _shortlist(self, proposals: Proposals, inputs: Inputs) -> Proposals:

@@ -9,12 +9,15 @@ from torch.nn import functional as F
 from joint.document import KINDS
 from joint.model.antecedents import with_none
 from joint.model.attribution import Attribution
+from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
 from joint.model.network import Linking
-from joint.model.ops import IMPOSSIBLE, Groups
+from joint.model.ops import IMPOSSIBLE, Groups, is_among, pair_key
+from joint.model.spans import span_words
 from joint.training.targets import NO_SPEECH, NONE, Targets
 
 _COARSE_WEIGHT = 0.3
+_NAME = KINDS.index("name")
 
 
 @dataclass
@@ -37,11 +40,28 @@ class Referents:
         return cls(torch.where(has_chains, gold.chain, gold.referent), torch.where(has_chains, by_chain, by_link))
 
 
-def coreference_loss(linking: Linking, referents: Referents) -> Tensor:
+def other_names(antecedents: Tensor, mentions: Mentions, inputs: Inputs, targets: Targets) -> Tensor:
+    """[mentions, k] the antecedents that are names, and share no word with a mention's named gold chain.
+
+    GAP marks only two names. If "she" is Ida, though, she is not the Una whom it leaves unmarked.
+    """
+    gold, word_id = targets.of_mentions(mentions), Groups(inputs.token_word, len(inputs)).max(inputs.tokens)
+    is_gold_name = (gold.kind == _NAME) & targets.has_chains[mentions.document]
+    has_name = is_among(gold.chain, gold.chain.masked_fill(~is_gold_name, NONE - 1).sort().values)
+
+    owner, word = span_words(mentions.spans)
+    chain_words = pair_key(gold.chain[owner], word_id[word]).sort().values
+    pair, word = span_words(mentions.spans[antecedents.flatten()])
+    is_shared = is_among(pair_key(gold.chain[pair // antecedents.shape[1]], word_id[word]), chain_words)
+    shares_none = Groups(pair, antecedents.numel()).sum(is_shared.long()).view_as(antecedents) == 0
+    return has_name[:, None] & (mentions.kinds.argmax(1) == _NAME)[antecedents] & shares_none
+
+
+def coreference_loss(linking: Linking, referents: Referents, is_other_name: Tensor) -> Tensor:
     """The marginal likelihood of all right antecedents: by the coarse scores, the fine ones, and with the clashes."""
     antecedents, joins, number, is_known = linking.antecedents, linking.joins, referents.number, referents.is_known
     is_possible = antecedents.scores > IMPOSSIBLE
-    is_unknown = is_possible & ~is_known[antecedents.index]
+    is_unknown = is_possible & ~is_known[antecedents.index] & ~is_other_name
     is_antecedent = is_possible & (number[antecedents.index] == number[:, None]) & (number[:, None] != NONE)
     has_none = ~is_antecedent.any(1, keepdim=True)
     # An unknown mention may be the antecedent. It is right where no other is, and else it is left out.

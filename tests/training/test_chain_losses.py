@@ -7,11 +7,11 @@ import pytest
 import torch
 
 from joint import Document, Mention, Quote
-from joint.document import Layer
+from joint.document import KINDS, Layer
 from joint.model.antecedents import Antecedents
 from joint.model.labels import Labels
 from joint.training.batches import BatchBuilder
-from joint.training.chain_losses import Referents, coreference_loss
+from joint.training.chain_losses import Referents, coreference_loss, other_names
 from joint.training.config import TrainingConfig
 from joint.training.layouts import as_transcript, with_closed_spaces
 from joint.training.targets import NO_SPEAKER, NO_SPEECH, NONE
@@ -29,18 +29,26 @@ def batch_of(linker):
     return lambda document: BatchBuilder(preprocess, labels, [linker.store], TrainingConfig(raw_text=0))([document], 0)
 
 
-@pytest.mark.parametrize(("layers", "signs"), [(WHOLE, [-1, 1, 1, 1]), (PARTIAL, [-1, 0, 1, 0])])
-def test_a_partial_corpus_says_nothing_of_unmarked_mentions_or_lone_descriptions(batch_of, layers, signs):
+@pytest.mark.parametrize(
+    ("layers", "unmarked", "kind", "signs"),
+    [
+        (WHOLE, "Una", "nominal", [-1, 1, 1, 1]),
+        (PARTIAL, "Una", "nominal", [-1, 0, 1, 0]),
+        (PARTIAL, "Una", "name", [-1, 0, 1, 1]),
+        (PARTIAL, "Ida", "name", [-1, 0, 1, 0]),
+    ],
+)
+def test_a_partial_corpus_speaks_only_against_its_own_mentions_and_other_names(batch_of, layers, unmarked, kind, signs):
     mentions = [Mention(start, end, chain=chain, kind=kind) for start, end, chain, kind in MARKED]
-    batch = batch_of(Document(TEXT, mentions=mentions, layers=layers))
+    batch = batch_of(Document(TEXT.replace("Una", unmarked), mentions=mentions, layers=layers))
     found = SimpleNamespace(spans=SPANS, heads=SPANS[:, 1], document=torch.zeros(5, dtype=torch.long))
+    found.kinds = torch.eye(len(KINDS))[[KINDS.index(own) for own in ("name", "nominal", "name", kind, "pronoun")]]
     everyone, scores = torch.arange(5), torch.zeros(5, 4, requires_grad=True)
     possible = scores.masked_fill(everyone[:4] >= everyone[:, None], -1e4)
     antecedents = Antecedents(everyone[:4].minimum(everyone[:, None]), possible, possible)
     joins = SimpleNamespace(scores=torch.zeros(5, 1), options=torch.zeros(5, 1, dtype=torch.long))
-    coreference_loss(
-        SimpleNamespace(antecedents=antecedents, joins=joins), Referents.of(found, batch.targets)
-    ).backward()
+    linking, referents = SimpleNamespace(antecedents=antecedents, joins=joins), Referents.of(found, batch.targets)
+    coreference_loss(linking, referents, other_names(antecedents.index, found, batch.inputs, batch.targets)).backward()
     assert scores.grad[4].sign().tolist() == signs
     assert batch.inputs.finds_mentions.all() and batch.targets.teaches_mentions.tolist() == [layers == WHOLE]
 

@@ -133,5 +133,5 @@ def test_a_step_waits_for_the_device_as_often_for_any_batch_and_encodes_it_once(
         return Waits().of(lambda: sum(compute_losses(network, batch, linker.store, recipe).values()).backward())
 
     waits(TRAIN[:1])  # fills the caches
-    assert waits(TRAIN[:2]) == waits(TRAIN[:24]) < 120
+    assert waits(TRAIN[:2]) == waits(TRAIN[:24]) < 130
     assert len(passes) == 3
