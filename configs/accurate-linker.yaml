@@ -42,4 +42,4 @@ data:
   other_kbs: [wikipedia]
   batch_tokens: 900
 trainer:
-  max_steps: 600
+  max_steps: 700

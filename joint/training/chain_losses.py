@@ -40,14 +40,20 @@ class Referents:
         return cls(torch.where(has_chains, gold.chain, gold.referent), torch.where(has_chains, by_chain, by_link))
 
 
-def other_names(antecedents: Tensor, mentions: Mentions, inputs: Inputs, targets: Targets) -> Tensor:
-    """[mentions, k] the antecedents that are names, and share no word with a mention's named gold chain.
+def surely_apart(antecedents: Tensor, mentions: Mentions, inputs: Inputs, targets: Targets) -> Tensor:
+    """[mentions, k] pairs that do not corefer, whether or not a partial corpus marks them.
 
-    GAP marks only two names. If "she" is Ida, though, she is not the Una whom it leaves unmarked.
+    Without these, nothing in a novel would keep its things from joining its people.
     """
+    type = mentions.types.argmax(1) if mentions.types.shape[1] else torch.zeros_like(mentions.heads)
+    is_apart = (type[:, None] != type[antecedents]) | _other_names(antecedents, mentions, inputs, targets)
+    return is_apart & targets.has_chains[mentions.document, None]
+
+
+def _other_names(antecedents: Tensor, mentions: Mentions, inputs: Inputs, targets: Targets) -> Tensor:
+    """Names that share no word with a mention's named gold chain. If "she" is Ida, she is not an unmarked Una."""
     gold, word_id = targets.of_mentions(mentions), Groups(inputs.token_word, len(inputs)).max(inputs.tokens)
-    is_gold_name = (gold.kind == _NAME) & targets.has_chains[mentions.document]
-    has_name = is_among(gold.chain, gold.chain.masked_fill(~is_gold_name, NONE - 1).sort().values)
+    has_name = is_among(gold.chain, gold.chain.masked_fill(gold.kind != _NAME, NONE - 1).sort().values)
 
     owner, word = span_words(mentions.spans)
     chain_words = pair_key(gold.chain[owner], word_id[word]).sort().values
@@ -57,22 +63,21 @@ def other_names(antecedents: Tensor, mentions: Mentions, inputs: Inputs, targets
     return has_name[:, None] & (mentions.kinds.argmax(1) == _NAME)[antecedents] & shares_none
 
 
-def coreference_loss(linking: Linking, referents: Referents, is_other_name: Tensor) -> Tensor:
+def coreference_loss(linking: Linking, referents: Referents, is_apart: Tensor) -> Tensor:
     """The marginal likelihood of all right antecedents: by the coarse scores, the fine ones, and with the clashes."""
     antecedents, joins, number, is_known = linking.antecedents, linking.joins, referents.number, referents.is_known
     is_possible = antecedents.scores > IMPOSSIBLE
-    is_unknown = is_possible & ~is_known[antecedents.index] & ~is_other_name
+    is_unknown = is_possible & ~(is_known[:, None] & is_known[antecedents.index]) & ~is_apart
     is_antecedent = is_possible & (number[antecedents.index] == number[:, None]) & (number[:, None] != NONE)
     has_none = ~is_antecedent.any(1, keepdim=True)
-    # An unknown mention may be the antecedent. It is right where no other is, and else it is left out.
-    is_right = torch.cat([has_none, is_antecedent | (is_unknown & has_none)], 1)
-    is_rival = is_right | F.pad(~is_unknown, (1, 0), value=True)
+    # An unknown pair is left out. Were it ever right, the model would learn to chain such a corpus's every mention.
+    is_right, is_rival = torch.cat([has_none, is_antecedent], 1), F.pad(~is_unknown, (1, 0), value=True)
 
     fine, coarse = (
         _marginal_loss(with_none(scores), is_right, is_rival) for scores in (antecedents.scores, antecedents.coarse)
     )
     joined = _marginal_loss(joins.scores, is_right.gather(1, joins.options), is_rival.gather(1, joins.options))
-    return ((fine + _COARSE_WEIGHT * coarse + joined) * is_known).sum()
+    return (fine + _COARSE_WEIGHT * coarse + joined).sum()
 
 
 def attribution_loss(attribution: Attribution, referents: Referents, targets: Targets) -> Tensor:

@@ -14,7 +14,7 @@ from joint.model.ops import is_among
 from joint.model.spans import span_key, span_words
 from joint.model.structure import StructureHead
 from joint.training.batches import Batch
-from joint.training.chain_losses import Referents, attribution_loss, coreference_loss, other_names
+from joint.training.chain_losses import Referents, attribution_loss, coreference_loss, surely_apart
 from joint.training.config import TrainingConfig
 from joint.training.link_losses import link_losses
 from joint.training.targets import NONE, Targets
@@ -36,8 +36,8 @@ def compute_losses(network: Network, batch: Batch, store: EntityStore, recipe: T
         losses["structure"] = _structure_loss(structure, detection.read, targets)
     if linking and targets.layers & {Layer.CHAINS, Layer.LINKS}:
         referents = Referents.of(detection.mentions, targets)
-        is_other_name = other_names(linking.antecedents.index, detection.mentions, inputs, targets)
-        losses["coreference"] = recipe.coreference_weight * coreference_loss(linking, referents, is_other_name)
+        is_apart = surely_apart(linking.antecedents.index, detection.mentions, inputs, targets)
+        losses["coreference"] = recipe.coreference_weight * coreference_loss(linking, referents, is_apart)
         if linking.attribution is not None:
             losses["attribution"] = recipe.coreference_weight * attribution_loss(
                 linking.attribution, referents, targets

@@ -11,7 +11,7 @@ from joint.document import KINDS, Layer
 from joint.model.antecedents import Antecedents
 from joint.model.labels import Labels
 from joint.training.batches import BatchBuilder
-from joint.training.chain_losses import Referents, coreference_loss, other_names
+from joint.training.chain_losses import Referents, coreference_loss, surely_apart
 from joint.training.config import TrainingConfig
 from joint.training.layouts import as_transcript, with_closed_spaces
 from joint.training.targets import NO_SPEAKER, NO_SPEECH, NONE
@@ -29,28 +29,44 @@ def batch_of(linker):
     return lambda document: BatchBuilder(preprocess, labels, [linker.store], TrainingConfig(raw_text=0))([document], 0)
 
 
-@pytest.mark.parametrize(
-    ("layers", "unmarked", "kind", "signs"),
-    [
-        (WHOLE, "Una", "nominal", [-1, 1, 1, 1]),
-        (PARTIAL, "Una", "nominal", [-1, 0, 1, 0]),
-        (PARTIAL, "Una", "name", [-1, 0, 1, 1]),
-        (PARTIAL, "Ida", "name", [-1, 0, 1, 0]),
-    ],
-)
-def test_a_partial_corpus_speaks_only_against_its_own_mentions_and_other_names(batch_of, layers, unmarked, kind, signs):
-    mentions = [Mention(start, end, chain=chain, kind=kind) for start, end, chain, kind in MARKED]
-    batch = batch_of(Document(TEXT.replace("Una", unmarked), mentions=mentions, layers=layers))
-    found = SimpleNamespace(spans=SPANS, heads=SPANS[:, 1], document=torch.zeros(5, dtype=torch.long))
-    found.kinds = torch.eye(len(KINDS))[[KINDS.index(own) for own in ("name", "nominal", "name", kind, "pronoun")]]
+def gradient_signs(batch, kind="nominal", type=0):
+    """[mentions, antecedents] of the scores, given the kind and the type that the unmarked mention is found to have."""
+    kinds = torch.eye(len(KINDS))[[KINDS.index(own) for own in ("name", "nominal", "name", kind, "pronoun")]]
     everyone, scores = torch.arange(5), torch.zeros(5, 4, requires_grad=True)
+    found = SimpleNamespace(spans=SPANS, heads=SPANS[:, 1].clone(), document=0 * everyone)
+    found.kinds, found.types = kinds, torch.eye(2)[[0, 0, 0, type, 0]]
     possible = scores.masked_fill(everyone[:4] >= everyone[:, None], -1e4)
     antecedents = Antecedents(everyone[:4].minimum(everyone[:, None]), possible, possible)
     joins = SimpleNamespace(scores=torch.zeros(5, 1), options=torch.zeros(5, 1, dtype=torch.long))
     linking, referents = SimpleNamespace(antecedents=antecedents, joins=joins), Referents.of(found, batch.targets)
-    coreference_loss(linking, referents, other_names(antecedents.index, found, batch.inputs, batch.targets)).backward()
-    assert scores.grad[4].sign().tolist() == signs
+    coreference_loss(linking, referents, surely_apart(antecedents.index, found, batch.inputs, batch.targets)).backward()
+    return scores.grad.sign().tolist()
+
+
+def marked(layers, text=TEXT):
+    mentions = [Mention(start, end, chain=chain, kind=kind) for start, end, chain, kind in MARKED]
+    return Document(text, mentions=mentions, layers=layers)
+
+
+@pytest.mark.parametrize(("layers", "signs"), [(WHOLE, [-1, 1, 1, 1]), (PARTIAL, [-1, 0, 1, 0])])
+def test_a_partial_corpus_says_nothing_of_unmarked_mentions_or_lone_descriptions(batch_of, layers, signs):
+    batch = batch_of(marked(layers))
+    assert gradient_signs(batch)[4] == signs
     assert batch.inputs.finds_mentions.all() and batch.targets.teaches_mentions.tolist() == [layers == WHOLE]
+
+
+def test_a_first_mention_is_not_drawn_to_an_unknown_one(batch_of):
+    assert gradient_signs(batch_of(marked(PARTIAL)))[2] == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize(("name", "sign"), [("Una", 1), ("Ida", 0)])
+def test_an_unmarked_name_is_someone_else_unless_it_shares_a_word(batch_of, name, sign):
+    assert gradient_signs(batch_of(marked(PARTIAL, TEXT.replace("Una", name))), kind="name")[4][3] == sign
+
+
+def test_an_unmarked_mention_is_apart_from_those_of_another_type(batch_of):
+    signs = gradient_signs(batch_of(marked(PARTIAL)), type=1)
+    assert signs[3] == [1, 1, 1, 0] and signs[4][3] == 1
 
 
 def test_a_quotations_speaker_is_marked_or_follows_from_its_first_person(batch_of):
