@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Real
 
 from joint.chains.naming import Label, Namer, possessive
+from joint.chains.trust import tied_to
 from joint.document import Chain, Document, Mention
 from joint.errors import JointError, check_choice, check_type
 from joint.text.edits import Edit, Revision
@@ -45,8 +46,9 @@ def resolved(
 ) -> Revision:
     """The text with names for its pronouns ("her book" becomes "Curie's book"), and a map between the offsets.
 
-    A pronoun is replaced if its `chain_score`, and that of the name, is at least `confidence`. `pronouns` are among
-    he, she, it, they, I, you and we, each with all its forms. `linked_only` leaves the chains with no entity alone.
+    A pronoun is replaced if each mention from it back to the name has a `chain_score` of at least `confidence`.
+    `pronouns` are among he, she, it, they, I, you and we, each with all its forms. `linked_only` leaves the chains
+    with no entity alone.
     """
     made = replacements(document, confidence, pronouns, linked_only)
     return Revision(document.text, (replacement.edit for replacement in made))
@@ -68,14 +70,21 @@ def replacements(
 ) -> Iterator[Replacement]:
     check_confidence(confidence)
     wanted, chains, writer = _checked(pronouns), {chain.id: chain for chain in document.chains}, _Writer(document)
-    namer = Namer(document, lambda mention: mention.chain_score is None or mention.chain_score >= confidence)
-    for id, sure in namer.chains.items():
-        chain, replaced = chains.get(id or 0, Chain(0)), [mention for mention in sure if _pronoun(mention) & wanted]
-        is_linked = chain.entity or any(mention.entity for mention in sure)
-        if replaced and (is_linked or not linked_only) and (label := _best(namer.label(id), chain, sure[0])):
-            for mention in replaced:
-                if label.source is mention or not label.source.start <= mention.start < label.source.end:
-                    yield Replacement(mention, label.source, writer.edit(mention, label.text))
+
+    def is_sure(mention: Mention) -> bool:
+        return mention.chain_score is None or mention.chain_score >= confidence
+
+    namer = Namer(document, is_sure)
+    for cluster in document.clusters():
+        id = cluster[0].chain
+        chain, sure = chains.get(id or 0, Chain(0)), namer.chains.get(id, [])
+        is_wanted = not linked_only or chain.entity or any(mention.entity for mention in sure)
+        has_pronouns = any(_pronoun(mention) & wanted for mention in sure)
+        if is_wanted and has_pronouns and (label := _best(namer.label(id), chain, sure[0])):
+            source = label.source
+            for mention in tied_to(source, cluster, is_sure):
+                if _pronoun(mention) & wanted and (mention is source or not source.start <= mention.start < source.end):
+                    yield Replacement(mention, source, writer.edit(mention, label.text))
 
 
 def check_confidence(confidence: float) -> None:

@@ -19,6 +19,13 @@ def annotated(marked, name=None):
     return Document(text, mentions=mentions, chains=[Chain(0, name=name)])
 
 
+def scored(marked, *chain_scores):
+    document = annotated(marked)
+    for mention, score in zip(document.mentions, chain_scores, strict=True):
+        mention.chain_score = score
+    return document
+
+
 @pytest.mark.parametrize(
     ("marked", "resolved"),
     [
@@ -85,12 +92,20 @@ def test_an_owner_is_named_or_the_pronoun_stays():
 
 
 def test_only_sure_pronouns_are_replaced_and_only_by_sure_names():
-    document = annotated("[Ann] and [Beth Lee] ran. [She] won and [she] left.")
-    for mention, score in zip(document.mentions, (0.9, 0.3, 0.95, 0.6), strict=True):
-        mention.chain_score = score
+    document = scored("[Beth Lee] and [Ann] ran. [She] won and [she] left.", 0.3, 0.9, 0.95, 0.6)
     assert document.resolved_text().endswith("Ann won and she left.")
     assert document.resolved_text(confidence=0.5).endswith("Ann won and Ann left.")
     assert document.resolved_text(confidence=0.92) == document.text
+
+
+def test_an_unsure_mention_cuts_the_later_pronouns_off_until_the_name_comes_again():
+    document = scored("[Ann Lee] ran. [A pilot] fell; [she] wept. [Mrs Lee] saw [she] won.", 0.9, 0.4, 0.9, 0.8, 0.9)
+    assert document.resolved_text() == "Ann Lee ran. A pilot fell; she wept. Mrs Lee saw Ann Lee won."
+
+
+def test_only_the_first_pronouns_look_ahead_to_a_name():
+    document = scored("As [she] ran, [Ann] fell. [A pilot] said [she] saw [Ann].", 0.9, 0.9, 0.4, 0.9, 0.9)
+    assert document.resolved_text() == "As Ann ran, Ann fell. A pilot said she saw Ann."
 
 
 def test_the_pronouns_can_be_chosen():
