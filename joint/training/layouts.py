@@ -50,8 +50,11 @@ def with_closed_spaces(document: Document) -> Document:
     if len(_SPACED_STOP.findall(text)) < _MANY:
         return document
     spaces = {space.start() for space in _TOKEN_SPACING.finditer(text)}
-    inside_marks = {at for start, end in find_quotations(text) for at in (start + 1, end - 2) if text[at] == " "}
-    return revised(document, Revision(text, [Edit(at, at + 1, "") for at in spaces | inside_marks]))
+    # Between spaces, a single mark that opens looks like one that closes, so only the marked quotes can tell.
+    quotations = [*find_quotations(text), *(quote.span for quote in document.quotes if text[quote.start] == "'")]
+    inside_marks = {at for start, end in quotations for at in (start + 1, end - 2) if text[at] == " "}
+    before_marks = {start - 1 for start, _ in quotations}
+    return revised(document, Revision(text, [Edit(at, at + 1, "") for at in (spaces - before_marks) | inside_marks]))
 
 
 def in_capitals(document: Document, random: Random) -> Document:

@@ -93,3 +93,9 @@ def test_spaces_close_as_people_type():
     closed = with_closed_spaces(Document(text, mentions=[Mention(20, 23, "Ida")], quotes=[Quote(0, 14)]))
     assert closed.text.startswith('"I don\'t," said Ida (twice). So it was.')
     assert (closed.mentions[0].text, closed.text[slice(*closed.quotes[0].span)]) == ("Ida", '"I don\'t,"')
+
+
+def test_single_marks_are_closed_around_a_marked_quote():
+    text = "She said , ' Come in . ' The Bergs ' dog came . " + "So it was . " * 5
+    closed = with_closed_spaces(Document(text, quotes=[Quote(11, 24)]))
+    assert closed.text.startswith("She said, 'Come in.' The Bergs' dog came.")
