@@ -18,7 +18,8 @@ _REST_OF_DESCRIPTION = regex.compile(r"(?:-\w+)*(?:\s\d\S*|\sof(?:\s[\w-]+){1,3}
 _COORDINATED = regex.compile(r"(?:,\s[^,]{1,40}){0,6},?\s(?:and|or|&)\s")
 _PARTICLE = r"(?:van|von|de[lnr]?|d[aiu]|l[ae]|al|el|bin|ibn|ter)\b"
 _BEFORE_A_PERSON = regex.compile(
-    rf"^(?:(?:The|A|My|Our|His|Her|Their|Your) )?(?:(?!{_PARTICLE})\p{{Ll}}[\w-]* )+(?=\w*\W?\p{{Lu}})"
+    r"^(?!the \p{Lu})"  # "the Queen" needs her article
+    rf"(?:(?:The|A|My|Our|His|Her|Their|Your) )?(?:(?!{_PARTICLE})\p{{Ll}}[\w-]* )+(?=\w*\W?\p{{Lu}})"
 )
 _DETERMINER = regex.compile(r"(?i)^(?:an?|the|this|that|these|those|some|another) ")
 _POSSESSIVE = regex.compile(r"\s?['’]s$|(?<=s)\s?['’]$")

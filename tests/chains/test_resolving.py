@@ -77,7 +77,10 @@ def test_a_label_is_a_clean_name_or_description(marked, label):
     assert (found and found.text) == label
 
 
-@pytest.mark.parametrize(("name", "label"), [("the former champion Ida Berg", "Ida Berg"), ("van Gogh", "van Gogh")])
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [("the former champion Ida Berg", "Ida Berg"), ("van Gogh", "van Gogh"), ("the Queen", "the Queen")],
+)
 def test_a_persons_label_has_no_description(name, label):
     document = Document(name, mentions=[Mention(0, len(name), type="person", chain=0)], chains=[Chain(0)])
     label_chains(document)
