@@ -77,14 +77,18 @@ def replacements(
     namer = Namer(document, is_sure)
     for cluster in document.clusters():
         id = cluster[0].chain
-        chain, sure = chains.get(id or 0, Chain(0)), namer.chains.get(id, [])
-        is_wanted = not linked_only or chain.entity or any(mention.entity for mention in sure)
-        has_pronouns = any(_pronoun(mention) & wanted for mention in sure)
-        if is_wanted and has_pronouns and (label := _best(namer.label(id), chain, sure[0])):
-            source = label.source
-            for mention in tied_to(source, cluster, is_sure):
-                if _pronoun(mention) & wanted and (mention is source or not source.start <= mention.start < source.end):
-                    yield Replacement(mention, source, writer.edit(mention, label.text))
+        if id is None or not any(_pronoun(mention) & wanted for mention in namer.chains[id]):
+            continue
+        chain, sure = chains.get(id, Chain(id)), namer.chains[id]
+        is_linked = chain.entity or any(mention.entity for mention in sure)
+        label = _best(namer.label(id), chain, sure[0])
+        if not label or (linked_only and not is_linked):
+            continue
+        source = label.source
+        for mention in tied_to(source, cluster, is_sure):
+            is_inside_source = mention is not source and source.start <= mention.start < source.end
+            if _pronoun(mention) & wanted and not is_inside_source:
+                yield Replacement(mention, source, writer.edit(mention, label.text))
 
 
 def check_confidence(confidence: float) -> None:

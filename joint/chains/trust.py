@@ -17,9 +17,12 @@ _CAPITALISED = regex.compile(r"\p{Lu}\w+")
 
 
 def tied_to(source: Mention, chain: list[Mention], is_sure: Callable[[Mention], bool]) -> Iterator[Mention]:
-    """The mentions that a run of sure ones joins to `source`, or to its like. Only the first run may look ahead."""
+    """The mentions that a run of sure ones joins to `source`, or to its like. Only the first run may look ahead.
+
+    `chain` is in text order.
+    """
     telling = _telling_words(source)
-    for number, (are_sure, mentions) in enumerate(groupby(sorted(chain, key=lambda mention: mention.start), is_sure)):
+    for number, (are_sure, mentions) in enumerate(groupby(chain, is_sure)):
         run = list(mentions) if are_sure else []
         likes = (at for at, mention in enumerate(run) if mention is source or telling & _telling_words(mention))
         if (first := next(likes, None)) is not None:
