@@ -13,12 +13,15 @@ training:
 data:
   train:
     - taught.jsonl
+    - taught.jsonl
     - gum:train-open
     - gum:train-open
     - gum:train-open
     - gum:train-open
     - gum:train-open
-    - $JOINT_DATA/litbank/train.jsonl.gz
+    - gum:train-open
+    - &novels $JOINT_DATA/litbank/train.jsonl.gz
+    - *novels
     - &pronouns $JOINT_DATA/gap/gap-development.tsv
     - *pronouns
     - made.jsonl
