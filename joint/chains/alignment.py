@@ -6,15 +6,13 @@ from dataclasses import replace
 
 from joint.document import Document, Mention, Span
 from joint.errors import check_choice
+from joint.text.pronouns import PRONOUNS
 from joint.text.segmentation import find_words
 
 MATCHINGS = ("head", "exact")
 _AFTER_HEAD = frozenset({"of", "in", "at", "on", "from", "for", "with", "to", "by", "who", "which", "that", ",", "("})
 _POSSESSIVE = ("'s", "’s", "'", "’")
-_PRONOUNS = frozenset(
-    "i me my mine myself you your yours he him his himself she her hers herself it its itself "  # noqa: SIM905
-    "we us our ours they them their theirs themselves this that these those".split()
-)
+_PRONOUNS = frozenset({*PRONOUNS, "this", "that", "these", "those"})
 
 
 def head_of(mention: Mention) -> Span:

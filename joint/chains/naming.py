@@ -9,7 +9,7 @@ from joint.chains.alignment import head_of, kind_of
 from joint.document import Document, Mention
 from joint.text.edits import Edit, Revision
 from joint.text.hyphens import unwrapped
-from joint.text.pronouns import PRONOUNS
+from joint.text.pronouns import PRONOUNS, TITLES
 
 _LONGEST = 10  # words
 _ASIDE = regex.compile(r",\s|\s[(\[<–—-]|\s(?:who|whom|whose|which|that|where)\s")
@@ -79,7 +79,7 @@ class Namer:
         end, is_group = _end_of_label(mention)
         phrase = _POSSESSIVE.sub("", unwrapped(self._with_owners(mention, end)))
         if kind == "name" and not is_group:
-            phrase = _BEFORE_A_PERSON.sub("", phrase) if mention.type == "person" else phrase
+            phrase = _without_description(phrase) if mention.type == "person" else phrase
             phrase = regex.sub("^The ", "the ", phrase)
             is_fit = not _PRONOUN_IN_NAME.search(phrase) and PRONOUNS.keys().isdisjoint(phrase.split())
         else:
@@ -101,6 +101,12 @@ class Namer:
 def possessive(name: str, pronoun: str) -> str:
     is_plural = pronoun.lower().startswith(("their", "our"))
     return name if name.endswith(("'s", "’s")) else f"{name}'" if is_plural and name.endswith("s") else f"{name}'s"
+
+
+def _without_description(person: str) -> str:
+    """A title alone is no name, so "the former President" stays whole."""
+    name = _BEFORE_A_PERSON.sub("", person)
+    return person if all(word in TITLES for word in name.lower().split()) else name
 
 
 def _end_of_label(mention: Mention) -> tuple[int, bool]:

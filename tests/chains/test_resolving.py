@@ -79,7 +79,13 @@ def test_a_label_is_a_clean_name_or_description(marked, label):
 
 @pytest.mark.parametrize(
     ("name", "label"),
-    [("the former champion Ida Berg", "Ida Berg"), ("van Gogh", "van Gogh"), ("the Queen", "the Queen")],
+    [
+        ("the former champion Ida Berg", "Ida Berg"),
+        ("van Gogh", "van Gogh"),
+        ("the Queen", "the Queen"),
+        ("the late Prime Minister", "the late Prime Minister"),
+        ("the late President Okoro", "President Okoro"),
+    ],
 )
 def test_a_persons_label_has_no_description(name, label):
     document = Document(name, mentions=[Mention(0, len(name), type="person", chain=0)], chains=[Chain(0)])
