@@ -45,10 +45,11 @@ def format_by_name(path: str | Path) -> str:
 
 def format_of(path: str | Path) -> str:
     """The format of a file to read."""
-    for line in first_lines(path, 20) if extension(path) == ".tsv" else ():
-        if line.lstrip('"').startswith(aida.DOCSTART):
+    is_tsv = extension(path) == ".tsv"
+    for line in first_lines(path, 20) if is_tsv or extension(path) == ".csv" else ():
+        if is_tsv and line.lstrip('"').startswith(aida.DOCSTART):
             return "aida"
-        if hipe.is_header(line):
+        if is_tsv and hipe.is_header(line):
             return "hipe"
         if gap.is_header(line):
             return "gap"

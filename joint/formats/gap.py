@@ -5,34 +5,24 @@ from pathlib import Path
 
 from joint.document import Document, Layer, Mention
 from joint.errors import JointError, located
-from joint.files import read_lines
+from joint.files import first_lines
+from joint.formats.tables import fold, has_columns, read_csv
 
 _COLUMNS = ("id", "text", "pronoun", "pronoun-offset", "a", "a-offset", "a-coref", "b", "b-offset", "b-coref")
 _LAYERS = frozenset({Layer.MENTIONS, Layer.PARTIAL, Layer.CHAINS})
 
 
 def is_header(line: str) -> bool:
-    return set(_COLUMNS) <= set(_names(line))
+    return has_columns(line, _COLUMNS)
 
 
 def read(path: str | Path) -> Iterator[Document]:
     """The mentions are the pronoun, then A, then B."""
-    header = None
-    for place, line in read_lines(path):
-        if is_header(line):
-            header = _names(line)
-        elif header and line.strip():
-            with located(place):
-                cells = line.split("\t")
-                if len(cells) != len(header):
-                    raise JointError(f"expected {len(header)} tab-separated columns, found {len(cells)}")
-                yield _document(dict(zip(header, cells, strict=True)))
-    if header is None:
+    if not any(map(is_header, first_lines(path, 20))):
         raise JointError(f"{path}: no line has GAP's columns, {', '.join(_COLUMNS)}")
-
-
-def _names(line: str) -> list[str]:
-    return [name.strip().lower() for name in line.split("\t")]
+    for place, row in read_csv(path, _COLUMNS):
+        with located(place):
+            yield _document({fold(column): cell for column, cell in row.items()})
 
 
 def _document(row: dict[str, str]) -> Document:

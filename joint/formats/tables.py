@@ -71,6 +71,15 @@ def read_csv(
                 yield place, row | {column: _european(row[column], place) for column in european}
 
 
+def has_columns(line: str, needed: Collection[str]) -> bool:
+    readings = (_cells(line[: csv.field_size_limit()], separator) for separator in _SEPARATORS)
+    return any({*map(fold, needed)} <= {*map(fold, cells)} for cells in readings)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+
+
 def _european(number: str, place: str) -> str:
     """Spreadsheets that separate with semicolons mostly write a half as 0,5."""
     if re.fullmatch(r"\s*[1-9]\d{0,2}([.,]\d{3})+\s*", number):
@@ -82,7 +91,7 @@ def _find_header(lines: list[str], needed: Collection[str], usual: str, name: st
     """The number of lines above the header, and its separator."""
     wanted = {fold(column) for column in needed}
     options = [
-        (number, separator, [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])])
+        (number, separator, _cells(line, separator))
         for number, line in enumerate(lines)
         for separator in usual + _SEPARATORS
     ]

@@ -17,11 +17,17 @@ def chained(*chains):
 
 
 @pytest.mark.parametrize(
-    "text", [f"{HEADER}\n{ROW}\n", f"GAP\r\n{HEADER.upper()}\r\n\r\n{ROW.replace('TRUE', 'true')}"]
+    ("name", "text"),
+    [
+        ("gap.tsv", f"{HEADER}\n{ROW}\n"),
+        ("gap.tsv", f"GAP\r\n{HEADER.upper()}\r\n\r\n{ROW.replace('TRUE', 'true')}"),
+        ("gap.tsv", f"{HEADER}\n{ROW}".replace("\t", ";")),
+        ("gap.csv", f'"{HEADER}"\n"{ROW}"'.replace("\t", '","')),
+    ],
 )
-def test_gap(text, tmp_path):
-    (tmp_path / "gap.tsv").write_bytes(text.encode())
-    [gold] = joint.read(tmp_path / "gap.tsv")
+def test_gap(name, text, tmp_path):
+    (tmp_path / name).write_bytes(text.encode())
+    [gold] = joint.read(tmp_path / name)
     assert not gold.extra
     counts = [count_gap(chained(*chains), gold) for chains in ([0, 1, 1], [0, 1, 0], [0, 1, 2], [0, 0, 0])]
     assert counts == [(1, 0, 0), (0, 1, 1), (0, 0, 1), (1, 1, 0)]
