@@ -1,10 +1,11 @@
-# The released model's last stage: the linker learns from Wikipedia, news, chats and GUM at once. See docs/training.md.
+# The default model's last stage: the linker learns from Wikipedia, news, chats and GUM at once. See docs/training.md.
 # A corpus that is listed again counts again.
 training:
-  start_from: runs/gum-distilled/model.ckpt
+  start_from: runs/student/model.ckpt
   fresh_linker: true
   freeze_mentions: true
-  head_lr: 1.5e-4
+  int8_encoder: true
+  head_lr: 1.0e-4
   linker_lr: 3.0e-3
   word_dropout: 0.0
   chain_noise: 0.2
@@ -24,20 +25,26 @@ data:
     - *chats
     - *chats
     - *chats
-    - gum:train
-    - gum:train
-    - gum:train
-    - gum:train
-    - gum:train
+    - gum:train-open
+    - gum:train-open
+    - gum:train-open
+    - gum:train-open
+    - gum:train-open
+    - gum:train-open
+    - gum:train-open
+    # These have no links, and keep the chains from drifting.
+    - $JOINT_DATA/litbank/train.jsonl.gz
+    - $JOINT_DATA/gap/gap-development.tsv
+    - made.jsonl
   dev:
     - $JOINT_DATA/wikipedia-links/dev.jsonl.gz
     - $JOINT_DATA/wikipedia-links/news-dev.jsonl.gz
     - $JOINT_DATA/conel/dev.jsonl.gz
-    - gum:dev
+    - gum:dev-open
   kb:
     - $JOINT_DATA/kb/wikipedia-core.jsonl.gz
     - $JOINT_DATA/kb/wikipedia-tail.jsonl.gz
   other_kbs: [wikipedia]
   batch_tokens: 1400
 trainer:
-  max_epochs: 1
+  max_steps: 5000
