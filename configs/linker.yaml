@@ -1,7 +1,7 @@
 # The default model's last stage: the linker learns from Wikipedia, news, chats and GUM at once. See docs/training.md.
 # A corpus that is listed again counts again.
 training:
-  start_from: runs/student-continued/model.ckpt
+  start_from: runs/student/model.ckpt
   fresh_linker: true
   freeze_mentions: true
   int8_encoder: true

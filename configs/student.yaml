@@ -14,6 +14,8 @@ data:
   train:
     - taught.jsonl
     - taught.jsonl
+    - hard.jsonl
+    - gum:train-open
     - gum:train-open
     - gum:train-open
     - gum:train-open
@@ -23,6 +25,8 @@ data:
     - &novels $JOINT_DATA/litbank/train.jsonl.gz
     - *novels
     - &pronouns $JOINT_DATA/gap/gap-development.tsv
+    - *pronouns
+    - *pronouns
     - *pronouns
     - made.jsonl
   dev: gum:dev-open

@@ -4,6 +4,7 @@ Mentions, types, chains and quotes are kept. Links are not, since the corpora of
 """
 
 import argparse
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
@@ -21,6 +22,8 @@ PASSAGES = 8  # of an article, so that no subject takes over
 SHORTEST = 1500  # characters; less is mostly the remains of lists
 PRONOUN_WEIGHT = 200  # a passage with a "he" or "she" in every 50 words is five times as likely as one with none
 LABELS = ("{}: ", "{}: ", "[10:15] {}: ", "<{}> ")
+# What follows "singer" in "singer-songwriter Ida Berg, who …".
+_NAME_AFTER_ROLE = re.compile(r"(?:(?:[-/]| and )[a-z]+)* (?:Dr\.? )?([A-Z]\w*)\.?(?:[ -][A-Z]\w*\.?)*(?:,| \(|$)")
 
 
 def excerpts(path: str, shortest: int) -> Iterator[Document]:
@@ -51,6 +54,15 @@ def as_chat(document: Document, names: list[str], random: Random) -> Document:
     return Document("\n".join(turns), document.id)
 
 
+def head_in_name(mention: Mention) -> None:
+    """The teacher follows GUM, which mostly heads "singer Ida Berg" in "singer". But it names her."""
+    if mention.type != "person" or mention.kind != "nominal" or not mention.head:
+        return
+    if name := _NAME_AFTER_ROLE.match(mention.text, mention.head[1] - mention.start):
+        mention.head = mention.start + name.start(1), mention.start + name.end(1)
+        mention.kind = "name"
+
+
 def without_links(document: Document) -> Document:
     mentions = [Mention(*m.span, type=m.type, chain=m.chain, kind=m.kind, head=m.head) for m in document.mentions]
     quotes = [Quote(*quote.span, quote.speaker) for quote in document.quotes]
@@ -76,6 +88,8 @@ def main() -> None:
     if options.speakers:
         texts = (as_chat(text, options.speakers, random) for text in texts)
     for document in Linker.load(options.checkpoint, options.kb).pipe(texts):
+        for mention in document.mentions:
+            head_in_name(mention)
         sys.stdout.buffer.write(jsonl.dumps(without_links(document)).encode())
 
 

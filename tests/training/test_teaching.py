@@ -1,7 +1,8 @@
 import pytest
 
 from joint import Document, Mention
-from scripts.hard_pronouns import head_in_name, is_hard
+from scripts.hard_pronouns import is_hard
+from scripts.teach import head_in_name
 
 
 @pytest.mark.parametrize(
