@@ -8,7 +8,7 @@ import sys
 
 from joint import Document, JointError, formats
 from joint.formats import jsonl
-from joint.text.pronouns import PRONOUNS, Pronoun
+from joint.text.pronouns import GENDERED
 from joint.training.passages import passages
 
 PASSAGE_WORDS = 90  # as long as GAP's texts
@@ -20,8 +20,7 @@ def is_hard(passage: Document) -> bool:
     for mention in sorted(passage.mentions, key=lambda mention: mention.start):
         if mention.kind == "name" and mention.type == "person":
             named.add(mention.chain)
-        is_personal = PRONOUNS.get(mention.text.lower()) in (Pronoun.HE, Pronoun.SHE)
-        if is_personal and mention.chain in named and len(named) > 1:
+        if mention.text.lower() in GENDERED and mention.chain in named and len(named) > 1:
             return True
     return False
 

@@ -13,7 +13,7 @@ from random import Random
 from joint import Document, JointError, Linker, Mention, Quote, formats
 from joint.document import Layer
 from joint.formats import jsonl
-from joint.text.pronouns import PRONOUNS, Pronoun
+from joint.text.pronouns import GENDERED
 from joint.training.layouts import with_closed_spaces
 from joint.training.passages import passages
 
@@ -44,7 +44,7 @@ def sample(documents: Iterable[Document], words: int, random: Random) -> Iterato
 
 def _weight(document: Document) -> float:
     words = document.text.lower().split()
-    pronouns = sum(PRONOUNS.get(word) in (Pronoun.HE, Pronoun.SHE) for word in words)
+    pronouns = sum(word in GENDERED for word in words)
     return 1 + PRONOUN_WEIGHT * pronouns / max(len(words), 1)
 
 

@@ -31,6 +31,7 @@ PRONOUNS = _by_word(
         Pronoun.THEY: "they them their theirs themselves themself",
     }
 )
+GENDERED = frozenset(word for word, pronoun in PRONOUNS.items() if pronoun in (Pronoun.HE, Pronoun.SHE))
 TITLES = _by_word(
     {
         Pronoun.HE: "mr mister sir uncle",
