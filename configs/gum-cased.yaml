@@ -1,4 +1,4 @@
-# A larger, cased encoder: the best mentions and chains that we have trained, and the released model's teacher.
+# gum.yaml on a larger, cased encoder.
 model:
   encoder: distilbert/distilroberta-base
 training:

@@ -1,4 +1,4 @@
-# The released model's second stage: that of gum.yaml, trained further on text that a teacher labelled. See docs/training.md.
+# The model of gum.yaml, trained further on text that a teacher labelled. See docs/training.md.
 training:
   start_from: runs/gum/model.ckpt
   encoder_lr: 1.5e-4

@@ -1,4 +1,4 @@
-# GUM against the 729k-entity Wikipedia KB. It trains on a CPU, and is the first stage of the released model.
+# GUM against the 729k-entity Wikipedia KB. It trains on a CPU.
 model:
   encoder: sentence-transformers/all-MiniLM-L6-v2
 data:
