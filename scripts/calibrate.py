@@ -51,7 +51,7 @@ def main() -> None:
     linker = Linker.load(options.checkpoint, options.kb)
     features, answers = map(torch.cat, zip(*(examples(linker, gold) for gold in read_gold(options.gold)), strict=True))
     checkpoint = checkpoints.read(options.checkpoint)
-    checkpoint["state_dict"] |= fitted(features, answers).state_dict(prefix=f"{PREFIX}confidence.")
+    checkpoint["state_dict"] |= fitted(features, answers).half().state_dict(prefix=f"{PREFIX}confidence.")
     checkpoint["joint"]["features"] |= {
         f"confidence.{layer}": {"inputs": Support.layout()} for layer in ("hidden", "direct")
     }

@@ -14,9 +14,10 @@ from joint.chains.alignment import align, head_of, kind_of, without_possessive
 from joint.chains.votes import VOTES, vote
 from joint.document import Chain, Document, Layer, Mention, Span, link_of
 from joint.errors import JointError
+from joint.text.pronouns import PRONOUNS, Pronoun
 
-# "I" and "you" are mostly in quotations, whose speakers the chains often get wrong.
-_THIRD_PERSON = frozenset({"he", "him", "his", "she", "her", "hers", "it", "its", "they", "them", "their", "theirs"})
+# "We" and "you" seldom stand for just one entity.
+_REFERRING = Pronoun.I | Pronoun.HE | Pronoun.SHE | Pronoun.IT | Pronoun.THEY
 _DEFINITE = frozenset({"the", "this", "that"})
 _LONGEST_DESCRIPTION = 3
 _IS_A = re.compile(r"\W?(?: \([^\n]{0,200}?\))?(?:,[^.\n]{0,100},)? (?:is|was|are|were) (?=an? |the )")
@@ -96,7 +97,7 @@ def _refers_back(mention: Mention) -> bool:
     words = mention.text.lower().split()
     if kind_of(mention) == "nominal":
         return words[0] in _DEFINITE and len(words) <= _LONGEST_DESCRIPTION
-    return mention.text.lower() in _THIRD_PERSON
+    return bool(PRONOUNS.get(mention.text.lower(), Pronoun.NONE) & _REFERRING)
 
 
 class _Coverage:

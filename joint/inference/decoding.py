@@ -7,6 +7,7 @@ from functools import cached_property
 
 import torch
 
+from joint.chains.echoes import echoes
 from joint.chains.naming import label_chains
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, link_of
 from joint.inference.anchors import KnownAs, find_anchor
@@ -40,7 +41,12 @@ class Prediction:
         output, threshold = self.output, self.network.config.link_threshold
         chains = self._decide(output.chain_links, max(output.chain) + 1, threshold) if output else []
         chains = [replace(chains[old], id=new) for old, new in self._chain_ids.items()]
-        return self._document([self._linked(at, m, chains[m.chain or 0]) for at, m in self._mentions], chains)
+        mentions = [self._linked(at, m, chains[m.chain or 0]) for at, m in self._mentions]
+        for number in echoes(mentions) if self.given is None else ():
+            at, mention = self._mentions[number]
+            nil = self._as_nil(at, chains[mention.chain or 0])
+            chains[nil.id], mentions[number] = nil, self._linked(at, mention, nil)
+        return self._document(mentions, chains)
 
     def independent(self) -> Document:
         """Every mention has its own link. A chain shows that of its surest linked mention."""
@@ -119,6 +125,14 @@ class Prediction:
         if link.score is not None and self.given is None:  # the link of a span that we found is wrong if the span is
             linked.score = round(link.score * self._span_probabilities[at], 4)
         return linked
+
+    def _as_nil(self, at: int, chain: Chain) -> Chain:
+        """The chain of the mention at `at`, with its entity as the first runner-up."""
+        assert self.output and self.output.chain_links
+        nil = self.output.chain_links.nil[self.output.chain[at]].exp().item()
+        return Chain(
+            chain.id, score=round(nil, 4), candidates=[Candidate(**link_of(chain)), *chain.candidates][:_RUNNERS_UP]
+        )
 
     @cached_property
     def _span_probabilities(self) -> list[float]:

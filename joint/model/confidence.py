@@ -39,8 +39,10 @@ class Support(Features):
     @classmethod
     def of(cls, joins: Joins, chains: Groups, cast: Cast, mentions: Mentions) -> "Support":
         chain, themselves = chains.index, torch.arange(len(mentions), device=chains.index.device)
-        is_first, size = chains.min(themselves)[chain] == themselves, chains.sizes()[chain]
         is_follower, is_mention = cast.leader != themselves, joins.antecedents != themselves[:, None]
+        # In '"I agree," said Ida', it is Ida that starts the chain.
+        first = chains.min(themselves.masked_fill(is_follower, len(mentions)))
+        is_first, size = first[chain] == themselves, chains.sizes()[chain]
         is_own, probabilities = chain[joins.antecedents] == chain[:, None], joins.scores.softmax(1)
         taken = probabilities * (is_own & (is_mention | is_first[:, None]))
         choice = torch.where(is_follower, cast.leader_probability, taken.sum(1))

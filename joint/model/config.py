@@ -54,7 +54,7 @@ class ModelConfig:
     spelt: int = 12
     scorer_size: int = 160
     names_depth: int = 4
-    link_lead: float = 1.5
+    link_lead: float = 2.5
     lora_rank: int = 0
     encoder_revision: str | None = None
 

@@ -82,6 +82,12 @@ def test_refine_extends_links_to_what_refers_back():
     ]
 
 
+def test_refine_links_a_speakers_i_but_not_their_we():
+    text = 'Ann Lee said: "I think that we won."'
+    chains = marked(text, *((phrase, {"chain": 0}) for phrase in ("Ann Lee", "I", "we")))
+    assert [m.text for m in refine(marked(text, ("Ann Lee", {"entity": "Q1"})), chains).mentions] == ["Ann Lee", "I"]
+
+
 def test_in_refine_only_forms_of_one_name_vote_together():
     text = "Ann Lee met Bo Day. A. Lee smiled and Dr Lee waved."
     names = {"Ann Lee": "Q1", "Bo Day": "Q2", "A. Lee": "Q1", "Dr Lee": "Q4"}

@@ -11,7 +11,7 @@ CHAT = "Ingrid Solberg: Have you seen my badge?\nTomas Reyes: No, but I will loo
 MAIL = "From: Ingrid Solberg\nTo: Tomas Reyes\nSubject: Keys\n\nI have your keys.\n\nRegards,\nIngrid\nHarbour Office"
 
 
-@pytest.fixture(scope="module", params=["accurate"])
+@pytest.fixture(scope="module", params=["released", "accurate"])
 def model(request):
     return Linker.load(request.param, "sample")
 
@@ -32,6 +32,10 @@ def test_a_quote_has_its_speakers_chain(model):
     [quote] = document.quotes
     assert document.text[quote.start : quote.end] == '"I am relieved,"'
     assert quote.speaker == chain_of(document, "I") == chain_of(document, "Ingrid Solberg") == chain_of(document, "She")
+
+
+def test_a_speaker_who_is_named_after_their_words_is_sure(model):
+    assert model(QUOTED).resolved_text().endswith("Ingrid Solberg went home.")
 
 
 @pytest.mark.parametrize(("text", "first", "second"), [(CHAT, "my", "you"), (MAIL, "I", "your")])

@@ -14,11 +14,11 @@ from tests.released.golden import GOLDEN, predictions
 
 ROUNDING = 2e-3
 FLOORS = {  # a point under what it scores
-    "mention_f1": 0.866,
+    "mention_f1": 0.871,
     "conll_f1": 0.72,
-    "gold_mention_link_f1": 0.374,
-    "link_f1": 0.355,
-    "candidates_pooled_recall": 0.89,
+    "gold_mention_link_f1": 0.478,
+    "link_f1": 0.463,
+    "candidates_pooled_recall": 0.843,
 }
 
 
