@@ -45,10 +45,13 @@ def find_sentence_starts(text: str, words: list[Span], line_starts: set[int] | N
     """Yield the index of each word, after the first, that starts a sentence, a line or a table's cell."""
     if line_starts is None:
         line_starts = first_words(find_lines(text), words)
-    first, stopped = 0, False
+    first, stopped, was_asked = 0, False, False
     for index, ((start, end), (next_start, _)) in enumerate(pairwise(words), 1):
         word, gap = text[start:end], text[end:next_start]
-        stopped = word in _STOPS or (stopped and word in _CLOSERS)
+        opens_line = index - 1 in line_starts
+        was_asked |= opens_line and word == "Q."  # so "A." is a transcript's label, and no initial
+        is_label = was_asked and opens_line and word in ("Q.", "A.")
+        stopped = is_label or word in _STOPS or (stopped and word in _CLOSERS)
         ended = stopped and (bool(gap) or word == "。") and not text[next_start].islower()
         starts_cell = word == "|" and gap == " "
         if ended or starts_cell or index in line_starts or index - first >= MAX_SENTENCE_WORDS:

@@ -14,11 +14,13 @@ _PERSON = regex.compile(
 )
 _SEVERAL = regex.compile(r"[;>]\W*\w|\w[ @]\S+, \S+[ @]\w|,.*,| and ")  # but not "Curie, Marie"
 _WROTE = regex.compile(
-    r"""(?P<date>On\s.{0,80}\d(?:\s?(?i:[ap]m))?+,?\s)? "?(?P<name>[^\s<>"][^<>"]{0,80}?)"?
+    r"""(?P<date>On\s.{0,80}\d(?:\s?(?i:[ap]m))?+,?\s|On\s.{1,40},\s)?
+        "?(?P<name>[^\s<>"][^<>"]{0,80}?)"?
         (?:\s\([^()]*\))? (?P<address>\s<[^<>]{0,100}>)? \s+(?:wrote|writes):""",
     regex.VERBOSE | regex.DOTALL,
 )
 _LONGEST_HEADER = 300
+_UNNAMED_WRITER = "> 0"
 
 
 @dataclass
@@ -49,6 +51,7 @@ def find_turns(lines: list[Line]) -> Conversation:
     regulars, openers = _chat_speakers(labels)
     messages: dict[int, Turn] = {}
     chat: list[Turn] = []
+    answered: list[str] = []  # by a writer whom no header names
     is_in_chat = outlasts_paragraph = False
     for at, (line, after, label) in enumerate(zip(lines, following, labels, strict=True)):
         message = messages.get(line.depth) or _unattributed(line, messages)
@@ -58,7 +61,10 @@ def find_turns(lines: list[Line]) -> Conversation:
         messages[line.depth] = message
 
         if author := _author_of_reply(line, after):
-            messages[after.depth] = Turn(line.start, conversation.name(line, author), message.speaker)
+            quoted = conversation.name(line, author)
+            messages[after.depth] = Turn(line.start, quoted, message.speaker)
+            if not message.speaker:
+                answered.append(quoted)
         elif label and at in openers and (label.name in regulars or not message.speaker):
             chat.append(Turn(line.start, conversation.name(line, label.span)))
             conversation.turns.append(chat[-1])
@@ -68,6 +74,9 @@ def find_turns(lines: list[Line]) -> Conversation:
         if not is_in_chat:
             conversation.turns.append(Turn(line.start, message.speaker, message.addressee))
     address_in_turn(chat)
+    for turn in conversation.turns if answered else ():
+        if not turn.speaker:
+            turn.speaker, turn.addressee = _UNNAMED_WRITER, turn.addressee or answered[0]
     return conversation
 
 

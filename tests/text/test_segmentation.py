@@ -7,3 +7,10 @@ def test_segmentation():
     expected = "Dr. J. Watson did n’t see the U.S. team 's 2.5 km . “ Why ? ” he asked . next"
     assert " ".join(text[start:end] for start, end in words) == expected
     assert [text[slice(*words[index])] for index in find_sentence_starts(text, words)] == ["“", "next"]
+
+
+def test_a_transcripts_label_is_no_initial():
+    text = "A. Berg was sworn.\nQ. Who drove?\nA. I did."
+    words = find_words(text)
+    starts = [text[slice(*words[index])] for index in find_sentence_starts(text, words)]
+    assert starts == ["Q.", "Who", "A.", "I"]

@@ -76,6 +76,15 @@ def test_mail(word, speaker, addressee):
     assert parties(MAIL, word) == (speaker, addressee)
 
 
+@pytest.mark.parametrize("date", ["Monday", "Tue, March 3rd", "3 Feb 2026, at 09:41"])
+def test_a_reply_with_no_header_is_not_by_whom_it_quotes(date):
+    text = f"Above.\n\nOn {date}, Ida Berg wrote:\n> Quoted.\n\nBelow."
+    assert parties(text, "Quoted")[0] == "ida berg"
+    writer, addressee = parties(text, "Below")
+    assert writer not in (None, "ida berg") and addressee == "ida berg"
+    assert parties(text, "Above") == (writer, addressee)
+
+
 @pytest.mark.parametrize(
     ("text", "speaker"),
     [
@@ -110,7 +119,8 @@ def test_given_speakers_are_written_in_once_and_map_back_to_nothing():
         ('"Go," he said, "and stay."', ['"Go,"', '"and stay."']),
         ("“She said ‘no’ to me.” He left.", ["“She said ‘no’ to me.”"]),
         ("'I can't,' said the boys' uncle. 'Sorry.'", ["'I can't,'", "'Sorry.'"]),
-        ("“One.\n\n“Two.” So.", ["“One.", "“Two.”"]),
+        ("“One.\n\n“Two.\n\n“Three.” So.", ["“One.\n\n“Two.\n\n“Three.”"]),
+        ('"One."\n\n"Two.\n\n"Three."', ['"One."', '"Two.\n\n"Three."']),
         ("He is 6'2\" and the girls' coach.\n\nShe is 5'9\".", []),
         ('An "unclosed one.\n\nAnd a "closed" one.', ['"closed"']),
     ],
