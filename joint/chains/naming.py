@@ -8,12 +8,12 @@ import regex
 from joint.chains.alignment import head_of, kind_of
 from joint.document import Document, Mention
 from joint.text.edits import Edit, Revision
-from joint.text.hyphens import unwrapped
+from joint.text.hyphens import BREAK, unwrapped
 from joint.text.pronouns import PRONOUNS, TITLES
 
 _LONGEST = 10  # words
 _ASIDE = regex.compile(r",\s|\s[(\[<–—-]|\s(?:who|whom|whose|which|that|where)\s")
-_LAST_CAPITALISED = regex.compile(r"\p{Lu}\S*(?:\s\d\S*)?", regex.REVERSE)
+_LAST_CAPITALISED = regex.compile(rf"\p{{Lu}}(?:{BREAK}|\S)*(?:\s\d\S*)?", regex.REVERSE)
 _REST_OF_DESCRIPTION = regex.compile(r"(?:-\w+)*(?:\s\d\S*|\sof(?:\s[\w-]+){1,3}$)?")
 _COORDINATED = regex.compile(r"(?:,\s[^,]{1,40}){0,6},?\s(?:and|or|&)\s")
 _PARTICLE = r"(?:van|von|de[lnr]?|d[aiu]|l[ae]|al|el|bin|ibn|ter)\b"
@@ -21,13 +21,15 @@ _BEFORE_A_PERSON = regex.compile(
     r"^(?!the \p{Lu})"  # "the Queen" needs her article
     rf"(?:(?:The|A|My|Our|His|Her|Their|Your) )?(?:(?!{_PARTICLE})\p{{Ll}}[\w-]* )+(?=\w*\W?\p{{Lu}})"
 )
-_DETERMINER = regex.compile(r"(?i)^(?:an?|the|this|that|these|those|some|another) ")
+_DETERMINER = regex.compile(r"(?i)^(?:an?|the|this|that|these|those|some) ")
+_ANOTHER = regex.compile(r"(?i)^another ")
+_BETWEEN_MEMBERS = frozenset({",", "and", "&"})  # the model heads a group in one of these
 _POSSESSIVE = regex.compile(r"\s?['’]s$|(?<=s)\s?['’]$")
 _OWNS = regex.compile(r"(?i)\b(?:my|your|his|her|its|our|their)(?= )")
 _PRONOUN_IN_NAME = regex.compile(r"^(?:My|Our|His|Her|Their|Your) |\band I\b|^I\b")
 # With one of these it is a clause, or it is nobody in particular.
 _UNFIT = regex.compile(
-    r"(?i)^(?:to|no|each|every|any|either|neither|one|wh\w+|how|if)\b|[()\[\]\"“”;:?]|n['’]t\b"
+    r"(?i)^(?:to|no|each|every|any|either|neither|one|few|many|most|wh\w+|how|if)\b|[()\[\]\"“”;:?]|n['’]t\b"
     r"|\b(?:(?:some|any|every|no)(?:one|body|thing)|is|are|was|were|has|have|had|would|could|uh|um|which|that|this)\b"
 )
 
@@ -80,10 +82,10 @@ class Namer:
         phrase = _POSSESSIVE.sub("", unwrapped(self._with_owners(mention, end)))
         if kind == "name" and not is_group:
             phrase = _without_description(phrase) if mention.type == "person" else phrase
-            phrase = regex.sub("^The ", "the ", phrase)
+            phrase = regex.sub(r"^The |^an? |^An? (?=\p{Ll})", "the ", phrase)
             is_fit = not _PRONOUN_IN_NAME.search(phrase) and PRONOUNS.keys().isdisjoint(phrase.split())
         else:
-            phrase = _DETERMINER.sub("the ", phrase)
+            phrase = _ANOTHER.sub("the other ", _DETERMINER.sub("the ", phrase))
             is_clause = mention.type == "event" and (end < len(mention.text) or not phrase.startswith("the "))
             is_fit = not (is_clause or _UNFIT.search(phrase)) and PRONOUNS.keys().isdisjoint(phrase.lower().split())
         return Label(phrase, mention) if is_fit and 0 < len(phrase.split()) <= _LONGEST else None
@@ -114,6 +116,8 @@ def _end_of_label(mention: Mention) -> tuple[int, bool]:
     text, (head_start, head_end) = mention.text, (offset - mention.start for offset in head_of(mention))
     if not 0 <= head_start < head_end <= len(text):
         head_start = head_end = 0
+    if text[head_start:head_end].lower() in _BETWEEN_MEMBERS:
+        return len(text), True
     if kind_of(mention) != "name":
         end = _REST_OF_DESCRIPTION.match(text, head_end or len(text)).end()  # type: ignore[union-attr]
     else:
@@ -126,8 +130,9 @@ def _end_of_label(mention: Mention) -> tuple[int, bool]:
 
 
 def _fullness(label: Label) -> float:
-    """More of the name is better, words that only describe are worse, and so is a mention that may not belong."""
+    """More of the name is better, and a title counts half. Words that only describe are worse, as is doubt."""
     words = label.text.removeprefix("the ").split()
     capitalised = sum(word[0].isupper() for word in words)
+    titles = sum(word.lower().removesuffix(".") in TITLES for word in words)
     sureness = 1 if label.source.chain_score is None else label.source.chain_score
-    return min(capitalised, 3) - 1.1 * (len(words) - capitalised) + 4 * sureness
+    return min(capitalised - titles / 2, 3) - 1.1 * (len(words) - capitalised) + 4 * sureness

@@ -27,6 +27,7 @@ _NO_NOUN = re.compile(
     r"|(some|any|every|no)thing"
 )
 _CAUSES = re.compile(r"\b(lets?|ma[dk]es?|help(s|ed)?|saw|sees?|heard)\s+$")
+_AUXILIARY = re.compile(r"(?i)\b(do|did|will|wo|would|can?|could|shall|should|may|might|must)(n['’]t|not)?\s+$")
 _SENTENCE_START = re.compile(r"(?:\A|[.!?:]\W*\s|\n|[\"“])\W*\Z")
 
 
@@ -99,7 +100,7 @@ def check_confidence(confidence: float) -> None:
 def _checked(pronouns: Collection[str]) -> Pronoun:
     check_type(pronouns, Collection, "`pronouns`", "a list of pronouns")
     wanted = Pronoun.NONE
-    for pronoun in [pronouns] if isinstance(pronouns, str) else pronouns:
+    for pronoun in pronouns.split(",") if isinstance(pronouns, str) else pronouns:
         check_choice(word := str(pronoun).strip().lower(), CHOICES, "pronoun")
         wanted |= PRONOUNS[word]
     return wanted
@@ -131,17 +132,23 @@ class _Writer:
     def edit(self, pronoun: Mention, name: str) -> Edit:
         word, (start, end) = pronoun.text.lower(), pronoun.span
         opens_sentence = _SENTENCE_START.search(self.text[max(start - 8, 0) : start])
-        if pronoun.text[0].isupper() and (word != "i" or opens_sentence):
+        has_capital = not name.split()[0].islower()  # "eBay" stays so
+        if pronoun.text[0].isupper() and (word != "i" or opens_sentence) and not has_capital:
             name = name[0].upper() + name[1:]
         if word in _POSSESSIVE or (word == "her" and self._owns_something(pronoun)):
             return Edit(start, end, possessive(name, word))
         if word in ("i", "you", "we", "they", "he", "she", "it") and (match := _VERB.match(self.text, end)):
             verb = _SPELT_OUT.get(match[0][1:], match[0])
-            if word in ("i", "you"):
+            if word in ("i", "you") and not self._is_before_infinitive(pronoun):
                 verb = _SINGULAR.get(verb, verb)
             if verb != match[0]:
                 return Edit(start, match.end(), name + verb)
         return Edit(start, end, name)
+
+    def _is_before_infinitive(self, pronoun: Mention) -> bool:
+        """As in "Will you have time?" and "let you do it"."""
+        before = max(pronoun.start - 12, 0), pronoun.start
+        return any(verbs.search(self.text, *before) for verbs in (_AUXILIARY, _CAUSES))
 
     def _owns_something(self, her: Mention) -> bool:
         """Whether "her" is as in "her book", and not as in "ask her", "give her books" or "let her go"."""

@@ -18,8 +18,12 @@ def add_resolving(parser: ArgumentParser) -> None:
     help = f"how sure a chain must be for its pronouns to be replaced (default: {CONFIDENCE})"
     group.add_argument("--confidence", type=float, metavar="P", help=help)
     help = f"which to replace, among {','.join(CHOICES)} (default: {','.join(THIRD_PERSON)})"
-    group.add_argument("--pronouns", type=lambda listed: listed.replace(",", " ").split(), metavar="LIST", help=help)
+    group.add_argument("--pronouns", type=_words, action="extend", metavar="LIST", help=help)
     group.add_argument("--linked-only", action="store_true", default=None, help="only where the chain has an entity")
+
+
+def _words(listed: str) -> list[str]:
+    return listed.replace(",", " ").split()
 
 
 def resolving_settings(options: Namespace) -> dict[str, Any]:
@@ -42,7 +46,8 @@ def write_resolved(documents: Iterable[Document], stream: TextIO, options: Names
             changes = [
                 {"old": old, "new": new} for old, new in zip(revision.old_spans, revision.new_spans, strict=True)
             ]
-            stream.write(json_line({"id": document.id, "text": revision.text, "changes": changes}))
+            own = {"input_changes" if key == "changes" else key: value for key, value in document.extra.items()}
+            stream.write(json_line(own | {"id": document.id, "text": revision.text, "changes": changes}))
         else:
             text = revision.text.encode("utf-8", "replace").decode()  # half of a surrogate pair cannot be written
             stream.write("\n" * bool(number) + text + "\n" * (not text.endswith("\n")))

@@ -1,11 +1,12 @@
 """Changing a text, and following its offsets through the change."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from joint.document import Document, Mention, Span
+from joint.errors import JointError, check_type
 
 
 class Edit(NamedTuple):
@@ -27,15 +28,23 @@ class Revision:
                 self.old_spans.append((start, end))
                 self.new_spans.append((start + growth, start + growth + len(text)))
                 done, growth = end, growth + len(text) - (end - start)
-        self.text = "".join(pieces) + original[done:]
+        self.text, self._old_length = "".join(pieces) + original[done:], len(original)
 
     def to_new(self, span: Span) -> Span:
         """What is put in at its edge stays outside it. If it holds a part of an edit, it gets the whole."""
-        return _moved(span, self.old_spans, self.new_spans)
+        return _moved(_checked(span, self._old_length), self.old_spans, self.new_spans)
 
     def to_old(self, span: Span) -> Span:
         """It is empty if all of it was put in."""
-        return _moved(span, self.new_spans, self.old_spans)
+        return _moved(_checked(span, len(self.text)), self.new_spans, self.old_spans)
+
+
+def _checked(span: Span, length: int) -> Span:
+    check_type(span, Collection, "a span", "a pair of offsets")
+    start, end = span
+    if not 0 <= start <= end <= length:
+        raise JointError(f"({start}, {end}) is no span of a text of {length} characters")
+    return start, end
 
 
 def _moved(span: Span, sources: list[Span], targets: list[Span]) -> Span:

@@ -7,10 +7,10 @@ import regex
 
 from joint.document import Span
 
-_BREAK = r"[-‐\u00ad][ \t]*\r?\n[> \t]*|\u00ad"
-_BREAKS = regex.compile(_BREAK)
+BREAK = r"[-‐\u00ad][ \t]*\r?\n[> \t]*|\u00ad"
+_BREAKS = regex.compile(BREAK)
 _MARGIN = regex.compile(r"\n[> \t]*")
-_BROKEN = regex.compile(rf"(?<=(?<!\w)(\p{{L}}{{1,40}}))(?:{_BREAK})(?=(\p{{L}}{{1,40}}))")
+_BROKEN = regex.compile(rf"(?<=(?<!\w)(\p{{L}}{{1,40}}))(?:{BREAK})(?=(\p{{L}}{{1,40}}))")
 
 
 def unbroken(word: str) -> str:

@@ -42,6 +42,10 @@ def scored(marked, *chain_scores):
         ),
         ("[Ann] sold [her] book, so I let [her] go.", "Ann sold Ann's book, so I let Ann go."),
         ("[A dog] barked. [It] left.", "A dog barked. The dog left."),
+        ("One left. [Another pilot] stayed. [He] won.", "One left. Another pilot stayed. The other pilot won."),
+        ("[Few pilots] said [they] knew.", "Few pilots said they knew."),
+        ("I got [an iPad]. [It] broke.", "I got an iPad. The iPad broke."),
+        ("[eBay] grew. [It] hired.", "eBay grew. eBay hired."),
         ("[He] said [he] would.", "He said he would."),
     ],
 )
@@ -59,6 +63,7 @@ def test_a_chain_with_no_name_in_the_text_takes_its_entitys():
         ("[a pump that, uh, doesn't start]", "the pump"),
         ("[Berg] and [Ida\n> Berg's]", "Ida Berg"),
         ("[Jean-\nPaul van der Ber-\ngen], who", "Jean-Paul van der Bergen"),
+        ("[Mrs Berg] and [Ida Berg]", "Ida Berg"),
         ("[Conan O'Brien]", "Conan O'Brien"),
         ("[AT&T]", "AT&T"),
         ("[northern Italy]", "northern Italy"),
@@ -91,6 +96,26 @@ def test_a_persons_label_has_no_description(name, label):
     document = Document(name, mentions=[Mention(0, len(name), type="person", chain=0)], chains=[Chain(0)])
     label_chains(document)
     assert document.chains[0].label == label
+
+
+@pytest.mark.parametrize(
+    ("text", "head", "kind", "label"),
+    [
+        ("Lena Fisch-\ner", "Lena", "name", "Lena Fischer"),
+        ("Stock-\r\n> holm", "Stock-\r\n> holm", "name", "Stockholm"),
+        ("Peru and Chile", "and", None, "Peru and Chile"),  # CoNLL-U keeps the head, and not the kind
+        ("Ida, Ravi and Lena", ",", None, "Ida, Ravi and Lena"),
+    ],
+)
+def test_a_label_is_not_cut_at_its_head(text, head, kind, label):
+    start = text.index(head)
+    mention = Mention(0, len(text), chain=0, kind=kind, head=(start, start + len(head)))
+    assert Namer(Document(text, mentions=[mention])).label(0).text == label
+
+
+def test_a_verb_after_an_auxiliary_keeps_its_form():
+    document = annotated("[Ann]: Why wouldn't [I] do it? Will [I] have time? [I] do.")
+    assert document.resolved_text(pronouns="he,I") == "Ann: Why wouldn't Ann do it? Will Ann have time? Ann does."
 
 
 def test_an_owner_is_named_or_the_pronoun_stays():
@@ -129,14 +154,18 @@ def test_offsets_map_both_ways():
     resolved = annotated("[Ann Lee] sold [her] boat.").resolved()
     assert resolved.text[slice(*resolved.to_new((17, 21)))] == "boat"
     assert resolved.to_old((13, 22)) == (13, 16)
+    for bad in ((0, 99), (9, 2), 3):
+        with pytest.raises(JointError, match="span"):
+            resolved.to_old(bad)
 
 
 def test_the_command(joint, tmp_path, write_lines):
-    linked = write_lines("linked.jsonl", [annotated("[Ann] left. [She] ran.").to_dict()] * 2)
+    linked = write_lines("linked.jsonl", [annotated("[Ann] left. [She] ran.").to_dict() | {"page": 3}] * 2)
     assert joint("convert", linked, "--to", "resolved")[1] == "Ann left. Ann ran.\n\nAnn left. Ann ran.\n"
     assert joint("convert", linked, "--to", "resolved", "--pronouns", "he,it")[1].startswith("Ann left. She ran.")
     assert joint("convert", linked, "--to", "resolved", "-o", tmp_path / "out.jsonl")[0] == 0
     record = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])
-    assert record["changes"] == [{"old": [10, 13], "new": [10, 13]}]
+    assert record["changes"] == [{"old": [10, 13], "new": [10, 13]}] and record["page"] == 3
+    assert "Ann ran" in joint("convert", linked, "--to", "resolved", "--pronouns", "she", "--pronouns", "it")[1]
     assert "--confidence goes with --to resolved" in joint("convert", linked, "--confidence", "0.5")[2]
     assert "from 0 to 1" in joint("predict", linked, "--to", "resolved", "--confidence", "70")[2]
