@@ -4,11 +4,12 @@ Mentions, types, chains and quotes are kept. Links are not, since the corpora of
 """
 
 import argparse
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 from random import Random
+
+import regex
 
 from joint import Document, JointError, Linker, Mention, Quote, formats
 from joint.document import Layer
@@ -23,7 +24,9 @@ SHORTEST = 1500  # characters; less is mostly the remains of lists
 PRONOUN_WEIGHT = 200  # a passage with a "he" or "she" in every 50 words is five times as likely as one with none
 LABELS = ("{}: ", "{}: ", "[10:15] {}: ", "<{}> ")
 # What follows "singer" in "singer-songwriter Ida Berg, who …".
-_NAME_AFTER_ROLE = re.compile(r"(?:(?:[-/]| and )[a-z]+)* (?:Dr\.? )?([A-Z]\w*)\.?(?:[ -][A-Z]\w*\.?)*(?:,| \(|$)")
+_NAME_AFTER_ROLE = regex.compile(
+    r"(?:(?:[-/]| and )\p{Ll}+)* (?:Dr\.? )?(\p{Lu}\w*)\.?(?:[ -]\p{Lu}\w*\.?)*(?:,| \(|$)"
+)
 
 
 def excerpts(path: str, shortest: int) -> Iterator[Document]:

@@ -20,13 +20,16 @@ class Intake:
 
     def __iter__(self) -> Iterator[Document]:
         for file in self.files:
-            before = self.read
+            before, has_mentions = self.read, False
             try:
                 is_json = (self.options.format or formats.format_of(file)) == "jsonl"
                 keep = self.options.mentions == "given" or (self.options.mentions is None and is_json)
                 for document in read_file(file, self.options, self._skip):
                     self.read += 1
+                    has_mentions |= bool(document.mentions)
                     yield document if keep else document.unannotated()
+                if self.options.mentions == "given" and self.read > before and not has_mentions:
+                    self._say(f"{file} gives no mentions, so the model finds them")
             except JointError as error:
                 self._skip(error if self.read == before else JointError(f"{error}. The rest of the file is skipped"))
 
@@ -48,8 +51,11 @@ class Intake:
 
     def _skip(self, error: JointError) -> None:
         self.skipped += 1
+        self._say(str(error))
+
+    def _say(self, message: str) -> None:
         if not self.is_quiet:
-            print(f"joint: {error}", file=sys.stderr)
+            print(f"joint: {message}", file=sys.stderr)
 
     def conclude(self) -> int:
         """The exit status."""

@@ -40,6 +40,12 @@ def test_the_terminal_shows_text_as_text(joint, tmp_path):
     assert "[bold]" in shown and "[Warsaw]" in shown and "\x1b[2J" not in shown
 
 
+def test_asking_for_given_mentions_where_there_are_none_is_not_silent(joint, tmp_path):
+    (tmp_path / "a.txt").write_text("Marie Curie was born in Warsaw.")
+    status, output, message = joint("predict", tmp_path / "a.txt", "--mentions", "given")
+    assert status == 0 and json.loads(output)["mentions"] and "a.txt gives no mentions" in message
+
+
 def test_scoring_a_file_equals_scoring_the_model(joint, tmp_path):
     joint("predict", DEV, "--mentions", "find", "-o", tmp_path / "out.jsonl")
     from_file = json.loads(joint("evaluate", DEV, "--predictions", tmp_path / "out.jsonl", "--json")[1])

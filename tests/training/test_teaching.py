@@ -9,6 +9,7 @@ from scripts.teach import head_in_name
     ("text", "role", "head"),
     [
         ("singer Ida Berg", "singer", "Ida"),
+        ("singer Émile Roy", "singer", "Émile"),
         ("the singer-songwriter Ida Berg, who left", "singer", "Ida"),
         ("his sister Ida", "sister", "Ida"),
         ("the sister of Ida Berg", "sister", "sister"),
