@@ -31,6 +31,8 @@ data:
     - gum:train-open
     - gum:train-open
     - gum:train-open
+    # These have no links, and keep the chains from drifting.
+    - $JOINT_DATA/litbank/train.jsonl.gz
     - $JOINT_DATA/gap/gap-development.tsv
     - made.jsonl
   dev:
@@ -42,4 +44,4 @@ data:
   other_kbs: [wikipedia]
   batch_tokens: 900
 trainer:
-  max_steps: 700
+  max_steps: 3000
