@@ -1,6 +1,7 @@
 """What the mentions of a chain have said of it, and how two chains clash.
 
-Gender comes only from the text's own pronouns and titles. The traits have a fixed size, however long the chain.
+Gender comes only from the text's own pronouns, titles and nouns such as "mother".
+The traits have a fixed size, however long the chain.
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from joint.model.cast import Cast
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
 from joint.model.wording import name_around
-from joint.text.pronouns import PRONOUNS, TITLES, Pronoun
+from joint.text.pronouns import GENDERED_NOUNS, PRONOUNS, TITLES, Pronoun
 
 Name = tuple[str, ...]
 
@@ -129,7 +130,7 @@ def traits_of(mentions: Mentions, links: TopLinks, cast: Cast, inputs: Inputs) -
 
 @dataclass
 class _Said:
-    pronoun: int  # that its title calls for
+    pronoun: int  # that its title or its noun calls for
     name: Name
 
 
@@ -137,7 +138,8 @@ def _said(head: int, first: int, last: int, is_name: bool, inputs: Inputs) -> _S
     words, keys = inputs.words, inputs.keys
     if not is_name:  # though "version 2" names one version
         is_numbered = head < last and words[head + 1][0].isdigit()
-        return _Said(0, (keys[head], words[head + 1]) if is_numbered and keys[head] else ())
+        pronoun = GENDERED_NOUNS.get(keys[head], Pronoun.NONE).value
+        return _Said(pronoun, (keys[head], words[head + 1]) if is_numbered and keys[head] else ())
     first, last = max(first, head - _REACH), min(last, head + _REACH)
     first = next((word + 1 for word in range(head - 1, first - 1, -1) if words[word] in _ENDS_NAME), first)
     last = next((word - 1 for word in range(head + 1, last + 1) if words[word] in _ENDS_NAME), last)

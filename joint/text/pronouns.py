@@ -1,4 +1,4 @@
-"""English personal pronouns and titles: the closed classes of words that say who can be meant."""
+"""English personal pronouns, titles and words of kinship: the closed classes of words that say who can be meant."""
 
 from enum import IntFlag
 
@@ -43,3 +43,11 @@ TITLES = _by_word(
     }
 )
 """Words before a name that are no part of it, with the pronoun that each calls for. King County calls for none."""
+GENDERED_NOUNS = _by_word(
+    {
+        Pronoun.HE: "man boy gentleman father dad son brother husband boyfriend uncle nephew grandfather grandson",
+        Pronoun.SHE: """woman girl lady mother mom mum daughter sister wife girlfriend aunt niece grandmother
+            granddaughter""",
+    }
+)
+"""Nouns whose very meaning calls for a pronoun. No job is among them."""

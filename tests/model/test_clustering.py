@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from joint import Document, Mention
+from joint.chains.alignment import kind_of
 from joint.document import KINDS
 from joint.model.antecedents import Antecedents
 from joint.model.candidates import TopLinks
@@ -15,7 +16,6 @@ from joint.model.clustering import ChainDecoder
 from joint.model.coordination import find_groups
 from joint.model.mentions import Mentions
 from joint.model.traits import NO_TRAITS, traits_of
-from joint.text.pronouns import PRONOUNS
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def chains(linker):
             given += [Mention(len(text), len(text) + len(part))] * (number % 2)
             text += part
         inputs, count = preprocess(Document(text, mentions=given), False), len(given)
-        kinds = [KINDS.index("pronoun" if m.text.lower() in PRONOUNS else "name") for m in given]
+        kinds = [KINDS.index(kind_of(mention)) for mention in given]
         spans, zeros = inputs.given_spans, torch.zeros(count)
         one_hot, never = torch.eye(3)[kinds], zeros > 0
         mentions = Mentions(spans, zeros.long(), zeros, zeros, one_hot, zeros, spans[:, 0], never, never, never)
@@ -48,6 +48,8 @@ def chains(linker):
         ("[Ida Berg] rowed; [she] met [Olav Berg], and [he] waved.", [0, 0, 1, 1]),
         ("[Ms Okoro] rang and [Mr Okoro] wrote.", [0, 1]),
         ("[Ms Okoro] rang and [he] wrote.", [0, 1]),
+        ("Her [aunt] rang, her [uncle] wrote, and [he] waved.", [0, 1, 1]),
+        ("Her [aunt] rang; the [nurse] wrote; [she] came.", [0, 0, 0]),
         ("[Ravi Shah] rang and [Ravi Menon] wrote.", [0, 1]),
         ("[Berth 7] is free and [Berth 9] is not.", [0, 1]),
         ("[Berg] rang; [Ida Berg] wrote; [Olav Berg] came.", [0, 0, 1]),
