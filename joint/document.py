@@ -150,8 +150,7 @@ class Document:
 
     def __post_init__(self) -> None:
         self._check_types()
-        if len(self.text) > MAX_CHARACTERS:
-            raise JointError(f"a document may have {MAX_CHARACTERS:,} characters; split this one")
+        check_length(len(self.text))
         if self.mentions:
             self.layers = frozenset({*(self.layers or self._shown_layers()), Layer.MENTIONS})
         if sum(m.end - m.start for m in self.mentions if m.end <= len(self.text)) > _DEEPEST * (len(self.text) + 100):
@@ -240,6 +239,11 @@ class Document:
     def unsegmented(self) -> "Document":
         """The document without its words, sentences and speakers, as raw text comes."""
         return replace(self, words=None, sentences=None, speakers=None)
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise JointError(f"a document may have {MAX_CHARACTERS:,} characters; split this one")
 
 
 def is_scored(mention: Mention, gold: Document) -> bool:

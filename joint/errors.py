@@ -32,3 +32,24 @@ def located(place: str, on_error: OnError = stop) -> Iterator[None]:
         yield
     except JointError as error:
         on_error(JointError(f"{place}: {error}"))
+
+
+@contextmanager
+def blaming(fault: str) -> Iterator[None]:
+    """For a library's parser, which may raise anything at a damaged file."""
+    try:
+        yield
+    except JointError:
+        raise
+    except Exception as error:
+        raise JointError(f"{fault} ({str(error) or type(error).__name__})") from None
+
+
+@contextmanager
+def needing(extra: str, task: str) -> Iterator[None]:
+    """Around the imports of an optional extra."""
+    try:
+        yield
+    except ImportError as error:
+        advice = f"install joint with its extra: pip install '.[{extra}]'"
+        raise JointError(f"{task} needs {error.name}; {advice}") from None

@@ -20,6 +20,10 @@ from joint.errors import JointError, OnError, check_type, stop
 
 AnyPath = str | os.PathLike
 STDIN = "-"
+MAX_BYTES = 500_000_000
+"""Of what is read at once, unpacked: a line, or a file that is one document."""
+MAX_MARKUP = 100_000_000
+"""The same for what is slow to parse: a page, a message, or the XML of an Office file."""
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 _COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -41,6 +45,11 @@ def extension(path: str | Path) -> str:
     return (name.with_suffix("") if name.suffix in _COMPRESSIONS else name).suffix
 
 
+def natural_key(name: object) -> str:
+    """For sorting, with 2 before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(name))
+
+
 def opener_of(path: str | Path) -> Any:
     return _COMPRESSIONS.get(Path(path).suffix.lower(), open)
 
@@ -56,6 +65,14 @@ def open_bytes(path: str | Path) -> Iterator[BinaryIO]:
         raise JointError(f"{display_name(path)}: {reason}") from None
 
 
+def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
+    with open_bytes(path) as stream:
+        content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise JointError(f"{display_name(path)}: holds or expands to over {limit:,} bytes; split it")
+    return content
+
+
 @contextmanager
 def open_text(path: str | Path, errors: str = "strict") -> Iterator[TextIO]:
     """Open UTF-8 text with its line ends untouched."""
@@ -64,6 +81,19 @@ def open_text(path: str | Path, errors: str = "strict") -> Iterator[TextIO]:
             yield stream
         except UnicodeDecodeError:
             raise JointError(f"{display_name(path)}: not UTF-8 text; save it as UTF-8") from None
+
+
+def start_of(stream: TextIO) -> bytes:
+    """Its first bytes, which are still there to be read."""
+    return stream.buffer.peek(8)[:8] if hasattr(stream.buffer, "peek") else b""
+
+
+def lines_of(stream: TextIO, name: str) -> Iterator[str]:
+    """With their ends. A small compressed file can hold a line that would fill the memory."""
+    for number, line in enumerate(iter(lambda: stream.readline(MAX_BYTES + 1), ""), 1):
+        if len(line) > MAX_BYTES:
+            raise JointError(f"{name}:{number}: the line holds or expands to over {MAX_BYTES:,} characters; split it")
+        yield line
 
 
 def is_utf8(text: str, place: str, on_error: OnError = stop) -> bool:
@@ -87,7 +117,7 @@ def read_lines(path: str | Path, on_error: OnError = stop) -> Iterator[tuple[str
     """Yield each line's place (`file:line`) and its text without the line end."""
     name = display_name(path)
     with open_text(path, "surrogateescape") as stream:
-        for number, line in enumerate(stream, 1):
+        for number, line in enumerate(lines_of(stream, name), 1):
             # On the first line, a bad byte means that the whole file is in another encoding.
             if is_utf8(line, place := f"{name}:{number}", on_error if number > 1 else stop):
                 yield place, line.rstrip("\r\n")
@@ -105,7 +135,10 @@ def read_json_lines(path: str | Path, on_error: OnError = stop) -> Iterator[tupl
 
 def _items(path: str | Path) -> Iterator[tuple[str, Any]]:
     with open_text(path) as stream:
-        whole = parse_json(stream.read(), str(path))
+        text = stream.read(-1 if opener_of(path) is open else MAX_BYTES)
+        if stream.read(1):
+            raise JointError(f"{path}: expands to over {MAX_BYTES:,} characters; unpack it, or use JSON Lines")
+    whole = parse_json(text, str(path))
     for number, record in enumerate(whole if isinstance(whole, list) else [whole], 1):
         yield f"{path}: item {number}", record
 

@@ -3,7 +3,7 @@ import sys
 from argparse import Namespace
 
 from joint.cli.options import Commands, add_model, load_linker
-from joint.errors import JointError
+from joint.errors import JointError, needing
 
 _LOOPBACK = ("127.0.0.1", "localhost")
 
@@ -17,12 +17,10 @@ def register(commands: Commands) -> None:
 
 
 def run(options: Namespace) -> None:
-    try:
+    with needing("serve", "serving"):
         import uvicorn
 
         from joint.apps.server import create_app
-    except ModuleNotFoundError as error:
-        raise JointError(f"serving needs {error.name}; install joint with its extra: pip install '.[serve]'") from None
 
     try:
         family = socket.AF_INET6 if ":" in options.host else socket.AF_INET

@@ -6,31 +6,29 @@ from pathlib import Path
 
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
-from joint.files import extension, first_lines
-from joint.formats import aida, gap, hipe, jsonl, text
+from joint.files import STDIN, extension, first_lines, natural_key
+from joint.formats import aida, gap, hipe, text
+from joint.formats.unreadable import refuse_by_name
 
-READABLE = (
-    "text",
-    "jsonl",
-    "conllu",
-    "conll2012",
-    "aida",
-    "nif",
-    "inline",
-    "hipe",
-    "gap",
-    "ctm",
-    "nlp",
-    "csv",
-    "parquet",
-)
+TABLES = ("csv", "xlsx", "parquet")
+PLAIN = ("text", "eml", "mbox", "html", "docx", "pdf", "subtitles", *TABLES)
+"""The formats of texts that nobody has annotated."""
+READABLE = (*PLAIN, "jsonl", "conllu", "conll2012", "aida", "nif", "inline", "hipe", "gap", "ctm", "nlp")
+SOURCE_FILE = "source_file"
+"""The field of a document that names the file that its text came from."""
 _HIDDEN_BY_WINDOWS = ("desktop.ini", "thumbs.db")
 _EXTENSIONS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
-    **dict.fromkeys([".csv", ".tsv", ".xlsx", ".xls", ".ods"], "csv"),
+    **dict.fromkeys([".csv", ".tsv"], "csv"),
+    **dict.fromkeys([".xlsx", ".xlsm"], "xlsx"),
+    **dict.fromkeys([".docx", ".docm", ".dotx"], "docx"),
+    **dict.fromkeys([".mbox", ".mbx"], "mbox"),
+    **dict.fromkeys([".srt", ".vtt"], "subtitles"),
     **dict.fromkeys([".ttl", ".nif"], "nif"),
-    **dict.fromkeys([".html", ".htm"], "html"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
     **dict.fromkeys([".ne", ".inline"], "inline"),
+    ".eml": "eml",
+    ".pdf": "pdf",
     ".ctm": "ctm",
     ".nlp": "nlp",
     ".conllu": "conllu",
@@ -53,16 +51,14 @@ def format_of(path: str | Path) -> str:
             return "hipe"
         if gap.is_header(line):
             return "gap"
-    format = format_by_name(path)
-    if format == "html":
-        raise JointError(f"{path}: HTML is not read; extract its text, or pass --from text to link the markup too")
-    return format
+    return format_by_name(path)
 
 
 def files_in(folder: Path) -> list[Path]:
-    """The files at any depth, less hidden ones."""
+    """The files at any depth, with 2 before 10, less hidden ones and Office's lock files."""
     files = (path for path in folder.rglob("*") if path.is_file() and path.name.lower() not in _HIDDEN_BY_WINDOWS)
-    return sorted(path for path in files if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    shown = (path for path in files if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts))
+    return sorted(shown, key=lambda path: [(natural_key(part), part) for part in path.parts])
 
 
 def read(
@@ -70,13 +66,25 @@ def read(
 ) -> Iterator[Document]:
     """Stream the documents of a file. Its extension gives the format, unless `format` does.
 
-    `on_error` gets the bad lines of JSON Lines and the bad rows of tables. Other faults end the file.
+    `on_error` gets the bad lines of JSON Lines, rows of tables and messages of mailboxes. Other faults end the file.
     """
-    format = format or format_of(path)
-    if format in ("csv", "parquet"):
-        return text.read_table(path, format, columns or {}, on_error)
+    if format is None:
+        refuse_by_name(path)
+        format = format_of(path)
+    documents = _read(path, format, columns or {}, on_error)
+    return _with_source(documents, str(path)) if format in PLAIN and str(path) != STDIN else documents
+
+
+def _read(path: str | Path, format: str, columns: Mapping[str, str], on_error: OnError) -> Iterator[Document]:
+    if format in TABLES:
+        return text.read_table(path, format, columns, on_error)
     if columns:
-        raise JointError(f"{path}: only CSV, TSV and Parquet files have columns to choose from")
-    if format == "jsonl":
-        return jsonl.read(path, on_error)
-    return import_module(f"joint.formats.{format}").read(path)  # on demand, since some need slow imports
+        raise JointError(f"{path}: only CSV, TSV, Excel and Parquet files have columns to choose from")
+    module = import_module(f"joint.formats.{format}")  # on demand, since some need slow imports
+    return module.read(path, on_error) if format in ("jsonl", "mbox") else module.read(path)
+
+
+def _with_source(documents: Iterator[Document], file: str) -> Iterator[Document]:
+    for document in documents:
+        document.extra.setdefault(SOURCE_FILE, file)
+        yield document

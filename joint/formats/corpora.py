@@ -28,7 +28,7 @@ def corpus_files(source: str) -> list[Path]:
     path = Path(source) if source == STDIN else expand(source)
     if not path.is_dir():
         return [path]
-    if files := [file for file in formats.files_in(path) if formats.format_of(file) not in ("text", "csv")]:
+    if files := [file for file in formats.files_in(path) if formats.format_of(file) not in formats.PLAIN]:
         return files
     raise JointError(f"{source}: holds no annotated file, such as .jsonl or .conllu")
 

@@ -11,7 +11,7 @@ from rdflib.term import Node
 
 from joint.document import Document, Layer, Mention
 from joint.errors import JointError, located
-from joint.files import display_name, open_text
+from joint.files import display_name, natural_key, open_text
 
 NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 ITS = Namespace("http://www.w3.org/2005/11/its/rdf#")
@@ -38,7 +38,7 @@ def parse(turtle: str) -> Graph:
 
 def documents_of(graph: Graph) -> dict[Node, Document]:
     """By context, in the natural order of their IRIs: a graph has no order of its own."""
-    contexts = sorted(set(graph.subjects(NIF.isString)), key=_natural_order)
+    contexts = sorted(set(graph.subjects(NIF.isString)), key=natural_key)
     if not contexts:
         raise JointError("holds no NIF context (nothing has nif:isString)")
     if orphaned := set(graph.objects(None, NIF.referenceContext)) - set(contexts):
@@ -54,10 +54,6 @@ def documents_of(graph: Graph) -> dict[Node, Document]:
             text = str(graph.value(context, NIF.isString))
             documents[context] = Document(text, id, mentions, layers=_LAYERS if is_annotated else frozenset())
     return documents
-
-
-def _natural_order(node: Node) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(node))
 
 
 def _phrases(graph: Graph, context: Node) -> list[Node]:

@@ -3,20 +3,35 @@
 import csv
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from joint.errors import JointError, OnError, stop
-from joint.files import display_name, extension, is_utf8, open_bytes, open_text
+from joint.files import display_name, extension, is_utf8, lines_of, open_bytes, open_text, start_of
+from joint.formats.unreadable import refuse_by_start
 
 Rows = Iterator[tuple[str, dict[str, Any]]]
 """Each row's place, and its values by column."""
 
 HOW_TO_MAP = "--column FIELD=COLUMN (in Python, `columns`)"
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 50
-_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
+HEADER_WITHIN = 50
+
+
+class Header:
+    def __init__(self, place: str, cells: list[str]) -> None:
+        self.titles = [cell.strip() for cell in cells]
+        folded = [fold(title) for title in self.titles if title]
+        if twice := [column for column in folded if folded.count(column) > 1]:
+            raise JointError(f"{place}: two columns are called {twice[0]!r}")
+
+    def row(self, cells: list[str]) -> dict[str, Any]:
+        """Empty for a blank row, and for the header again, as in joined exports."""
+        if not any(map(str.strip, cells)) or [cell.strip().lstrip("\ufeff") for cell in cells] == self.titles:
+            return {}
+        padded = enumerate(zip_longest(self.titles, cells, fillvalue=""), 1)
+        return {title or f"column {number}": cell for number, (title, cell) in padded if title or cell.strip()}
 
 
 def fold(column: str) -> str:
@@ -43,31 +58,23 @@ def read_csv(
 ) -> Rows:
     """The header is the first row that has the `needed` columns, whatever separates them."""
     name = display_name(path)
-    if extension(path) in _WORKBOOKS:
-        raise JointError(f"{name}: save the sheet as CSV (UTF-8) first")
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
     with open_text(path, "surrogateescape") as stream:
-        top = list(islice(stream, _HEADER_WITHIN))
+        refuse_by_start(start_of(stream), path)
+        lines = lines_of(stream, name)
+        top = list(islice(lines, HEADER_WITHIN))
         skipped, separator = _find_header(top, needed, "\t" if extension(path) == ".tsv" else ",", name)
-        records = _records(chain(top[skipped:], stream), separator, name, skipped, on_error)
-        place, cells = next(records, (name, []))
-        header = [cell.strip() for cell in cells]
-        folded = [fold(column) for column in header if column]
-        if twice := [column for column in folded if folded.count(column) > 1]:
-            raise JointError(f"{place}: two columns are called {twice[0]!r}")
-        columns = [column or f"column {number}" for number, column in enumerate(header, 1)]
-        european = [column for column in header if separator == ";" and fold(column) in map(fold, numbers)]
+        records = _records(chain(top[skipped:], lines), separator, name, skipped, on_error)
+        header = Header(*next(records, (name, [])))
+        width = len(header.titles)
+        european = [title for title in header.titles if separator == ";" and fold(title) in map(fold, numbers)]
         for place, cells in records:
             if not is_utf8("".join(cells), place, on_error):
                 continue
-            if any(map(str.strip, cells[len(header) :])):
+            if any(map(str.strip, cells[width:])):
                 advice = f"put a cell that holds {separator!r} in double quotes"
-                on_error(JointError(f"{place}: {len(cells)} cells for {len(header)} columns; {advice}"))
-                continue
-            is_header_again = [cell.strip().lstrip("\ufeff") for cell in cells] == header  # as in joined exports
-            if any(map(str.strip, cells)) and not is_header_again:
-                padded = zip(header, columns, chain(cells, [""] * len(header)), strict=False)
-                row = {column: cell for titled, column, cell in padded if titled or cell}
+                on_error(JointError(f"{place}: {len(cells)} cells for {width} columns; {advice}"))
+            elif row := header.row(cells):
                 yield place, row | {column: _european(row[column], place) for column in european}
 
 
@@ -108,11 +115,11 @@ def _find_header(lines: list[str], needed: Collection[str], usual: str, name: st
         default=(0, "", []),
     )
     is_utf8("".join(cells), f"{name}:{number + 1}")
-    _check_columns(cells, needed, f"{name}:{number + 1}")
+    check_columns(cells, needed, f"{name}:{number + 1}")
     return number, separator
 
 
-def _check_columns(found: list[str], needed: Collection[str], place: str) -> None:
+def check_columns(found: list[str], needed: Collection[str], place: str) -> None:
     if missing := [column for column in needed if fold(column) not in map(fold, found)]:
         shown = ", ".join(f"{column!r:.40}" for column in found if column) or "none"
         raise JointError(f"{place}: no column {missing[0]!r} (found {shown}); name yours with {HOW_TO_MAP}")
@@ -155,7 +162,7 @@ def read_parquet(path: str | Path, needed: Collection[str]) -> Rows:
     with open_bytes(path) as stream:
         try:
             table = ParquetFile(stream)
-            _check_columns(table.schema_arrow.names, needed, str(path))
+            check_columns(table.schema_arrow.names, needed, str(path))
             batches = table.iter_batches(1000)
             rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
             for number, row in enumerate(rows, 1):

@@ -1,19 +1,22 @@
 """Texts with no annotation: a file, or a table with a column of them."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from joint.document import MAX_CHARACTERS, Document
 from joint.errors import JointError, OnError, located
-from joint.files import display_name, open_text
-from joint.formats import jsonl
+from joint.files import display_name, open_text, start_of
+from joint.formats import jsonl, xlsx
 from joint.formats.fields import Fields
 from joint.formats.tables import read_csv, read_parquet, renamed
+from joint.formats.unreadable import refuse_by_start
 
 
 def read(path: str | Path) -> Iterator[Document]:
     with open_text(path) as stream:
+        refuse_by_start(start_of(stream), path)
         text = stream.read(MAX_CHARACTERS + 1)  # enough for Document to refuse it
     if "\0" in text:
         raise JointError(f"{display_name(path)}: not UTF-8 text (it holds NUL bytes); save it as UTF-8")
@@ -24,7 +27,8 @@ def read(path: str | Path) -> Iterator[Document]:
 def read_table(path: str | Path, format: str, columns: Mapping[str, str], on_error: OnError) -> Iterator[Document]:
     """A document a row."""
     needed = list({"text": "text", **columns}.values())
-    for place, row in read_parquet(path, needed) if format == "parquet" else read_csv(path, needed, on_error=on_error):
+    read_rows = {"csv": partial(read_csv, on_error=on_error), "xlsx": xlsx.read_rows, "parquet": read_parquet}[format]
+    for place, row in read_rows(path, needed):  # type: ignore[operator]
         with located(place, on_error):
             yield _document(row, columns)
 

@@ -7,6 +7,7 @@ from typing import TextIO
 
 from joint.document import Document, Layer
 from joint.errors import JointError
+from joint.formats import SOURCE_FILE
 from joint.formats.grid import one_line
 from joint.formats.validation import TAXONOMY
 from joint.text.nesting import depths
@@ -32,7 +33,7 @@ _CONTENTS: dict[str, Callable[[Document], object]] = {
     "members of groups": lambda d: any(chain.members for chain in d.chains),
     "spacing": lambda d: not d.words or one_line(d.text) != d.text or d.text.count(" ") + 1 != len(d.words),
     "that only some mentions are marked": lambda d: d.layers & {Layer.NAMES_ONLY, Layer.PARTIAL},
-    "your own fields": lambda d: d.extra.keys() - {TAXONOMY} or any(m.extra for m in d.mentions),
+    "your own fields": lambda d: d.extra.keys() - {TAXONOMY, SOURCE_FILE} or any(m.extra for m in d.mentions),
 }
 _DEEP, _SOME = "mentions nested three deep", "that only some mentions are marked"
 _STRUCTURE = {"types", "components", "metonymy", _SOME}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from joint.document import Document
 
 FIELDS = ("id", "name", "description", "aliases", "popularity", "redirects", "wikidata", "url")
-FORMATS = ("csv", "jsonl", "parquet", "wikipedia", "wikidata", "articles")
+FORMATS = ("csv", "xlsx", "jsonl", "parquet", "wikipedia", "wikidata", "articles")
 
 
 @dataclass

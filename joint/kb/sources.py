@@ -11,7 +11,9 @@ import numpy as np
 
 from joint.errors import JointError, check_type, located
 from joint.files import STDIN, extension, first_lines, read_json_lines
+from joint.formats import xlsx
 from joint.formats.tables import HOW_TO_MAP, Rows, fold, is_data_frame, read_csv, read_parquet, renamed
+from joint.formats.unreadable import refuse_by_name
 from joint.kb.bundled import BUNDLED, is_bundled
 from joint.kb.entities import SCHEMA, Entity, from_record
 from joint.kb.importers import articles, wikidata
@@ -96,6 +98,8 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
                 yield from _mapped(read_json_lines(source), options)
             case "parquet":
                 yield from _mapped(read_parquet(source, needed), options)
+            case "xlsx":
+                yield from _mapped(xlsx.read_rows(source, needed), options)
             case _:
                 yield from _mapped(read_csv(source, needed, [options.columns.get("popularity", "popularity")]), options)
     if dumps:  # together, since links and redirects cross the parts of a dump
@@ -133,6 +137,9 @@ def _format_of(source: str, is_mapped: bool) -> str:
     suffix = extension(source)
     if source.startswith(articles.HUB) or Path(source).is_dir():
         return "articles"
+    refuse_by_name(source)
+    if suffix in (".xlsx", ".xlsm"):
+        return "xlsx"
     if suffix == ".parquet":
         return "articles" if not is_mapped and articles.has_layout(source) else "parquet"
     if suffix.startswith(".xml"):  # the parts of a dump end as in `.xml-p1p41242`

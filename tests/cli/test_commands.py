@@ -94,7 +94,7 @@ def test_an_output_is_not_replaced_by_an_empty_one(joint, tmp_path, write_lines)
         (["predict", ".", "-o", "typo.yaml"], "is also an input"),
         (["convert", "typo.yaml", "-o", "typo.yaml"], "is also an input"),
         (["convert", DEV, "-o", "new/"], "give a file name"),
-        (["convert", "page.html"], "HTML is not read"),
+        (["convert", "page.rtf"], "save it as .docx"),
         (["refine", "other.jsonl"], "has no links to refine"),
         (["train", "--config", "typo.yaml"], "windw"),
         (["train", "--model.fusion", "median"], "fusion"),
@@ -106,7 +106,7 @@ def test_a_mistake_gets_one_message(joint, tmp_path, monkeypatch, arguments, mes
     monkeypatch.chdir(tmp_path)
     (tmp_path / "cut.ckpt").write_bytes(RELEASED_CHECKPOINT.read_bytes()[:100_000])
     (tmp_path / "typo.yaml").write_text("model:\n  windw: 128\n")
-    (tmp_path / "page.html").write_text("<p>Paris</p>")
+    (tmp_path / "page.rtf").write_text("{\\rtf1 Paris}")
     (tmp_path / "other.jsonl").write_text('{"text": "Paris", "entities": [[0, 5]]}')
     status, output, messages = joint(*arguments)
     assert (status, output) == (1, "") and message in messages and messages.count("joint: ") == 1
