@@ -6,8 +6,9 @@ The names exported here are the public interface, as far as docs/api.md describe
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from joint.api import evaluate, read, write
+from joint.api import entities, evaluate, read, to_frame, write
 from joint.apps import viewer as _viewer
+from joint.chains import chunks as _chunks
 from joint.chains import resolving as _resolving
 from joint.document import Candidate, Chain, Document, Mention, Quote
 from joint.errors import JointError
@@ -33,8 +34,10 @@ __all__ = [
     "Linker",
     "Mention",
     "Quote",
+    "entities",
     "evaluate",
     "read",
+    "to_frame",
     "write",
 ]
 
@@ -42,6 +45,7 @@ Document.to_dict = _jsonl.to_record
 Document.from_dict = staticmethod(_jsonl.from_record)
 Document.resolved = _resolving.resolved
 Document.resolved_text = _resolving.resolved_text
+Document.chunks = _chunks.chunks
 Document._repr_html_ = _viewer.frame
 
 # Importing torch takes seconds, which `joint --help` and the file formats should not pay.

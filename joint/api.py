@@ -1,4 +1,4 @@
-"""`joint.read`, `joint.write` and `joint.evaluate`. The commands share their parts."""
+"""The functions of the package itself, such as `joint.read`. The commands share their parts."""
 
 import os
 import warnings
@@ -8,19 +8,23 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from joint import formats
 from joint.apps import viewer
+from joint.chains.reconciling import reconciled
 from joint.document import LINKS, Document, Layer
 from joint.errors import JointError, check_choice, check_type
 from joint.evaluation.pairing import pair_up
-from joint.files import AnyPath, as_path, open_output
-from joint.formats import writing
+from joint.files import AnyPath, as_path, extension, open_output
+from joint.formats import mentions, writing
 from joint.formats.corpora import files_named, read_gold, read_predictions
+from joint.formats.sheets import SHEETS, as_frame, write_rows
 from joint.formats.validation import warn_of_faults
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from joint.inference.knowledge_base import KnowledgeBase
     from joint.inference.linker import Linker
 
-WRITABLE = (*writing.WRITABLE, "html")
+WRITABLE = (*writing.WRITABLE, "html", *SHEETS)
 
 
 def read(source: AnyPath, *, format: str | None = None, columns: Mapping[str, str] | None = None) -> Iterator[Document]:
@@ -53,7 +57,9 @@ def write(documents: Document | Iterable[Document], path: AnyPath, *, format: st
 def output_format(path: str | Path, asked: str | None) -> str:
     if asked:
         return asked
-    format = formats.format_by_name(path)
+    format = "tsv" if extension(path) == ".tsv" else formats.format_by_name(path)
+    if extension(path) in (".xls", ".ods"):
+        format = "xlsx"
     if format not in (*WRITABLE, "text"):
         raise JointError(f"{path}: cannot write {format}; choose a format from {', '.join(WRITABLE)}")
     return "jsonl" if format == "text" else format
@@ -63,9 +69,29 @@ def write_to(stream: TextIO, documents: Iterable[Document], format: str) -> str 
     """Return a message about what was left out, if anything was."""
     if format == "html":
         stream.write(viewer.page(documents))
+    elif format in SHEETS:
+        write_rows(mentions.mention_rows(map(reconciled, documents)), mentions.COLUMNS, format, stream)
     elif lost := writing.write(documents, format, stream):
         return f"Left out, since {format} cannot hold them: {', '.join(lost)}."
     return None
+
+
+def to_frame(documents: Document | Iterable[Document]) -> "pd.DataFrame":
+    """A row for each mention, with its link and its sentence."""
+    return as_frame(
+        mentions.mention_rows(map(reconciled, _each_document(documents, "the documents"))), mentions.COLUMNS
+    )
+
+
+def entities(documents: Document | Iterable[Document], *, unknown: bool = False) -> "pd.DataFrame":
+    """A row for each linked entity, with its counts. With `unknown`, one for each name that the KB lacks."""
+    from joint.chains import census
+    from joint.chains.unknown import COLUMNS, unknown_rows
+
+    checked = map(reconciled, _each_document(documents, "the documents"))
+    return (
+        as_frame(unknown_rows(checked), COLUMNS) if unknown else as_frame(census.entity_rows(checked), census.COLUMNS)
+    )
 
 
 def evaluate(

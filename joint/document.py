@@ -32,6 +32,7 @@ class Layer(StrEnum):
     TYPES = "types"
     STRUCTURE = "structure"  # components and metonymy
     QUOTES = "quotes"
+    REVIEWED = "reviewed"  # it is a model's output, of which only what a person has checked counts as gold
 
 
 @dataclass(kw_only=True)
@@ -77,6 +78,10 @@ class Mention(Named):
     """In a given mention: the ids of the only entities that it may link to."""
     chain_score: float | None = field(default=None, repr=False)
     """The probability that it belongs in its chain."""
+    confirmed: bool = field(default=False, repr=False)
+    """A person has checked its link and its chain."""
+    placed: bool = field(default=False, repr=False)
+    """A person has put it in its chain, whatever that links to."""
 
     @property
     def span(self) -> Span:
@@ -140,12 +145,15 @@ class Document:
     components: list[Mention] = field(default_factory=list, repr=False)
     """Typed parts of mentions, such as a first name. They are never chained or linked."""
     quotes: list[Quote] = field(default_factory=list, repr=False)
+    rejected_spans: list[Span] = field(default_factory=list, repr=False)
+    """Spans that a person has said are no mentions."""
 
     # The layers above provide these methods. `joint/__init__.py` attaches them, so that no import points up.
     to_dict: ClassVar[Callable[["Document"], dict[str, Any]]]
     from_dict: ClassVar["staticmethod[[dict[str, Any]], Document]"]
     resolved: ClassVar[Callable[..., Any]]
     resolved_text: ClassVar[Callable[..., str]]
+    chunks: ClassVar[Callable[..., list[Any]]]
     _repr_html_: ClassVar[Callable[["Document"], str]]
 
     def __post_init__(self) -> None:
@@ -173,6 +181,10 @@ class Document:
             if mention.candidates is not None:
                 check_type(mention.candidates, list | tuple | set, "a mention's `candidates`", "a list of ids")
                 mention.candidates = list(map(str, mention.candidates))
+        if self.rejected_spans or any(mention.confirmed or mention.placed for mention in self.mentions):
+            self.layers = frozenset({*self.layers, Layer.MENTIONS, Layer.REVIEWED})
+        for span in self.rejected_spans:
+            self._check_span("rejected span", span)
         if self.quotes:
             self.layers = frozenset({*self.layers, Layer.QUOTES})
         for quote in self.quotes:
@@ -229,7 +241,7 @@ class Document:
 
     def unannotated(self) -> "Document":
         """The text and its segmentation."""
-        return replace(self, mentions=[], chains=[], components=[], quotes=[], layers=frozenset())
+        return replace(self, mentions=[], chains=[], components=[], quotes=[], rejected_spans=[], layers=frozenset())
 
     def unlabelled(self) -> "Document":
         """The text, its segmentation and the spans, chains and given candidates of its mentions."""

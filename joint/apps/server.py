@@ -2,20 +2,20 @@
 
 import threading
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.exceptions import RequestValidationError
-from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict, Field
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from joint.apps import viewer
+from joint.apps.web import json_response, make_app
 from joint.document import LINKS, Chain, Document, Layer, Mention
 from joint.errors import JointError
 from joint.formats import jsonl, nif
+from joint.inference.knowledge_base import KnowledgeBase
 from joint.inference.linker import Linker
 from joint.inference.strategies import STRATEGIES
 
@@ -67,13 +67,10 @@ class Linked(BaseModel):
     layers: list[Layer]
 
 
-def create_app(linker: Linker, hosts: Sequence[str] = ("*",)) -> FastAPI:
+def create_app(linker: Linker, hosts: Sequence[str] = ("*",), kb_name: str = "") -> FastAPI:
     """`hosts` are the names that it answers to."""
     limits = ", ".join(f"{limit:,} {name}" for name, limit in LIMITS.items())
-    # FastAPI's documentation pages load outside assets; /openapi.json does not.
-    app = FastAPI(title="joint", description=f"A request may hold {limits}.", docs_url=None, redoc_url=None)
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LIMITS["bytes"])
+    app = make_app(hosts, LIMITS["bytes"], description=f"A request may hold {limits}.")
     one_at_a_time = threading.Lock()  # a single pass already takes every core
 
     def link_all(documents: list[Document], **options: Any) -> list[Document]:
@@ -81,19 +78,10 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",)) -> FastAPI:
         with one_at_a_time:
             return linker(documents, **options)
 
-    @app.exception_handler(JointError)
-    def refuse(request: Request, error: Exception) -> Response:
-        return _json({"detail": str(error)}, 422)
-
-    @app.exception_handler(RequestValidationError)
-    def refuse_body(request: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        hint = "; send JSON, with Content-Type: application/json" * (len(first["loc"]) == 1)
-        return _json({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}{hint}"}, 422)
-
     @app.get("/", response_class=HTMLResponse, include_in_schema=False)
     async def page() -> str:
-        return viewer.page([], has_form=True)
+        kb = viewer.describe(kb_name or linker.kb.folder, len(linker.kb))
+        return viewer.page([], mode="serve", kb=kb, example=_example(linker.kb), limits=LIMITS)
 
     @app.get("/health")
     async def health() -> dict[str, str | int | dict[str, int]]:
@@ -103,7 +91,7 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",)) -> FastAPI:
     def link(request: LinkRequest) -> Response:
         linked = link_all(request.documents(), strategy=request.strategy, link=request.link, types=request.types)
         records = list(map(jsonl.to_record, linked))
-        return _json(records if request.text is None else records[0])
+        return json_response(records if request.text is None else records[0])
 
     def annotate(turtle: bytes, strategy: str, names_only: bool) -> str:
         try:
@@ -145,5 +133,8 @@ def _check_size(documents: list[Document]) -> None:
             raise HTTPException(413, f"a request may hold {LIMITS[name]:,} {name}; this one has {size:,}")
 
 
-def _json(value: object, status: int = 200) -> Response:
-    return Response(jsonl.json_line(value), status, media_type="application/json")
+def _example(kb: KnowledgeBase) -> str:
+    if "Marie_Curie" in kb:
+        return "Marie Curie was born in Warsaw. She won the Nobel Prize twice, once with Pierre Curie, her husband."
+    first, *others = (entity.name for entity in islice(kb, 3))
+    return f"Monday's meeting was about {first}." + "".join(f" Then we discussed {name}." for name in others)

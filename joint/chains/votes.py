@@ -47,7 +47,7 @@ def vote(document: Document, strategy: str, nil_votes: bool = False) -> Document
         surest = {m.entity: m for m in sorted(cluster, key=lambda m: m.score or 0)}
         for mention in cluster:
             entity = mention.entity if mention.entity in leading else leading[0]
-            if entity and mention.candidates is not None and entity not in mention.candidates:
+            if mention.confirmed or (entity and mention.candidates is not None and entity not in mention.candidates):
                 continue
             voted[id(mention)] = replace(mention, **link_of(surest[entity]))
         winner, chain = leading[0], cluster[0].chain

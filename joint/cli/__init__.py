@@ -6,7 +6,21 @@ import sys
 import warnings
 
 from joint import __version__
-from joint.cli import agree, analyze, convert, evaluate, kb, predict, project, refine, ser, serve, train
+from joint.cli import (
+    agree,
+    analyze,
+    convert,
+    entities,
+    evaluate,
+    kb,
+    predict,
+    project,
+    refine,
+    review,
+    ser,
+    serve,
+    train,
+)
 from joint.errors import JointError
 
 
@@ -15,7 +29,21 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser("joint", description="Find mentions, chain them and link them to a KB.")
     parser.add_argument("--version", action="version", version=f"joint {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (predict, evaluate, analyze, refine, kb, convert, serve, train, ser, project, agree):
+    for command in (
+        predict,
+        entities,
+        review,
+        evaluate,
+        analyze,
+        refine,
+        kb,
+        convert,
+        serve,
+        train,
+        ser,
+        project,
+        agree,
+    ):
         command.register(commands)
     try:
         if arguments[:1] == ["train"]:  # LightningCLI parses its own arguments

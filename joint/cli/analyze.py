@@ -2,6 +2,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from joint.chains.checked import as_gold
 from joint.cli.options import Commands, add_model, add_nil_votes, load_linker
 from joint.cli.sources import add_chains, read_chains, resolver
 from joint.document import Document, Layer
@@ -29,7 +30,7 @@ def run(options: Namespace) -> None:
     from joint.study.report import write_study
     from joint.study.study import Study
 
-    gold = [document for document in read_gold(options.gold) if Layer.LINKS in document.layers]
+    gold = [document for document in as_gold(read_gold(options.gold)) if Layer.LINKS in document.layers]
     if not gold:
         raise JointError(f"{', '.join(options.gold)}: no document has annotated links")
     training = None if options.train is None else list(read_gold(options.train))

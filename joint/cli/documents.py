@@ -9,7 +9,7 @@ from typing import TextIO
 from joint import formats
 from joint.api import output_format, write_to
 from joint.cli.options import add_columns
-from joint.cli.resolved import RESOLVED, add_resolving, resolving_settings, write_resolved
+from joint.cli.rewriting import REWRITINGS, add_resolving, resolving_settings, write_rewritten
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import STDIN
@@ -22,7 +22,7 @@ def add_documents(parser: ArgumentParser, outputs: Sequence[str], default: str) 
     parser.add_argument("--from", dest="format", choices=formats.READABLE, help="(default: by extension, else text)")
     add_columns(parser, ("text", "id"))
     parser.add_argument(
-        "--to", choices=(*outputs, RESOLVED), help=f"(default: by the output's extension, else {default})"
+        "--to", choices=(*outputs, *REWRITINGS), help=f"(default: by the output's extension, else {default})"
     )
     parser.add_argument("-o", "--output", help="(default: standard output)")
     add_resolving(parser)
@@ -46,7 +46,7 @@ def chosen_format(options: Namespace) -> str:
 
 
 def write_documents(documents: Iterable[Document], format: str, stream: TextIO, options: Namespace) -> None:
-    if format == RESOLVED:
-        write_resolved(documents, stream, options)
+    if format in REWRITINGS:
+        write_rewritten(documents, stream, options)
     elif left_out := write_to(stream, documents, format):
         print(left_out, file=sys.stderr)

@@ -1,10 +1,12 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from joint import formats
+from joint.chains.checked import is_checked
 from joint.cli.documents import read_file
-from joint.document import Document
+from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.formats.writing import check_writable
 
@@ -20,16 +22,21 @@ class Intake:
 
     def __iter__(self) -> Iterator[Document]:
         for file in self.files:
-            before, has_mentions = self.read, False
+            before, has_mentions, has_unconfirmed = self.read, False, False
             try:
                 is_json = (self.options.format or formats.format_of(file)) == "jsonl"
                 keep = self.options.mentions == "given" or (self.options.mentions is None and is_json)
                 for document in read_file(file, self.options, self._skip):
                     self.read += 1
                     has_mentions |= bool(document.mentions)
-                    yield document if keep else document.unannotated()
+                    has_unconfirmed |= keep and any(
+                        m.entity and not m.confirmed and m.score is None for m in document.mentions
+                    )
+                    yield document if keep else _to_find_anew(document)
                 if self.options.mentions == "given" and self.read > before and not has_mentions:
                     self._say(f"{file} gives no mentions, so the model finds them")
+                if has_unconfirmed:
+                    self._say(f'{file}: its mentions are linked anew; mark one `"confirmed": true` to keep its entity')
             except JointError as error:
                 self._skip(error if self.read == before else JointError(f"{error}. The rest of the file is skipped"))
 
@@ -63,3 +70,10 @@ class Intake:
             print(f"Documents linked: {self.read:,}. Skipped, as said above: {self.skipped:,}.", file=sys.stderr)
             return SOME_SKIPPED
         return int(self.skipped > 0)
+
+
+def _to_find_anew(document: Document) -> Document:
+    if Layer.REVIEWED not in document.layers:
+        return document.unannotated()
+    checked = list(filter(is_checked, document.mentions))
+    return replace(document, mentions=checked, layers=document.layers | {Layer.PARTIAL})

@@ -1,11 +1,10 @@
-import socket
 import sys
 from argparse import Namespace
 
+from joint.cli.listening import answer, listen
 from joint.cli.options import Commands, add_model, load_linker
-from joint.errors import JointError, needing
-
-_LOOPBACK = ("127.0.0.1", "localhost")
+from joint.errors import needing
+from joint.kb.bundled import DEFAULT
 
 
 def register(commands: Commands) -> None:
@@ -18,17 +17,12 @@ def register(commands: Commands) -> None:
 
 def run(options: Namespace) -> None:
     with needing("serve", "serving"):
-        import uvicorn
+        import uvicorn  # noqa: F401
 
         from joint.apps.server import create_app
+        from joint.apps.web import LOOPBACK
 
-    try:
-        family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
-        listener = socket.create_server((options.host, options.port), family=family)
-    except (OSError, OverflowError) as error:
-        raise JointError(f"cannot listen on {options.host}, port {options.port}: {error}") from None
-    with listener:
-        # On loopback it answers to no other name, or any web page could reach it through DNS rebinding.
-        app = create_app(load_linker(options), _LOOPBACK if options.host in _LOOPBACK else ["*"])
+    with listen(options.host, options.port) as listener:
+        app = create_app(load_linker(options), LOOPBACK if options.host in LOOPBACK else ["*"], options.kb or DEFAULT)
         print(f"Serving on http://{options.host}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        answer(listener, app)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from joint.chains.checked import as_gold
 from joint.document import Document, Layer
 from joint.evaluation.bootstrap import interval, resampled_sums
 from joint.evaluation.dictionary import Dictionary
@@ -72,7 +73,7 @@ def score_predictions(
     predicted: list[Document], gold: list[Document], kb: EntityStore | None = None, link: str | None = None
 ) -> dict[str, Any]:
     """Of documents that are paired up already. With a KB, links are scored InKB and through its redirects."""
-    report, pairs = Report(kb, link), list(zip(predicted, gold, strict=True))
+    report, pairs = Report(kb, link), list(zip(predicted, as_gold(gold), strict=True))
     # Predictions on exactly the gold's spans were given them, and so is the dictionary.
     is_given_spans = all({m.span for m in a.mentions} == {m.span for m in b.mentions} for a, b in pairs)
     for found, expected in pairs:

@@ -107,6 +107,7 @@ def _in_scope(predicted: Document, gold: Document) -> list[Mention]:
         clusters = [cluster for cluster in clusters if len(cluster) > 1]
     mentions = [mention for cluster in clusters for mention in cluster]
     if Layer.PARTIAL in gold.layers:
+        marked.update(gold.rejected_spans)
         return [m for m in mentions if m.span in marked]
     if Layer.NAMES_ONLY in gold.layers - predicted.layers:
         mentions = [m for m in mentions if m.kind in ("name", None) or m.span in marked]

@@ -5,6 +5,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from joint.chains.checked import as_gold
 from joint.document import Document, Layer, is_scored
 from joint.evaluation.protocols import answer_key
 from joint.evaluation.report import Report
@@ -22,7 +23,7 @@ def score_linker(
 ) -> dict[str, Any]:
     network, kb, decode = linker.network, linker.store, decoder(strategy, nil_votes)
     report = Report(kb if network.labels.has_links else None, link)
-    for document in tqdm(gold, "Scoring", unit=" documents", delay=1, disable=None):
+    for document in tqdm(as_gold(gold), "Scoring", unit=" documents", delay=1, disable=None):
         score_document(report.system, network, kb, document, decode, gold_mentions, link)
         key = answer_key(document, kb.resolve)
         report.add_dictionary(key, is_given_spans=True, prefix="gold_mention_")

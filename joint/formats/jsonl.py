@@ -6,7 +6,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, TypeGuard
 
-from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, Span
 from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
 from joint.formats import dwie
@@ -22,6 +22,8 @@ _QUOTE: dict[str, list[type]] = {
     "speaker": [int, NoneType],
     "score": [float, int, NoneType],
 }
+_MARKS = ("confirmed", "placed")
+_REJECTED = "rejected_spans"
 _ALWAYS_WRITTEN = frozenset({"id", "type", "chain", "entity", "score", "candidates"})
 
 
@@ -53,6 +55,7 @@ def from_record(record: dict[str, Any]) -> Document:
         sentences=fields.spans("sentences"),
         speakers=speakers,
         quotes=_quotes(fields.extra, text, Layer.QUOTES in layers),
+        rejected_spans=_rejected(fields.extra, Layer.REVIEWED in layers),
         extra=fields.extra,
         components=[
             _mention(Fields(item, "a component", ("start", "end", "text", "type")), {})
@@ -101,6 +104,9 @@ def _with_later_fields(mention: Mention, chains: dict[int, Chain]) -> Mention:
         mention.candidates = extra.pop("candidates")
     if type(extra.get("chain_score")) in (float, int) and 0 <= extra["chain_score"] <= 1:
         mention.chain_score = extra.pop("chain_score")
+    for mark in _MARKS:
+        if extra.get(mark) is True:
+            setattr(mention, mark, extra.pop(mark))
     links = (mention.alone, None if mention.chain is None else chains.get(mention.chain))
     if attributes is not None and any(link and link.attributes == attributes for link in links):
         mention.attributes = extra.pop("attributes")
@@ -119,6 +125,13 @@ def _quotes(extra: dict[str, Any], text: str, is_stated: bool) -> list[Quote]:
     quotes = extra.get("quotes")
     if _is_list_of(quotes, dict) and (quotes or is_stated) and all(map(is_ours, quotes)):
         return [Quote(**quote) for quote in extra.pop("quotes")]
+    return []
+
+
+def _rejected(extra: dict[str, Any], is_reviewed: bool) -> list[Span]:
+    spans = extra.get(_REJECTED)
+    if is_reviewed and _is_list_of(spans, list) and all(_is_list_of(span, int) and len(span) == 2 for span in spans):
+        return [(start, end) for start, end in extra.pop(_REJECTED)]
     return []
 
 
@@ -183,10 +196,11 @@ def to_record(document: Document) -> dict[str, Any]:
         "id": document.id,
         "text": document.text,
         **document.extra,
-        "mentions": [_written(mention) | mention.extra for mention in document.mentions],
+        "mentions": [_written(mention) | mention.extra | _marks(mention) for mention in document.mentions],
         "chains": [_written(chain) for chain in document.chains],
         **({"components": components} if components else {}),
         **({"quotes": list(map(_written_quote, document.quotes))} if Layer.QUOTES in layers else {}),
+        **({_REJECTED: list(map(list, document.rejected_spans))} if document.rejected_spans else {}),
         "layers": sorted(map(str, layers)),
         **{
             name: [[int(start), int(end)] for start, end in values]
@@ -195,6 +209,10 @@ def to_record(document: Document) -> dict[str, Any]:
         },
         **({} if document.speakers is None else {"speakers": list(document.speakers)}),
     }
+
+
+def _marks(mention: Mention) -> dict[str, bool]:
+    return {mark: True for mark in _MARKS if getattr(mention, mark)}
 
 
 def _written_quote(quote: Quote) -> dict[str, Any]:

@@ -50,6 +50,13 @@ def read(path: str | Path) -> Iterator[Document]:
         yield Document("\n".join(texts), id=str(path), extra={PAGES: spans})
 
 
+def page_starts(document: Document) -> list[int]:
+    """Empty if it has no pages, or a field of the user's own by that name."""
+    pages = document.extra.get(PAGES)
+    are_spans = isinstance(pages, list) and all(isinstance(p, list) and list(map(type, p)) == [int, int] for p in pages)
+    return [start for start, _ in pages or ()] if are_spans else []
+
+
 def _has_drawing(page: "PageObject") -> bool:
     contents = page.get_contents()
     return contents is not None and any(operator in (b"Do", b"INLINE IMAGE") for _, operator in contents.operations)

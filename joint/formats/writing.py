@@ -33,6 +33,7 @@ _CONTENTS: dict[str, Callable[[Document], object]] = {
     "members of groups": lambda d: any(chain.members for chain in d.chains),
     "spacing": lambda d: not d.words or one_line(d.text) != d.text or d.text.count(" ") + 1 != len(d.words),
     "that only some mentions are marked": lambda d: d.layers & {Layer.NAMES_ONLY, Layer.PARTIAL},
+    "what was checked": lambda d: Layer.REVIEWED in d.layers,
     "your own fields": lambda d: d.extra.keys() - {TAXONOMY, SOURCE_FILE} or any(m.extra for m in d.mentions),
 }
 _DEEP, _SOME = "mentions nested three deep", "that only some mentions are marked"

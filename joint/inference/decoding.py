@@ -7,12 +7,13 @@ from functools import cached_property
 
 import torch
 
+from joint.chains.checked import is_checked, with_confirmed_links
 from joint.chains.echoes import echoes
 from joint.chains.naming import label_chains
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, link_of
 from joint.inference.anchors import KnownAs, find_anchor
 from joint.inference.parting import DocumentOutput
-from joint.kb.store import EntityStore
+from joint.kb.store import NIL, EntityStore
 from joint.model.candidates import Links
 from joint.model.coordination import find_groups
 from joint.model.inputs import Inputs
@@ -42,7 +43,7 @@ class Prediction:
         chains = self._decide(output.chain_links, max(output.chain) + 1, threshold) if output else []
         chains = [replace(chains[old], id=new) for old, new in self._chain_ids.items()]
         mentions = [self._linked(at, m, chains[m.chain or 0]) for at, m in self._mentions]
-        for number in echoes(mentions) if self.given is None else ():
+        for number in echoes(mentions) if self.given is None or Layer.REVIEWED in self.source.layers else ():
             at, mention = self._mentions[number]
             nil = self._as_nil(at, chains[mention.chain or 0])
             chains[nil.id], mentions[number] = nil, self._linked(at, mention, nil)
@@ -62,13 +63,25 @@ class Prediction:
         ]
         return self._document(mentions, chains)
 
+    def as_confirmed(self, document: Document, spreads: bool) -> Document:
+        """A person's link stands, even if the KB has since lost its entity."""
+        links = {mention.span: self._confirmed_link(mention) for mention in self.source.mentions if mention.confirmed}
+        return with_confirmed_links(document, links, spreads) if links else document
+
+    def _confirmed_link(self, mention: Mention) -> Candidate | None:
+        if (row := self.kb.row(mention.entity)) == NIL:
+            return Candidate(**link_of(mention)) if mention.entity else None
+        entity = self.kb.entity(row)
+        self._rows[entity.id] = row
+        return entity.as_link()
+
     def explained(self, document: Document) -> Document:
         """Add to a strategy's output all that is the same in every strategy, and the origins of each chain's link."""
         label_chains(document)
         if self.output is None or self.output.mention_links is None:
             return document
         links = [link for chain in document.chains for link in chain.options()]
-        rows = {link.entity: self._rows[link.entity] for link in links if link.entity}
+        rows = {link.entity: self._rows[link.entity] for link in links if link.entity in self._rows}
         own = self.output.mention_links.candidates
         is_shown = torch.isin(own.row, own.row.new_tensor(list(rows.values())))
         retrieved, finders = defaultdict(list), defaultdict(list)
@@ -82,7 +95,7 @@ class Prediction:
         for chain in document.chains:
             for link in chain.options():
                 link.found_by = finders[chain.id, rows.get(link.entity or "")]
-            if chain.entity:
+            if chain.entity in rows:
                 chain.description = self.kb.column("description", [rows[chain.entity]])[0] or None
         self._add_anchors(document.mentions)
         self._add_members(document.chains)
@@ -109,7 +122,7 @@ class Prediction:
         known: dict[str, KnownAs] = {}
         for (at, _), mention in zip(self._mentions, mentions, strict=True):
             head, first, last, is_only_listed = places[at]
-            if mention.entity is None or (mention.kind == "pronoun" and not is_only_listed):
+            if mention.entity not in self._rows or (mention.kind == "pronoun" and not is_only_listed):
                 continue
             if mention.entity not in known:
                 entity = self.kb.entity(self._rows[mention.entity])
@@ -147,6 +160,7 @@ class Prediction:
         parts, layers = [replace(part) for part in self.components], self.network.labels.layers()
         if self.given is not None and not self.network.detector.structure:
             parts, layers = self.source.components, layers | (self.source.layers & {Layer.STRUCTURE})
+        layers |= self.source.layers & {Layer.REVIEWED}
         return replace(
             self.source, mentions=mentions, chains=chains, components=parts, quotes=self._quotes(), layers=layers
         )
@@ -205,7 +219,10 @@ class Prediction:
         kept = []
         for at, given in zip(self.given, self.source.mentions, strict=True):
             labels = {name: getattr(given, name) or getattr(mentions[at], name) for name in ("type", "intended")}
-            own = {name: getattr(given, name) for name in ("start", "end", "extra", "candidates")}
+            own = {
+                name: getattr(given, name) for name in ("start", "end", "extra", "candidates", "confirmed", "placed")
+            }
+            own |= {"chain_score": 1.0} if is_checked(given) else {}
             kept.append((at, replace(mentions[at], **own, **labels)))
         return kept
 

@@ -9,6 +9,7 @@ from typing import Any, overload
 
 import torch
 
+from joint.chains.checked import with_found
 from joint.chains.refinement import named_links, refine
 from joint.chains.votes import VOTES
 from joint.document import LINKS, Document, Layer, Mention, Span
@@ -157,10 +158,17 @@ class Linker:
         wanted = None if types is None else checked_types(types, [*self.store.types, *self.network.labels.types])
 
         def linking(batch: list[Document]) -> list[Document]:
+            batch = [self._completed(document, link) for document in batch]
             linked = map(decode, predict_batch(self.network, self.store, batch, link=link))
             return [document if wanted is None else with_types(document, wanted) for document in linked]
 
         return linking
+
+    def _completed(self, document: Document, link: str | None) -> Document:
+        """A document that holds only its checked mentions gets the others from the model."""
+        if not {Layer.REVIEWED, Layer.PARTIAL} <= document.layers:
+            return document
+        return with_found(document, predict(self.network, self.store, document.unannotated(), link=link).joint())
 
     def refine(
         self, links: Document, *, strategy: str = "vote", matching: str = "exact", nil_votes: bool = False

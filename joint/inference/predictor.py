@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from joint.chains.alignment import align
+from joint.chains.checked import checked_chains
 from joint.document import Document, Layer, Mention, chain_numbers
 from joint.inference.decoding import Prediction
 from joint.inference.parting import by_document
@@ -19,6 +20,7 @@ from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
 from joint.model.network import Network
 from joint.model.ops import Groups, find
+from joint.model.pins import FREE, Pins
 from joint.model.spans import in_text_order, span_key
 
 _TRUST_IN_HINTS = 0.9
@@ -46,7 +48,7 @@ def predict_batch(
 ) -> list[Prediction]:
     """Run the network once. A document with a layer of mentions keeps them; in any other it finds its own.
 
-    `link` is `names` or `all`. By default it is `all` for given mentions, and else the KB's default.
+    `link` is `names` or `all`. By default it is `all` for a user's own mentions, and else the KB's default.
     Two options are for a batch of one: `keep_chains` keeps its chains too, and `hints` are another linker's
     links, which then guide the chains in place of the network's.
     """
@@ -61,12 +63,20 @@ def predict_batch(
     inputs = Inputs.join([own for _, own in worded]).to(network.device)
     given_chains = _chains_of(batch[0], inputs) if keep_chains and batch[0].mentions else None
     given_links = partial(_hinted_links, hints, inputs) if hints else None
-    candidates = GivenCandidates.of([prediction.source for prediction, _ in worded], inputs, kb.row)
+    sources = [prediction.source for prediction, _ in worded]
+    candidates, pins = GivenCandidates.of(sources, inputs, kb.row), _pins(sources, inputs, kb)
     links_all = torch.full_like(inputs.finds_mentions, (link or kb.link) == "all")
     if link is None:
-        links_all |= ~inputs.finds_mentions
+        is_reviewed = links_all.new_tensor([Layer.REVIEWED in source.layers for source in sources])
+        links_all |= ~(inputs.finds_mentions | is_reviewed)
     output = network(
-        inputs, kb, links_all, given_chains=given_chains, given_links=given_links, given_candidates=candidates
+        inputs,
+        kb,
+        links_all,
+        given_chains=given_chains,
+        given_links=given_links,
+        given_candidates=candidates,
+        pins=pins,
     )
 
     word_bounds = list(accumulate((len(own) for _, own in worded), initial=0))
@@ -97,6 +107,20 @@ def _warn_of_useless_candidates(document: Document, kb: EntityStore) -> None:
         place = "" if document.id is None else f"document {document.id}: "
         warnings.warn(f"{place}the `candidates` of {mention.text!r} {fault}", stacklevel=1)
         return
+
+
+def _pins(documents: list[Document], inputs: Inputs, kb: EntityStore) -> Pins | None:
+    pins, first = [], 0
+    for document in documents:
+        chains = checked_chains(document) if Layer.REVIEWED in document.layers else ()
+        for at, (mention, chain) in enumerate(zip(document.mentions, chains, strict=False), first):
+            if chain is not None:
+                pins.append((at, first + chain, kb.row(mention.entity) if mention.confirmed else FREE))
+        first += len(document.mentions)
+    if not pins:
+        return None
+    given, numbers, rows = inputs.given_spans.new_tensor(pins).T
+    return Pins(inputs.given_spans[given], numbers, rows)
 
 
 def _places(spans: Tensor, in_order: Tensor) -> Tensor:

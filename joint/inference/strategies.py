@@ -21,4 +21,5 @@ def decoder(strategy: str, nil_votes: bool = False) -> Callable[["Prediction"], 
 
 def _decode(prediction: "Prediction", strategy: str, nil_votes: bool) -> Document:
     document = prediction.joint() if strategy == "joint" else prediction.independent()
-    return prediction.explained(vote(document, strategy, nil_votes) if strategy in VOTES else document)
+    document = vote(document, strategy, nil_votes) if strategy in VOTES else document
+    return prediction.explained(prediction.as_confirmed(document, spreads=strategy != "independent"))

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from joint.document import Candidate
 from joint.errors import JointError
 from joint.formats.fields import Fields
 
@@ -44,6 +45,11 @@ class Entity:
     url: str | None = None
     attributes: dict[str, Any] = field(default_factory=dict)
     """The source's other columns."""
+
+    def as_link(self) -> Candidate:
+        """A sure one."""
+        named = {"name": self.name, "url": self.url, "wikidata": self.wikidata}
+        return Candidate(self.id, 1.0, **named, attributes=self.attributes or None)  # type: ignore[arg-type]
 
     def to_dict(self) -> dict[str, Any]:
         """In the layout of a source, so that it can be edited and added back."""

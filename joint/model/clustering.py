@@ -13,6 +13,7 @@ from joint.model.antecedents import Antecedents, with_none
 from joint.model.cast import Cast
 from joint.model.features import Named
 from joint.model.ops import Groups
+from joint.model.pins import FREE
 from joint.model.traits import NO_CLASH, NO_TRAITS, Clashes, Traits, clashes
 
 _OPTIONS = 8
@@ -39,15 +40,23 @@ class ChainDecoder(nn.Module):
         super().__init__()
         self.clashes = ClashWeights()
 
-    def forward(self, antecedents: Antecedents, traits: list[Traits], cast: Cast, temperature: float = 0) -> Joins:
-        """A temperature adds noise, so that the linker trains on chains with mistakes."""
+    def forward(
+        self,
+        antecedents: Antecedents,
+        traits: list[Traits],
+        cast: Cast,
+        temperature: float = 0,
+        pins: Tensor | None = None,
+    ) -> Joins:
+        """A temperature adds noise, so that the linker trains on chains with mistakes. `pins` are checked chains."""
         scores = with_none(antecedents.scores.detach())
         gumbel_noise = -torch.empty_like(scores).exponential_().log() if temperature else 0
         noisy, options = (scores + temperature * gumbel_noise).topk(min(_OPTIONS, scores.shape[1]))
         themselves = torch.arange(len(scores), device=scores.device)[:, None]
         earlier = torch.cat([themselves, antecedents.index], 1).gather(1, options)
 
-        forest = _Forest(traits, cast.leader.tolist(), self.clashes.weight.tolist())
+        pinned = [FREE] * len(traits) if pins is None else pins.tolist()
+        forest = _Forest(traits, cast.leader.tolist(), pinned, self.clashes.weight.tolist())
         for mention, row in enumerate(zip(earlier.tolist(), (noisy - noisy[:, :1]).tolist(), strict=True)):
             forest.place(mention, *row)
         kinds = scores.new_tensor(list(forest.clash_numbers))  # [kinds of clash, features]
@@ -56,15 +65,20 @@ class ChainDecoder(nn.Module):
 
 
 class _Forest:
-    """Chains as disjoint sets of mentions. A root holds its chain's traits."""
+    """Chains as disjoint sets of mentions. A root holds its chain's traits and its pin."""
 
-    def __init__(self, traits: list[Traits], leaders: list[int], weights: list[float]) -> None:
+    def __init__(self, traits: list[Traits], leaders: list[int], pins: list[int], weights: list[float]) -> None:
         self.traits, self.leaders, self.weights = traits.copy(), leaders, weights
         self.parent = list(range(len(traits)))
         self.clash_numbers, self.clash_scores = {NO_CLASH: 0}, [0.0]
         self.clash_of_option: list[list[int]] = []
+        self.pins, first_with = pins.copy(), dict[int, int]()
+        for mention, pin in enumerate(pins):
+            if pin != FREE:
+                self._join(mention, first_with.setdefault(pin, mention))
         for follower, leader in enumerate(leaders):
-            self._join(follower, leader)
+            if self._may_join(self._root(follower), self._root(leader)):
+                self._join(follower, leader)
 
     def place(self, mention: int, earlier: list[int], scores: list[float]) -> None:
         """The options come best first, and the best has the score 0."""
@@ -76,12 +90,14 @@ class _Forest:
         best = -math.inf
         for option, (antecedent, score) in enumerate(zip(earlier, scores, strict=True)):
             chain = self._root(antecedent)
+            if not self._may_join(own, chain):
+                continue
             if chain != own and self.traits[own] != NO_TRAITS and score > best - _OUT_OF_REACH:
                 clash_of[option] = self._number(clashes(self.traits[own], self.traits[chain]))
                 score += self.clash_scores[clash_of[option]]
             best = max(best, score)
             mass[chain] = mass.get(chain, 0) + math.exp(score)
-        self._join(own, max(mass, key=mass.__getitem__))
+        self._join(own, max(mass, key=mass.__getitem__, default=own))
 
     def chains(self, like: Tensor) -> Groups:
         numbers: dict[int, int] = {}
@@ -100,9 +116,12 @@ class _Forest:
             mention = self.parent[mention]
         return mention
 
+    def _may_join(self, root: int, other: int) -> bool:
+        return root == other or self.pins[root] == FREE or self.pins[other] == FREE
+
     def _join(self, mention: int, other: int) -> None:
         own, chain = self._root(mention), self._root(other)
         if own != chain:
-            self.parent[own] = chain
+            self.parent[own], self.pins[chain] = chain, max(self.pins[own], self.pins[chain])
             if self.traits[own] != NO_TRAITS:
                 self.traits[chain] = self.traits[chain].joined(self.traits[own])

@@ -31,6 +31,7 @@ from joint.model.listed_names import Listed, listed_spans, staying
 from joint.model.masked_kb import KBMask, MaskedKB
 from joint.model.mentions import Mentions, class_layout
 from joint.model.ops import Groups, pair_key
+from joint.model.pins import Pins
 from joint.model.plugins import fusion_class, make_entity_encoder
 from joint.model.pooling import PooledCandidates, PoolEvidence, pool, surest_mentions
 from joint.model.preprocessing import Preprocessor
@@ -107,6 +108,7 @@ class Network(nn.Module):
         given_chains: Groups | None = None,
         given_links: Callable[[Mentions], TopLinks] | None = None,
         given_candidates: GivenCandidates | None = None,
+        pins: Pins | None = None,
     ) -> Output:
         """Find, chain and link the mentions of a batch.
 
@@ -149,8 +151,10 @@ class Network(nn.Module):
         attribution = self.attributor(words, mentions, inputs) if self.attributor else None
         cast = Cast.of(mentions, inputs, attribution) if self.labels.has_discourse else Cast.nobody(mentions)
         top_links = given_links(mentions) if given_links else mention_links.top()
+        top_links = pins.over(top_links, mentions) if pins else top_links
         antecedents = self.antecedent_scorer(mentions, forms, top_links, cast, inputs)
-        joins = self.chain_decoder(antecedents, traits_of(mentions, top_links, cast, inputs), cast, chain_noise)
+        traits = traits_of(mentions, top_links, cast, inputs)
+        joins = self.chain_decoder(antecedents, traits, cast, chain_noise, pins.chains_of(mentions) if pins else None)
         chains = given_chains or joins.chains
         if given_candidates:
             chains, allowed = given_candidates.for_mentions(mentions).for_chains(chains)

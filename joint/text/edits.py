@@ -74,6 +74,7 @@ def revised(document: Document, revision: Revision) -> Document:
         mentions=list(map(moved, document.mentions)),
         components=list(map(moved, document.components)),
         quotes=[quote.at(revision.to_new(quote.span)) for quote in document.quotes],
+        rejected_spans=list(map(revision.to_new, document.rejected_spans)),
         words=document.words and list(map(revision.to_new, document.words)),
         sentences=document.sentences and list(map(revision.to_new, document.sentences)),
     )

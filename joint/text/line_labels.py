@@ -77,5 +77,9 @@ def find_label(line: str, following: str = "") -> LineLabel | None:
     return LineLabel(match["name"], match.span("name"), end, has_stamp, end == len(line), heads_name)
 
 
+def is_field_name(word: str) -> bool:
+    return word.lower() in _HEADERS | _SENDERS | _FIELDS
+
+
 def is_stamp(line: str) -> bool:
     return bool(_ONLY_A_STAMP.fullmatch(line))

@@ -59,6 +59,12 @@ def find_sentence_starts(text: str, words: list[Span], line_starts: set[int] | N
             yield index
 
 
+def find_sentences(text: str) -> list[Span]:
+    words = find_words(text)
+    firsts = [0, *find_sentence_starts(text, words), len(words)] if words else []
+    return [(words[first][0], words[stop - 1][1]) for first, stop in pairwise(firsts)]
+
+
 def split_words_at(words: list[Span], spans: list[Span], text: str) -> list[Span]:
     """Cut and add words so that each of `spans` holds whole words, and at least one."""
     covered = bytearray(len(text))

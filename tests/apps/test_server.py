@@ -1,13 +1,9 @@
-import html
 import json
-import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from joint import Document, Mention
 from joint.apps.server import LIMITS
@@ -23,26 +19,12 @@ ENTITIES = [
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
+def client(tmp_path_factory, running):
     folder = tmp_path_factory.mktemp("served")
     (folder / "kb.json").write_text(json.dumps(ENTITIES))
     main(["kb", "build", str(folder / "kb.json"), "-o", str(folder / "kb")])
-    command = [sys.executable, "-m", "joint", "serve", "--kb", folder / "kb", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = next(line.split()[-1] for line in server.stderr if line.startswith("Serving on"))
-            with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
-                yield client
-        finally:
-            server.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    with running("serve", "--kb", folder / "kb") as (address, _):
+        yield httpx.Client(base_url=address, timeout=120, trust_env=False)
 
 
 def test_one_text_many_texts_and_given_mentions(client):
@@ -73,7 +55,7 @@ def test_health_and_openapi_state_the_limits(client):
     [
         ({"text": "a" * (LIMITS["characters"] + 1)}, 413, "200,000 characters"),
         ({"texts": [""] * (LIMITS["texts"] + 1)}, 413, "100 texts"),
-        ({"text": "a" * LIMITS["bytes"]}, 413, "Too Large"),
+        ({"text": "a" * LIMITS["bytes"]}, 413, "2,000,000 bytes"),
         ({}, 422, "give either"),
         ({"text": "a", "strategy": "\ud83d"}, 422, "strategy"),
         ({"text": "a", "mentions": [{"start": 0, "end": 2}]}, 422, "outside the text"),
@@ -113,33 +95,36 @@ def test_nif(client):
     assert client.post("/nif", content="not turtle").status_code == 422
 
 
-def test_the_page(client, browser):
-    page, requests = browser.new_page(), []
-    page.on("request", lambda request: requests.append(request.url))
+def test_the_page(client, page, violations):
     page.goto(str(client.base_url))
+    expect(page.locator("header")).to_contain_text("KB: kb (2 entities)")
+    assert violations(page) == []
+    page.get_by_role("button", name="Try an example").click()
+    expect(page.locator(".text .linked")).to_have_text(["Marie Curie", "Warsaw"], timeout=120_000)
     page.get_by_label("Text to link").fill(TEXT)
-    page.get_by_role("button", name="Link").click()
+    page.get_by_role("button", name="Link", exact=True).click()
     page.get_by_role("button", name="She", exact=True).click(timeout=120_000)
     assert page.locator(".text").text_content() == TEXT
     assert page.locator(".chosen").all_text_contents() == ["Marie Curie", "She"]
     expect(page.locator("aside")).to_contain_text(ENTITIES[0]["description"])
-    rows = [row.locator("td").all_text_contents()[::2] for row in page.locator("aside tr:has(td)").all()]
-    assert rows[0][0] == "Marie Curie" and rows[0][1].startswith("Marie Curie")
-    assert rows[-2:] == [["Marie Curie", "Marie Curie"], ["She", "NIL"]]
-    assert page.evaluate("window.sprung") is None and page.locator("img, aside b, a[href^=javascript]").count() == 0
-    assert all(url.startswith(str(client.base_url)) for url in requests)
+    assert page.locator("aside tr:has(td)").first.locator("td").all_text_contents()[0] == "Marie Curie"
+    assert page.evaluate("window.sprung") is None and page.locator("img, a[href^=javascript]").count() == 0
+    assert violations(page) == []
+
+    page.get_by_label("Text to link").evaluate("box => box.value = 'ab '.repeat(1e6)")
+    page.get_by_role("button", name="Link", exact=True).click()
+    expect(page.get_by_role("status")).to_contain_text("3,000,000 characters, and the server takes 200,000")
+    expect(page.locator(".text")).to_have_count(0)
 
 
-def test_the_file_and_the_notebook_view(browser, joint, write_lines, tmp_path):
-    text = f"😀 a b c {TRAP}"
-    mentions = [{"start": 2, "end": 5}, {"start": 4, "end": 7, "entity": html.escape(TRAP)}]
-    joint(
-        "convert", write_lines("a.jsonl", [{"id": TRAP, "text": text, "mentions": mentions}]), "-o", tmp_path / "a.html"
-    )
-    page = browser.new_page()
-    page.goto((tmp_path / "a.html").as_uri())
-    assert page.locator(".mention").all_text_contents() == ["a b", "b", " c"]
-    assert page.locator("h2").text_content() == TRAP and page.evaluate("window.sprung") is None
-    page = browser.new_page()
-    page.set_content(Document(text)._repr_html_())
-    assert page.frame_locator("iframe").locator(".text").text_content() == text
+def test_a_request_is_sent_once_and_can_be_cancelled(client, page):
+    waiting = []
+    page.route("**/link", lambda route: waiting.append(route))
+    page.goto(str(client.base_url))
+    page.get_by_label("Text to link").fill(TEXT)
+    for _ in range(2):
+        page.get_by_label("Text to link").press("Control+Enter")
+    expect(page.get_by_role("button", name="Link", exact=True)).to_be_disabled()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("status")).to_have_text("Cancelled.")
+    assert len(waiting) == 1

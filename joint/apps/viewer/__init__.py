@@ -1,32 +1,51 @@
-"""The page that shows nested mentions, chains and links."""
+"""The page that shows nested mentions, chains and links: in a file, in a notebook, in `serve` and in `review`."""
 
 import base64
 import hashlib
 import html
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib.resources import files
+from pathlib import Path
 from string import Template
+from typing import Any
 
+from joint.chains.reconciling import reconciled
 from joint.document import Document
+from joint.formats import SOURCE_FILE
 from joint.formats.jsonl import to_record
+from joint.formats.pdf import PAGES
 
-_SHOWN = ("id", "text", "mentions", "chains", "components")
+_SCRIPTS = ("dom", "chains", "text", "panel", "lists", "viewer")
+_OWN_SCRIPTS = {"file": ("file",), "serve": ("serve",), "review": ("corrections", "review")}
 
 
-def page(documents: Iterable[Document], has_form: bool = False) -> str:
-    """A page with no outside assets. `has_form` adds a box whose text goes to the server's /link."""
-    template, style, script = (
-        files(__name__).joinpath(name).read_text("utf-8") for name in ("page.html", "style.css", "view.js")
-    )
-    shown = [{key: record.get(key, []) for key in _SHOWN} for record in map(to_record, documents)]
-    data = json.dumps({"documents": shown, "hasForm": has_form}, default=str).replace("<", "\\u003c")
+def page(documents: Iterable[Document], mode: str = "file", **settings: Any) -> str:
+    """A page with no outside assets. Its scripts share one scope, and read the `settings`."""
+    folder = files(__name__)
+    template, style = (folder.joinpath(name).read_text("utf-8") for name in ("page.html", "style.css"))
+    parts = (folder.joinpath("scripts", f"{name}.js").read_text("utf-8") for name in (*_SCRIPTS, *_OWN_SCRIPTS[mode]))
+    script = "\n".join(['"use strict";', *parts])
+    records = [shown(reconciled(document)) for document in documents]
+    data = json.dumps({"documents": records, **settings}, default=str).replace("<", "\\u003c")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template(template).substitute(style=style, script=script, digest=digest, data=data)
 
 
+def shown(document: Document) -> dict[str, Any]:
+    """Without the user's own fields, which a page that is passed around should not give away."""
+    extra = {name: document.extra[name] for name in (SOURCE_FILE, PAGES) if name in document.extra}
+    mentions = [replace(mention, extra={}) if mention.extra else mention for mention in document.mentions]
+    return to_record(replace(document, extra=extra, mentions=mentions))
+
+
+def describe(kb: str | Path, entities: int) -> str:
+    return f"{Path(kb).resolve().name} ({entities:,} entities)"
+
+
 def frame(document: Document) -> str:
     """For a notebook: the page in a frame that can reach nothing around it."""
-    style = "width: 100%; height: 26rem; border: 0; resize: vertical"
-    content = html.escape(page([document]))
-    return f'<iframe sandbox="allow-scripts allow-popups" style="{style}" srcdoc="{content}"></iframe>'
+    style = "width: 100%; height: 30rem; border: 0; resize: vertical"
+    sandbox, content = "allow-scripts allow-popups allow-downloads", html.escape(page([document]))
+    return f'<iframe title="Linked document" sandbox="{sandbox}" style="{style}" srcdoc="{content}"></iframe>'

@@ -1,0 +1,1 @@
+"""`joint review`: the viewer, with corrections that are written to the file."""

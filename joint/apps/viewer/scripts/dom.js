@@ -1,0 +1,85 @@
+// Building elements. Users' text only ever becomes text nodes, never markup.
+
+const byId = (id) => document.getElementById(id);
+const settings = JSON.parse(byId("data").textContent);
+
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  fill(node, children);
+  return node;
+}
+
+/** Children may come in lists, and what is false or missing is left out. */
+function fill(node, children) {
+  node.replaceChildren();
+  for (const child of children.flat(Infinity)) if (child) node.append(child);
+}
+
+const button = (label, onclick, properties = {}) =>
+  element("button", { type: "button", onclick, ...properties }, label);
+const row = (...children) => element("div", { className: "row" }, children);
+const quiet = (...children) => element("p", { className: "quiet" }, children);
+const heading = (text) => element("h3", {}, text);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const percent = (score) => (typeof score === "number" ? `${Math.round(100 * score)}%` : "");
+
+function table(columns, rows) {
+  const line = (tag, cells) =>
+    element(
+      "tr",
+      {},
+      cells.map((cell) => element(tag, {}, cell)),
+    );
+  return element(
+    "table",
+    {},
+    line("th", columns),
+    rows.map((cells) => line("td", cells)),
+  );
+}
+
+/** A list that draws its items some at a time. */
+function longList(items, draw, step, first = step) {
+  const list = element("ul", {});
+  let drawn = 0;
+  function extend(count) {
+    for (const item of items.slice(drawn, (drawn += count))) list.append(element("li", {}, draw(item)));
+    if (drawn >= items.length) return;
+    const more = element(
+      "li",
+      {},
+      button(`${counted(items.length - drawn, "other")}…`, showMore, { className: "item" }),
+    );
+    list.append(more);
+  }
+  function showMore() {
+    const place = drawn;
+    list.lastChild.remove();
+    extend(step);
+    list.children[place].querySelector("input, button")?.focus();
+  }
+  extend(first);
+  return list;
+}
+
+function say(message, isAlarm = false) {
+  Object.assign(byId("status"), { textContent: message, className: isAlarm ? "alarm" : "quiet" });
+  if (isAlarm) byId("status").scrollIntoView({ block: "nearest" });
+}
+
+/** The server's answer. A refusal is thrown, with its reason and its status. */
+async function ask(route, body, signal) {
+  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(route, { ...post, signal }).catch(() => {
+    throw new Error("The server did not answer. Is it still running?");
+  });
+  const answer = await response.json().catch(() => ({ detail: `the server answered with status ${response.status}` }));
+  if (response.ok) return answer;
+  throw Object.assign(new Error(`${answer.detail[0].toUpperCase()}${answer.detail.slice(1)}.`), {
+    status: response.status,
+  });
+}
+
+function save(name, href) {
+  element("a", { href, download: name }).click();
+}

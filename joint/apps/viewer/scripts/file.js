@@ -1,0 +1,7 @@
+// In a file or a notebook, the documents come with the page.
+
+viewer.show(
+  settings.documents.map((record, number) => new Doc(record, number)),
+  documentInAddress(),
+);
+if (!settings.documents.length) say("No documents.");

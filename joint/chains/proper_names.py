@@ -1,0 +1,113 @@
+"""The names of people, organisations, places and products in a document's unlinked mentions."""
+
+from collections.abc import Iterator
+
+import regex
+from rapidfuzz.fuzz import ratio
+
+from joint.chains.alignment import head_of, kind_of
+from joint.document import Document, Mention, Span
+from joint.kb.aliases import normalize
+from joint.text.line_labels import find_label, is_field_name
+from joint.text.lines import find_lines
+from joint.text.pronouns import PRONOUNS, TITLES
+from joint.text.turns import find_turns
+
+_TYPES = {
+    **dict.fromkeys(["person", "pers"], "person"),
+    **dict.fromkeys(["organization", "organisation", "org"], "organization"),
+    **dict.fromkeys(["place", "loc"], "place"),
+    **dict.fromkeys(["object", "substance", "product", "prod"], "product"),
+}
+_NO_NAME = frozenset({"time", "amount"})
+_WORD = r"(?:\p{Lu}\.(?=[ \p{Lu}])|\p{Ll}{0,2}[\p{Lu}\p{Lo}][\p{L}\p{M}\d]*(?:[-&./'’](?!s\b)[\p{L}\d]+)*)"
+_BETWEEN = r"(?:of(?:\ the)?|for|&|de|da|del|der|van|von|al|bin)"
+_NAME = regex.compile(rf"(?<![\w@./-]){_WORD}(?:\ (?:{_BETWEEN}\ )?{_WORD}|\ \d{{1,4}}\b(?![:./-]\d))*(?![\w@])")
+_SURNAME_FIRST = regex.compile(rf"({_WORD}), (\p{{Lu}}\p{{Ll}}{{2,}})")
+_SURE, _ALIKE = 0.9, 70  # a link's probability, and a percentage of letters
+_CALENDAR = regex.compile(
+    r"""(?ix) (?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?s? | q[1-4] | h[12] | fy\d*
+    | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july? | aug(?:ust)? | sep(?:t|tember)?
+    | oct(?:ober)? | (?:nov|dec)(?:ember)? | today | tomorrow | yesterday | [ap]m | utc | gmt | \d+"""
+)
+_OPENERS = frozenset({"the", "a", "an", "hi", "hello", "hey", "dear", "thanks", "regards", "best", "cheers", *PRONOUNS})
+_JOBS = frozenset(
+    """administrator analyst architect assistant ceo cfo chair chairman consultant coordinator cto director engineer
+    executive lead manager minister officer owner president representative secretary specialist vp""".split()  # noqa: SIM905
+)
+_LEGAL_FORMS = frozenset({"inc", "ltd", "llc", "plc", "gmbh", "corp", "co", "ag", "sa"})
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    """Alike for the spellings of one name."""
+    words = [word for word in map(normalize, name.split()) if word]
+    return tuple(words[:-1] if len(words) > 1 and words[-1] in _LEGAL_FORMS else words)
+
+
+def proper_names(document: Document) -> Iterator[tuple[str, str]]:
+    """Each with its type."""
+    named = [(m, *found) for m in document.mentions if kind_of(m) == "name" and (found := _name_in(m))]
+    mistaken = {m.chain for m, _, words in named if _is_namesake(words, m)}
+    taken = {offset for span in _field_names(document.text) for offset in range(*span)}
+    for mention, span, words in sorted(named, key=lambda found: found[1][0] - found[1][1]):  # the longest first
+        family, is_free = _family(mention), taken.isdisjoint(range(*span))
+        taken.update(range(*span))
+        if is_free and family not in _NO_NAME and (not mention.entity or mention.chain in mistaken):
+            yield " ".join(words), _TYPES.get(family, "other")
+
+
+def _field_names(text: str) -> Iterator[Span]:
+    """The labels at the starts of lines, such as "Owner:", but for those of speakers."""
+    lines = find_lines(text)
+    speakers = find_turns(lines).labels
+    for line in lines:
+        label = find_label(line.text)
+        if label and (span := (line.start + label.span[0], line.start + label.span[1])) not in speakers:
+            yield from [span] if label.heads_name or not label.may_be_speaker else ()
+
+
+def _family(mention: Mention) -> str:
+    return (mention.type or "").partition(".")[0].lower()
+
+
+def _name_in(mention: Mention) -> tuple[Span, list[str]] | None:
+    """The capitalised words around its head."""
+    is_person = _TYPES.get(_family(mention)) == "person"
+    if is_person and (listed := _SURNAME_FIRST.fullmatch(mention.text)):
+        return mention.span, [listed[2], listed[1]]
+    head, runs = head_of(mention)[0] - mention.start, _NAME.finditer(mention.text.replace("\n", " "))
+    if not (run := next((run for run in runs if run.start() <= head < run.end()), None)):
+        return None
+    words = _without_openers(run[0].split(), is_person)
+    is_job = is_person and bool(words) and words[-1].lower() in _JOBS
+    return (
+        None
+        if is_job or all(map(_is_furniture, words))
+        else ((mention.start + run.start(), mention.start + run.end()), words)
+    )
+
+
+def _is_namesake(words: list[str], mention: Mention) -> bool:
+    """Where a KB lacks Ida Holm, the model may take her for its Ida Berg. Each name then has a word of its own."""
+    if not (mention.entity and mention.name) or mention.confirmed or (mention.score or 1) > _SURE:
+        return False
+    ours, theirs = words_of(" ".join(words)), words_of(mention.name)
+    return len(ours) > 1 and _has_own_word(ours, theirs) and _has_own_word(theirs, ours)
+
+
+def _has_own_word(name: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    def fit(a: str, b: str) -> bool:
+        return a.startswith(b) or b.startswith(a) or ratio(a, b) >= _ALIKE
+
+    return any(not any(fit(word, rival) for rival in other) for word in name)
+
+
+def _without_openers(words: list[str], is_person: bool) -> list[str]:
+    while words and (words[0].lower() in _OPENERS or (is_person and words[0].lower() in TITLES)):
+        words = words[1:]
+    return words
+
+
+def _is_furniture(word: str) -> bool:
+    """A part of a date, or the name of a header."""
+    return bool(_CALENDAR.fullmatch(word)) or is_field_name(word)

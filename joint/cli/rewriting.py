@@ -1,0 +1,80 @@
+"""`--to resolved` and `--to chunks`: the text with names in place of its pronouns, whole or in passages."""
+
+from argparse import ArgumentParser, Namespace
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import Any, TextIO
+
+from joint import formats
+from joint.chains.chunks import MAX_WORDS, chunks
+from joint.chains.resolving import CHOICES, CONFIDENCE, THIRD_PERSON, resolved
+from joint.document import Document, Layer
+from joint.errors import JointError
+from joint.formats.jsonl import json_line
+from joint.formats.mentions import name_of
+from joint.formats.pdf import page_starts
+
+RESOLVED, CHUNKS = REWRITINGS = "resolved", "chunks"
+
+
+def add_resolving(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "with --to resolved (plain text, or with offsets in a .jsonl file) or --to chunks"
+    )
+    help = f"how sure a chain must be for its pronouns to be replaced (default: {CONFIDENCE})"
+    group.add_argument("--confidence", type=float, metavar="P", help=help)
+    help = f"which to replace, among {','.join(CHOICES)} (default: {','.join(THIRD_PERSON)})"
+    group.add_argument("--pronouns", type=_words, action="extend", metavar="LIST", help=help)
+    group.add_argument("--linked-only", action="store_true", default=None, help="only where the chain has an entity")
+    group.add_argument("--max-words", type=int, metavar="N", help=f"in a chunk (default: {MAX_WORDS})")
+
+
+def _words(listed: str) -> list[str]:
+    return listed.replace(",", " ").split()
+
+
+def resolving_settings(options: Namespace) -> dict[str, Any]:
+    """Checked, so that a slip is refused before the slow work."""
+    given = {name: getattr(options, name) for name in ("confidence", "pronouns", "linked_only", "max_words")}
+    settings = {name: value for name, value in given.items() if value is not None}
+    if "max_words" in settings and options.to != CHUNKS:
+        raise JointError(f"--max-words goes with --to {CHUNKS}")
+    if settings and options.to not in REWRITINGS:
+        raise JointError(f"--{min(settings).replace('_', '-')} goes with --to {RESOLVED} or --to {CHUNKS}")
+    chunks(Document(""), **settings)
+    return settings
+
+
+def write_rewritten(documents: Iterable[Document], stream: TextIO, options: Namespace) -> None:
+    settings, has_offsets = resolving_settings(options), formats.format_by_name(options.output or "") == "jsonl"
+    for number, document in enumerate(documents, 1):
+        if Layer.MENTIONS not in document.layers:
+            raise JointError(f"document {document.id or number} has no chains to resolve; use `joint predict`")
+        if options.to == CHUNKS:
+            stream.writelines(map(json_line, _chunk_records(document, name_of(document, number), settings)))
+        elif has_offsets:
+            stream.write(json_line(_resolved_record(document, settings)))
+        else:
+            text = resolved(document, **settings).text.encode(errors="replace").decode()  # for half a surrogate pair
+            stream.write("\n" * (number > 1) + text + "\n" * (not text.endswith("\n")))
+        stream.flush()
+
+
+def _resolved_record(document: Document, settings: dict[str, Any]) -> dict[str, Any]:
+    revision = resolved(document, **settings)
+    changes = [{"old": old, "new": new} for old, new in zip(revision.old_spans, revision.new_spans, strict=True)]
+    return _beside({"id": document.id, "text": revision.text, "changes": changes}, document.extra)
+
+
+def _chunk_records(document: Document, name: str, settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    # Lists and objects, such as a PDF's pages, are as long as the document and would come again with each chunk.
+    own = {key: value for key, value in document.extra.items() if not isinstance(value, list | dict)}
+    pages = page_starts(document)
+    for chunk in chunks(document, **settings):
+        page = {"page": bisect_right(pages, chunk.start)} if pages else {}
+        yield _beside({"document": name, **vars(chunk), **page}, own)
+
+
+def _beside(ours: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """A field of the user's own that is named like one of ours is renamed."""
+    return ours | {f"input_{key}" if key in ours else key: value for key, value in own.items()}
