@@ -112,6 +112,21 @@ def show_scores(scores: dict[str, float], console: Console) -> None:
         console.print(f"Slot error rate: {100 * scores['slot_error_rate']:.1f}")
 
 
+def show_change(before: dict[str, float], after: dict[str, float], names: Sequence[str], console: Console) -> None:
+    """Two models' scores on the same documents."""
+
+    def figure(scores: dict[str, float], key: str) -> str:
+        bounds = [f"{100 * scores[key + end]:.1f}" for end in ("_low", "_high") if key + end in scores]
+        return f"{100 * scores[key]:.1f}" + f" [{', '.join(bounds)}]" * bool(bounds) if key in scores else ""
+
+    rows = [
+        [name, figure(before, name), figure(after, name), figure(after, f"dictionary_{name}")]
+        for name in names
+        if name in after
+    ]
+    _show_figures(["Before", "After", "Dictionary"], rows, console)
+
+
 def _show_figures(columns: list[str], rows: list[list[str]], console: Console) -> None:
     table = Table("", *(Column(column, justify="right") for column in columns), box=None)
     for row in rows:

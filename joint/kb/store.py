@@ -104,7 +104,7 @@ class EntityStore:
 
     def link_for(self, gold: Document) -> str:
         """What a corpus links. One that marks only some mentions tells nothing of which are worth it."""
-        return "all" if Layer.PARTIAL in gold.layers else self.link
+        return "all" if Layer.PARTIAL in gold.layers and Layer.REVIEWED not in gold.layers else self.link
 
     def check_fits(self, embedder: Embedder, checkpoint: str | Path) -> None:
         if self.manifest.space != embedder.fingerprint:

@@ -85,7 +85,7 @@ class BatchBuilder:
             return NoWords()
 
         inputs = Inputs.join(parts)
-        targets = Targets.of(worded, readings, inputs, self.labels, row_of, has_own_table=table is not None)
+        targets = Targets.of(worded, readings, inputs, self.labels, row_of)
         candidates = GivenCandidates.of(worded, inputs, row_of)
         inputs.given_spans = inputs.given_spans[~targets.is_aligned[inputs.document[inputs.given_spans[:, 0]]]]
         mask = (
@@ -117,11 +117,12 @@ class BatchBuilder:
         # What a narrower corpus leaves unmarked may well be a mention, so it cannot teach where mentions are.
         if coverage_of(document) == self.labels.coverage:
             is_given = Layer.LINKS in document.layers and random.random() < self.recipe.given_mentions
-            return Reading(teaches_mentions=not is_given, is_aligned=False, links_all=links_all)
+            return Reading(not is_given, is_aligned=False, links_all=links_all, teaches_strangers=has_own_table)
         share = max(self.recipe.aligned, _ALIGNED_WITH_A_TABLE * has_own_table)
         is_aligned = {Layer.PARTIAL, Layer.LINKS} <= document.layers and random.random() < share
         has_partial_chains = {Layer.PARTIAL, Layer.CHAINS} <= document.layers and self.labels.has_discourse
-        return Reading(False, is_aligned, links_all, has_partial_chains)
+        teaches_strangers = has_own_table or self.recipe.retain
+        return Reading(False, is_aligned, links_all, has_partial_chains, teaches_strangers)
 
 
 def _with_implied_links(document: Document, reading: Reading) -> Document:

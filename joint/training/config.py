@@ -7,6 +7,9 @@ class TrainingConfig:
 
     Args:
         start_from: A checkpoint to fine-tune, `released` or `accurate`. It brings its encoder and its model settings.
+        retain: Keep what that checkpoint knows: train only the parts that the data teaches, and take a document that
+            marks few of its mentions as partial.
+        rehearsal_weight: With `retain`, the weight of the loss that keeps its links to other KBs as they were.
         fresh_linker: Take all of that checkpoint but its link scorers and their settings.
         encoder_lr: Peak learning rate of the encoder.
         head_lr: Peak learning rate of the mention and coreference heads.
@@ -62,3 +65,5 @@ class TrainingConfig:
     namesakes: float = 0.0
     closed_spaces: float = 0.0
     int8_encoder: bool = False
+    retain: bool = False
+    rehearsal_weight: float = 2.0

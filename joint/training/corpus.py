@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 from datasets import Dataset
 
-from joint.document import Document
+from joint.document import Document, Layer
 from joint.formats import jsonl
 from joint.model.labels import Labels
 
@@ -20,7 +20,7 @@ class Corpus:
     """A sequence of Documents in a memory-mapped table, and the labels that they use."""
 
     def __init__(self, documents: Iterable[Document], path: Path) -> None:
-        self.labels = Labels()
+        self.labels, self.layers = Labels(), set[Layer]()
         records = map(self._record, documents)
         with pa.ipc.new_stream(str(path), _SCHEMA) as table:
             while chunk := list(islice(records, _CHUNK)):
@@ -30,10 +30,14 @@ class Corpus:
 
     def _record(self, document: Document) -> str:
         self.labels |= Labels.of(document)
+        self.layers |= document.layers
         return jsonl.dumps(document)
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def __iter__(self) -> Iterator[Document]:
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, index: int) -> Document:
         return jsonl.from_record(json.loads(self.table[index]["record"]))

@@ -2,16 +2,17 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 from pytorch_lightning import LightningDataModule
-from pytorch_lightning.utilities import suggested_max_num_workers
+from pytorch_lightning.utilities import rank_zero_only, suggested_max_num_workers
 from torch.utils.data import DataLoader
 
+from joint.chains.checked import has_gold, only_checked
 from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.formats.corpora import expand, read_gold
@@ -22,7 +23,9 @@ from joint.model.entity_encoder import EntityEncoder
 from joint.paths import SAMPLE, SAMPLE_KB
 from joint.training.batches import Batches
 from joint.training.corpus import Corpus
+from joint.training.held_out import HeldOut
 from joint.training.passages import passages
+from joint.training.retention import Retention
 from joint.training.sampler import StepSampler, default_budget
 
 _GPU_WORKERS = 4
@@ -51,7 +54,7 @@ class JointData(LightningDataModule):
 
         Args:
             train: Files, folders or `gum:train`.
-            dev: Files, folders or `gum:dev`. The best checkpoint is chosen on these.
+            dev: Files, folders or `gum:dev`. The best checkpoint is chosen on these. By default a fifth of `train`.
             kb: A built KB, or sources, which are built once and cached. Without one, links are not learnt.
             batch_size: The most documents in one step of one process.
             passage_words: A longer training document is cut, between sentences, into passages of about this size.
@@ -63,9 +66,9 @@ class JointData(LightningDataModule):
         self.is_sample = train is None and dev is None
         if self.is_sample:
             train, dev, kb = str(SAMPLE / "train.jsonl"), str(SAMPLE / "dev.jsonl"), kb or str(SAMPLE_KB)
-        if not (train and dev):
-            raise JointError("training on your own data needs both --data.train and --data.dev")
-        self.train_sources, self.dev_sources = _as_list(train), _as_list(dev)
+        if not train:
+            raise JointError("training on your own data needs --data.train")
+        self.train_sources, self.dev_sources = _as_list(train), _as_list(dev or [])
         self.kb_sources = [_kb_source(source) for source in _as_list(kb or [])]
         self.other_kbs = [[_kb_source(source)] for source in other_kbs or ()]
         least = {"batch_size": 1, "batch_tokens": 1, "passage_words": 1, "workers": 0}
@@ -78,12 +81,32 @@ class JointData(LightningDataModule):
 
     def setup(self, stage: str) -> None:
         self._tables = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
-        train = (passage for d in self._read(self.train_sources) for passage in passages(d, self.passage_words))
-        self.train = Corpus(train, Path(self._tables.name, "train.arrow"))
-        self.dev = Corpus(self._read(self.dev_sources), Path(self._tables.name, "dev.arrow"))
+        whole = self._read(self.train_sources)
+        train = filter(has_gold, (passage for document in whole for passage in passages(document, self.passage_words)))
+        if self.dev_sources:
+            self.train = self._corpus(train)
+            self.dev = self._corpus(filter(has_gold, self._read(self.dev_sources)))
+        else:
+            held_out = HeldOut()
+            self.train = self._corpus(held_out.take_from(train))
+            self.dev = self._corpus(held_out.documents)
+        for name, corpus, sources in (("train", self.train, self.train_sources), ("dev", self.dev, self.dev_sources)):
+            if sources and not len(corpus):
+                raise JointError(f"nothing in --data.{name} has been checked; confirm some links with `joint review`")
+        if not len(self.dev):
+            raise JointError("one document is too few to both learn from and score on; add some, or give --data.dev")
+        if not self.dev_sources:
+            tell(f"Training on {len(self.train):,} documents, and scoring on {len(self.dev):,} that are held out.")
+
+    def retain(self, retention: Retention) -> None:
+        self.train = self._corpus(map(retention.for_training, self.train))
+        self.dev = self._corpus(map(retention.for_scoring, self.dev))
+
+    def _corpus(self, documents: Iterable[Document]) -> Corpus:
+        return Corpus(documents, Path(mkdtemp(dir=self._tables.name), "corpus.arrow"))
 
     def _read(self, sources: list[str]) -> Iterator[Document]:
-        for document in read_gold(sources):
+        for document in map(only_checked, read_gold(sources)):
             if Layer.LINKS in document.layers and not self.kb_sources:
                 _warn_of_links()
                 document.layers -= {Layer.LINKS}
@@ -151,6 +174,11 @@ def _open_kb(sources: list[Path], encoder: EntityEncoder) -> EntityStore:
         return kb
     # No checkpoint exists yet to re-index with, and the user's KB is not ours to change.
     return EntityStore(build_cached(folders, encoder))
+
+
+@rank_zero_only
+def tell(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 @cache

@@ -35,7 +35,7 @@ class Lessons:
     is_nominal: Tensor
     is_singleton: Tensor  # as an anchor is
     in_concept_chain: Tensor  # its gold chain has a common noun, and neither a name nor a link
-    is_unmarked: Tensor  # no gold mention, where a step's own table tells that it is none of the other rows
+    is_unmarked: Tensor  # no gold mention, where that tells that it is none of the other rows
     is_stray: Tensor  # only the KB proposed it, and a corpus that marks all mentions has none there
     is_only_listed: Tensor
     has_capital: Tensor  # 1 or 0 where letter case tells a name from a concept; else NONE
@@ -61,7 +61,7 @@ class Lessons:
             is_singleton=size == 1,
             is_nominal=kind == _NOMINAL,
             in_concept_chain=has_nominal & ~has_name & (gold.row == NIL),
-            is_unmarked=has_links & ~gold.is_mention & targets.has_own_table,
+            is_unmarked=has_links & ~gold.is_mention & targets.teaches_strangers[document],
             is_stray=has_links & ~gold.is_mention & mentions.is_only_listed & targets.teaches_mentions[document],
             is_only_listed=mentions.is_only_listed,
             has_capital=torch.where(

@@ -1,7 +1,7 @@
 """The LightningModule: one network, one loss."""
 
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from statistics import fmean
 from typing import Any
 
@@ -12,10 +12,11 @@ from pytorch_lightning.plugins import MixedPrecision
 from torch import Tensor
 from torch.optim import Optimizer
 
-from joint.document import LINKS
+from joint.document import LINKS, Layer
 from joint.errors import JointError, check_choice
 from joint.evaluation.scorecard import Scorecard
 from joint.evaluation.scoring import score_document
+from joint.inference import int8
 from joint.inference.precision import read_in_int8
 from joint.inference.strategies import decoder
 from joint.kb.build import built_for_now
@@ -24,13 +25,16 @@ from joint.model import checkpoint as checkpoints
 from joint.model.config import ModelConfig
 from joint.model.migrations import PREFIX, migrate
 from joint.model.network import Network
+from joint.paths import checkpoint_path
 from joint.training.batches import Batch, BatchBuilder, NoWords
 from joint.training.config import TrainingConfig
-from joint.training.data import DevBatch
+from joint.training.data import DevBatch, JointData, tell
 from joint.training.examples import COLUMNS, example_rows
 from joint.training.losses import compute_losses
-from joint.training.optimizer import make_optimizer, match_state_by_name
+from joint.training.optimizer import freeze, make_optimizer, match_state_by_name
 from joint.training.padding import pad_linear_layers
+from joint.training.rehearsal import Rehearsal
+from joint.training.retention import Retention, chaining_parts
 from joint.training.starting import starting_network
 
 HEADLINE = ("mention_f1", "conll_f1", "gold_mention_link_f1", "link_f1", "fine_f1", "component_f1")
@@ -44,6 +48,7 @@ class JointModule(LightningModule):
     network: Network
     kb: EntityStore
     other_kbs: list[EntityStore]
+    rehearsal: Rehearsal | None = None
 
     def __init__(self, model: ModelConfig | dict, training: TrainingConfig | dict) -> None:
         super().__init__()
@@ -54,6 +59,8 @@ class JointModule(LightningModule):
         check_choice(self.recipe.link or LINKS[0], LINKS, "training.link")
         if self.recipe.int8_encoder and not (self.recipe.freeze_encoder or self.recipe.freeze_mentions):
             raise JointError("--training.int8_encoder needs --training.freeze_encoder or --training.freeze_mentions")
+        if self.recipe.retain and not self.recipe.start_from:
+            raise JointError("--training.retain needs --training.start_from")
         self.decode = decoder(self.recipe.strategy)
         self.scorecard = Scorecard()
         self.examples: list[list[Any]] = []
@@ -65,21 +72,41 @@ class JointModule(LightningModule):
                 self.model_config, self.recipe.start_from, data.train.labels, self.recipe.fresh_linker
             )
         self.hparams["model"] = asdict(self.network.config)
-        if self.recipe.freeze_mentions:
-            for part in (self.network.word_norm, self.network.detector):
-                part.requires_grad_(False).eval()
-        if self.recipe.freeze_encoder or self.recipe.freeze_mentions:
+        self.kb, *self.other_kbs = data.open_kbs(self.network.entity_encoder)
+        recipe = self.recipe
+        if recipe.retain and recipe.start_from:
+            recipe = self._retain(recipe.start_from, data)
+        if recipe.freeze_mentions:
+            freeze(self.network.word_norm, self.network.detector)
+        if recipe.freeze_encoder or recipe.freeze_mentions:
             self.network.encoder.freeze()
-        elif self.recipe.gradient_checkpointing:
+        elif recipe.gradient_checkpointing:
             self.network.encoder.recompute_activations()
         is_on_cpu = self.trainer.strategy.root_device.type == "cpu"
-        if self.recipe.int8_encoder and is_on_cpu:
+        if recipe.int8_encoder and is_on_cpu:
             read_in_int8(self.network.encoder)
         if self.trainer.precision == "bf16-mixed" and is_on_cpu:
             pad_linear_layers(self.network)
             # In bf16 a CPU's fused attention takes twice as long as its plain products.
             self.network.encoder.transformer.set_attn_implementation("eager")
-        self.kb, *self.other_kbs = data.open_kbs(self.network.entity_encoder)
+
+    def _retain(self, start_from: str, data: JointData) -> TrainingConfig:
+        """The recipe, without the parts that the data does not teach."""
+        start = checkpoints.load_network(checkpoint_path(start_from)).to(self.trainer.strategy.root_device)
+        if self.network.labels.taxonomy and not start.labels.taxonomy:
+            return self.recipe  # a new task, whose entities are not the old mentions
+        if start.device.type == "cpu" and int8.is_available():
+            read_in_int8(start.encoder)
+        if start.labels.has_links and self.recipe.rehearsal_weight:
+            self.rehearsal = Rehearsal(start)
+        data.retain(Retention(start, self.kb))
+        teaches_chains = Layer.CHAINS in data.train.layers or not start.labels.has_chains
+        if not teaches_chains:
+            freeze(*chaining_parts(self.network))
+        if data.train.labels.coverage == self.network.labels.coverage:
+            return self.recipe
+        tell(f"The documents mark only some mentions, so only {'chains and ' * teaches_chains}links are tuned.")
+        return replace(self.recipe, freeze_mentions=True, int8_encoder=int8.is_available())
 
     def batch_builder(self) -> BatchBuilder:
         return BatchBuilder(self.network.preprocess, self.network.labels, [self.kb, *self.other_kbs], self.recipe)
@@ -114,6 +141,8 @@ class JointModule(LightningModule):
         torch.manual_seed(batch.seed)
         with self._kb_of(batch) as kb:
             losses = compute_losses(self.network, batch, kb, self.recipe)
+        if self.rehearsal:
+            losses["rehearsal"] = self.recipe.rehearsal_weight * self.rehearsal.loss(self.network, batch.seed)
         parts = {f"train/{name}_loss": loss / _WORDS_PER_UNIT for name, loss in losses.items()}
         total = sum(parts.values(), total)
         if not total.isfinite():

@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from torch import nn
 from torch.optim.lr_scheduler import LambdaLR
 
 from joint.errors import JointError
@@ -27,6 +28,11 @@ def make_optimizer(network: Network, recipe: TrainingConfig, steps: float, is_fu
         "optimizer": optimizer,
         "lr_scheduler": {"scheduler": LambdaLR(optimizer, share_of_peak), "interval": "step"},
     }
+
+
+def freeze(*parts: nn.Module) -> None:
+    for part in parts:
+        part.requires_grad_(False).eval()
 
 
 def _parameter_groups(network: Network, recipe: TrainingConfig) -> list[dict[str, Any]]:

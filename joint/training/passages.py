@@ -46,5 +46,6 @@ def _excerpt(document: Document, start: int, end: int) -> Document:
         words=document.words and [moved(span) for span in document.words if touches(span)],
         sentences=document.sentences and [moved(document.sentences[index]) for index in kept],
         speakers=document.speakers and [document.speakers[index] for index in kept],
+        rejected_spans=[moved(span) for span in document.rejected_spans if touches(span)],
         extra={},
     )

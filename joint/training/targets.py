@@ -46,6 +46,7 @@ class Reading:
     is_aligned: bool  # its spans are anchors; they are not given, and lend their links to the mentions that are found
     links_all: bool
     has_partial_chains: bool = False  # the mentions that it leaves unmarked are found, and stand among its own
+    teaches_strangers: bool = False  # an unmarked span is one of the document's own entities, or none
 
     @property
     def finds_mentions(self) -> bool:
@@ -59,10 +60,10 @@ class Targets(Tensors):
     has_links: Tensor  # [documents]
     has_structure: Tensor  # [documents]
     is_partial: Tensor  # [documents]
-    has_own_table: bool
-    teaches_mentions: Tensor  # [documents] and the next two, as in Reading
+    teaches_mentions: Tensor  # [documents] and the next three, as in Reading
     is_aligned: Tensor
     links_all: Tensor
+    teaches_strangers: Tensor
     entity_keys: Tensor  # sorted pair keys of (document, row)
     mention_keys: Tensor  # [mentions] sorted span keys
     mentions: MentionTargets  # [1 + mentions], the first for any span that is none of them
@@ -98,7 +99,6 @@ class Targets(Tensors):
         inputs: Inputs,
         labels: Labels,
         row_of: RowOf,
-        has_own_table: bool,
     ) -> "Targets":
         rows: list[tuple[int, ...]] = []
         first_word, speakers = 0, list[int]()
@@ -113,7 +113,6 @@ class Targets(Tensors):
         no_mention = torch.full([1, len(fields(MentionTargets))], NONE)
         table = torch.tensor(rows, dtype=torch.long).view(-1, no_mention.shape[1])
         mentions = MentionTargets(*torch.cat([no_mention, table[order]]).T)
-        document_and_row = pair_key(inputs.document[inputs.given_spans[order, 0]], mentions.row[1:])
 
         types = [1 + _number(part.type, labels.components) for document in documents for part in document.components]
         component_keys, order = span_key(inputs.given_components).sort()
@@ -127,17 +126,24 @@ class Targets(Tensors):
             has_links=has(Layer.LINKS),
             has_structure=has(Layer.STRUCTURE),
             is_partial=has(Layer.PARTIAL),
-            has_own_table=has_own_table,
             teaches_mentions=torch.tensor([reading.teaches_mentions for reading in readings]),
             is_aligned=torch.tensor([reading.is_aligned for reading in readings]),
             links_all=torch.tensor([reading.links_all for reading in readings]),
-            entity_keys=document_and_row[mentions.row[1:] != NONE].unique(),
+            teaches_strangers=torch.tensor([reading.teaches_strangers for reading in readings]),
+            entity_keys=_entity_keys(documents, row_of),
             mention_keys=mention_keys,
             mentions=mentions,
             component_keys=component_keys,
             component_types=torch.tensor(types, dtype=torch.long)[order],
             quote_speakers=torch.tensor(speakers, dtype=torch.long),
         )
+
+
+def _entity_keys(documents: list[Document], row_of: RowOf) -> Tensor:
+    ids = {(number, mention.entity) for number, own in enumerate(documents) for mention in own.mentions}
+    ids |= {(number, chain.entity) for number, own in enumerate(documents) for chain in own.chains}
+    pairs = torch.tensor([(number, row_of(id)) for number, id in ids], dtype=torch.long).view(-1, 2)
+    return pair_key(*pairs[pairs[:, 1] != NONE].T).unique()
 
 
 def _quote_speakers(document: Document, quotations: list[Span], first_chain: int) -> Iterator[int]:

@@ -1,0 +1,73 @@
+"""Fine-tuning that keeps what the model knew.
+
+Users' data marks what they care for, and is silent on the rest. Taken at its word, it would teach that other names
+are no mentions, and that every name has a row. So the starting model says what the silence may hide, and the parts
+that the data has nothing to teach are left as they are.
+"""
+
+from dataclasses import dataclass, replace
+
+from torch import nn
+
+from joint.chains.checked import fitting_beside
+from joint.document import Chain, Document, Layer, Mention
+from joint.inference.predictor import predict
+from joint.kb.store import EntityStore
+from joint.model.labels import coverage_of
+from joint.model.network import Network
+
+_LEAST_MARKED = 0.5  # of the mentions that the starting model finds, in a document that marks them all
+
+
+@dataclass
+class Retention:
+    start: Network
+    kb: EntityStore
+
+    def for_scoring(self, document: Document) -> Document:
+        return self._with_true_layers(document, self._found(document))
+
+    def for_training(self, document: Document) -> Document:
+        found = self._found(document)
+        document = self._with_true_layers(document, found)
+        if coverage_of(document) == self.start.labels.coverage:
+            return document
+        if Layer.TYPES in document.layers:
+            return _completed(document, found)
+        # Whoever marks a table's rows marks them all. A reviewer does not, and nor does an encyclopedia's editor.
+        if Layer.REVIEWED in document.layers or self.kb.link != "all":
+            return _with_possible_entities(document, found)
+        return document
+
+    def _found(self, document: Document) -> Document:
+        return predict(self.start, self.kb, document.unannotated(), link="all").joint()
+
+    def _with_true_layers(self, document: Document, found: Document) -> Document:
+        claims_all = coverage_of(document) == "all"
+        if claims_all and len(document.mentions) < _LEAST_MARKED * len(found.mentions):
+            return replace(document, layers=document.layers | {Layer.PARTIAL})
+        return document
+
+
+def _completed(document: Document, found: Document) -> Document:
+    """With the other mentions and their old types, or everything would get the new ones."""
+    marked = {offset for mention in document.mentions for offset in range(*mention.span)}
+    added = [
+        Mention(m.start, m.end, type=m.type, kind=m.kind, head=m.head)
+        for m in fitting_beside(document, found.mentions)
+        if (m.head or m.span)[0] not in marked
+    ]
+    layers = document.layers - {Layer.PARTIAL, Layer.NAMES_ONLY, Layer.CHAINS} | {Layer.SINGLETONS}
+    return replace(document, mentions=[*document.mentions, *added], layers=layers)
+
+
+def _with_possible_entities(document: Document, found: Document) -> Document:
+    """As chains with no mentions: linking an unmarked span to one of them is neither right nor wrong."""
+    entities = dict.fromkeys(chain.entity for chain in found.chains if chain.entity)
+    first = 1 + max((mention.chain or 0 for mention in document.mentions), default=0)
+    return replace(document, chains=[Chain(number, entity) for number, entity in enumerate(entities, first)])
+
+
+def chaining_parts(network: Network) -> list[nn.Module]:
+    parts = network.antecedent_scorer, network.chain_decoder, network.attributor
+    return [part for part in parts if part is not None]
