@@ -78,9 +78,8 @@ def write_to(stream: TextIO, documents: Iterable[Document], format: str) -> str 
 
 def to_frame(documents: Document | Iterable[Document]) -> "pd.DataFrame":
     """A row for each mention, with its link and its sentence."""
-    return as_frame(
-        mentions.mention_rows(map(reconciled, _each_document(documents, "the documents"))), mentions.COLUMNS
-    )
+    linked = map(reconciled, _each_document(documents, "the documents"))
+    return as_frame(mentions.mention_rows(linked), mentions.COLUMNS)
 
 
 def entities(documents: Document | Iterable[Document], *, unknown: bool = False) -> "pd.DataFrame":
@@ -88,10 +87,10 @@ def entities(documents: Document | Iterable[Document], *, unknown: bool = False)
     from joint.chains import census
     from joint.chains.unknown import COLUMNS, unknown_rows
 
-    checked = map(reconciled, _each_document(documents, "the documents"))
-    return (
-        as_frame(unknown_rows(checked), COLUMNS) if unknown else as_frame(census.entity_rows(checked), census.COLUMNS)
-    )
+    linked = map(reconciled, _each_document(documents, "the documents"))
+    if unknown:
+        return as_frame(unknown_rows(linked), COLUMNS)
+    return as_frame(census.entity_rows(linked), census.COLUMNS)
 
 
 def evaluate(

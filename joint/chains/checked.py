@@ -78,7 +78,8 @@ def fitting_beside(document: Document, others: list[Mention]) -> list[Mention]:
 
 def relinked(chain: Chain, link: Candidate | None) -> Chain:
     """The chain with a person's link. The model's becomes a runner-up."""
-    options = [Candidate(**link_of(option), found_by=option.found_by) for option in chain.options() if option.entity]
+    former = Candidate(**link_of(replace(chain, score=chain.score or 0.0)), found_by=chain.found_by)
+    options = [option for option in (former, *chain.candidates) if option.entity]
     chosen = next((option for option in options if link and option.entity == link.entity), None)
     own = link_of(replace(link, score=1.0) if link else Chain(chain.id, score=1.0))
     return replace(

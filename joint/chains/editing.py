@@ -29,6 +29,8 @@ class Editor:
 
     def confirm(self, mention: Mention, link: Candidate | None, description: str | None = None) -> None:
         """Give its whole chain this link, or none."""
+        if mention.confirmed:
+            self.unconfirm(mention)  # or an earlier choice would be a runner-up with the score 1
         chain = self.chains[mention.chain or 0] = relinked(self.chain_of(mention), link)
         chain.description = description or chain.description
         for member in self._members(chain):

@@ -100,7 +100,7 @@ def check_confidence(confidence: float) -> None:
 def _checked(pronouns: Collection[str]) -> Pronoun:
     check_type(pronouns, Collection, "`pronouns`", "a list of pronouns")
     wanted = Pronoun.NONE
-    for pronoun in pronouns.split(",") if isinstance(pronouns, str) else pronouns:
+    for pronoun in pronouns.replace(",", " ").split() if isinstance(pronouns, str) else pronouns:
         check_choice(word := str(pronoun).strip().lower(), CHOICES, "pronoun")
         wanted |= PRONOUNS[word]
     return wanted

@@ -6,7 +6,7 @@ from dataclasses import replace
 from joint import formats
 from joint.chains.checked import is_checked
 from joint.cli.documents import read_file
-from joint.document import Document, Layer
+from joint.document import Document, Layer, Mention
 from joint.errors import JointError
 from joint.formats.writing import check_writable
 
@@ -28,10 +28,8 @@ class Intake:
                 keep = self.options.mentions == "given" or (self.options.mentions is None and is_json)
                 for document in read_file(file, self.options, self._skip):
                     self.read += 1
-                    has_mentions |= bool(document.mentions)
-                    has_unconfirmed |= keep and any(
-                        m.entity and not m.confirmed and m.score is None for m in document.mentions
-                    )
+                    has_mentions |= Layer.MENTIONS in document.layers
+                    has_unconfirmed |= keep and any(map(_is_typed_in, document.mentions))
                     yield document if keep else _to_find_anew(document)
                 if self.options.mentions == "given" and self.read > before and not has_mentions:
                     self._say(f"{file} gives no mentions, so the model finds them")
@@ -70,6 +68,11 @@ class Intake:
             print(f"Documents linked: {self.read:,}. Skipped, as said above: {self.skipped:,}.", file=sys.stderr)
             return SOME_SKIPPED
         return int(self.skipped > 0)
+
+
+def _is_typed_in(mention: Mention) -> bool:
+    """A link with no score is a person's, and not an earlier prediction."""
+    return bool(mention.entity) and not mention.confirmed and mention.score is None
 
 
 def _to_find_anew(document: Document) -> Document:

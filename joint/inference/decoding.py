@@ -20,6 +20,7 @@ from joint.model.inputs import Inputs
 from joint.model.network import Network
 from joint.model.ops import rank_in_group, where_true
 
+_KEPT_AS_GIVEN = ("start", "end", "extra", "candidates", "confirmed", "placed")
 _RUNNERS_UP = 4
 _WORTH_SHOWING = 0.001
 
@@ -219,9 +220,7 @@ class Prediction:
         kept = []
         for at, given in zip(self.given, self.source.mentions, strict=True):
             labels = {name: getattr(given, name) or getattr(mentions[at], name) for name in ("type", "intended")}
-            own = {
-                name: getattr(given, name) for name in ("start", "end", "extra", "candidates", "confirmed", "placed")
-            }
+            own = {name: getattr(given, name) for name in _KEPT_AS_GIVEN}
             own |= {"chain_score": 1.0} if is_checked(given) else {}
             kept.append((at, replace(mentions[at], **own, **labels)))
         return kept

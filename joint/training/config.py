@@ -66,4 +66,4 @@ class TrainingConfig:
     closed_spaces: float = 0.0
     int8_encoder: bool = False
     retain: bool = False
-    rehearsal_weight: float = 2.0
+    rehearsal_weight: float = 5.0

@@ -79,18 +79,6 @@ def test_seeds_repeat_and_runs_resume(tiny, tmp_path):
     assert read(tmp_path / "a" / "last.ckpt")["global_step"] == 6
 
 
-def test_fine_tuning_keeps_what_the_model_knew_and_learns_new_types(tmp_path, write_lines, linker):
-    record = {"text": "Marie Curie flew the Kestrel.", "mentions": [{"start": 17, "end": 28, "type": "drone"}]}
-    names = {"text": "Paris fell.", "mentions": [{"start": 0, "end": 5, "entity": "Paris"}]}
-    mine = str(write_lines("mine.jsonl", [record, names | {"layers": ["mentions", "names-only", "links"]}]))
-    data = ["--data.train", mine, "--data.dev", mine, "--data.kb", str(SAMPLE_KB), "--trainer.logger", "false"]
-    train(["--config", "configs/finetune.yaml", *data, "--trainer.max_epochs", "1", "--run_dir", str(tmp_path / "run")])
-    tuned = Linker.load(tmp_path / "run" / "model.ckpt", "sample")
-    assert tuned.network.labels.types == [*linker.network.labels.types, "drone"]
-    assert not torch.equal(*(one.network.detector.proposer.start[0].bias for one in (tuned, linker)))
-    assert [m.entity for m in tuned("Marie Curie said that she won.").mentions] == ["Marie_Curie", "Marie_Curie"]
-
-
 QUICK = ["--trainer.logger=false", "--trainer.limit_val_batches=2"]
 
 

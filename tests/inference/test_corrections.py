@@ -1,0 +1,66 @@
+"""What a person has checked outlasts a new prediction."""
+
+import json
+
+import pytest
+
+import joint as library
+from joint import Document, KnowledgeBase, Linker, Mention
+
+STAFF = [{"id": "1", "name": "Ida Berg"}, {"id": "2", "name": "Omar Haddad"}, {"id": "3", "name": "Wei Chen"}]
+TEXT = "Sparrow rang today. She said that Omar Haddad had sent his report."
+
+
+@pytest.fixture(scope="module")
+def staff(tmp_path_factory):
+    return Linker.load(kb=KnowledgeBase.build(STAFF, tmp_path_factory.mktemp("staff")))
+
+
+def marked(**changes):
+    words = ("Sparrow", "She", "Omar Haddad", "his")
+    spans = {word: (TEXT.index(word), TEXT.index(word) + len(word)) for word in words}
+    return Document(TEXT, mentions=[Mention(*spans[word], **changes.get(word.split()[0], {})) for word in words])
+
+
+def links(document):
+    return {mention.text: mention.entity for mention in document.mentions}
+
+
+def test_a_confirmed_link_stays_and_guides_its_chain(staff):
+    assert links(staff(marked())) == {"Sparrow": None, "She": None, "Omar Haddad": "2", "his": "2"}
+    linked = staff(marked(Sparrow={"entity": "1", "confirmed": True}))
+    assert links(linked) == {"Sparrow": "1", "She": "1", "Omar Haddad": "2", "his": "2"}
+    assert [m.confirmed for m in linked.mentions] == [True, False, False, False]
+    assert linked.mentions[1].name == "Ida Berg" and links(staff(linked)) == links(linked)
+
+
+@pytest.mark.parametrize("strategy", ["joint", "independent", "vote"])
+@pytest.mark.parametrize("entity", [None, "3", "no longer in the KB"])
+def test_it_stays_against_the_model_in_every_strategy(staff, strategy, entity):
+    linked = staff(marked(Omar={"entity": entity, "confirmed": True}), strategy=strategy)
+    assert links(linked)["Omar Haddad"] == entity
+
+
+def test_placed_mentions_stay_together_or_apart(staff):
+    placed = {"placed": True, "chain": 7}
+    linked = staff(marked(Sparrow=placed, his=placed, Omar={"placed": True, "chain": 8}))
+    chains = {mention.text: mention.chain for mention in linked.mentions}
+    assert chains["Sparrow"] == chains["his"] != chains["Omar Haddad"]
+
+
+def test_finding_mentions_anew_keeps_the_checked_and_the_rejected(joint, staff, write_lines):
+    record = {
+        "text": TEXT,
+        "mentions": [{"start": 0, "end": 7, "entity": "1", "confirmed": True}],
+        "rejected_spans": [[34, 45]],
+        "layers": ["reviewed"],
+    }
+    file = write_lines("a.jsonl", [record])
+    output = joint("predict", file, "--kb", staff.kb.folder, "--mentions", "find")[1]
+    found = links(library.Document.from_dict(json.loads(output)))
+    assert found["Sparrow"] == found["She"] == "1" and "Omar Haddad" not in found and "his report" in found
+
+
+def test_a_link_that_is_supplied_and_not_confirmed_gets_a_message(joint, staff, write_lines):
+    file = write_lines("a.jsonl", [{"text": TEXT, "mentions": [{"start": 0, "end": 7, "entity": "1"}]}])
+    assert '"confirmed": true' in joint("predict", file, "--kb", staff.kb.folder)[2]
