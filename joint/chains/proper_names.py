@@ -6,7 +6,7 @@ import regex
 from rapidfuzz.fuzz import ratio
 
 from joint.chains.alignment import head_of, kind_of
-from joint.document import Document, Mention, Span
+from joint.document import Chain, Document, Mention, Span
 from joint.kb.aliases import normalize
 from joint.text.line_labels import find_label, is_field_name
 from joint.text.lines import find_lines
@@ -24,7 +24,8 @@ _WORD = r"(?:\p{Lu}\.(?=[ \p{Lu}])|\p{Ll}{0,2}[\p{Lu}\p{Lo}][\p{L}\p{M}\d]*(?:[-
 _BETWEEN = r"(?:of(?:\ the)?|for|&|de|da|del|der|van|von|al|bin)"
 _NAME = regex.compile(rf"(?<![\w@./-]){_WORD}(?:\ (?:{_BETWEEN}\ )?{_WORD}|\ \d{{1,4}}\b(?![:./-]\d))*(?![\w@])")
 _SURNAME_FIRST = regex.compile(rf"({_WORD}), (\p{{Lu}}\p{{Ll}}{{2,}})")
-_SURE, _ALIKE = 0.9, 70  # a link's probability, and a percentage of letters
+_SURE, _UNLIKELY = 0.9, 0.2  # probabilities
+_ALIKE = 70  # percent of the letters
 _CALENDAR = regex.compile(
     r"""(?ix) (?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?s? | q[1-4] | h[12] | fy\d*
     | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july? | aug(?:ust)? | sep(?:t|tember)?
@@ -48,11 +49,13 @@ def proper_names(document: Document) -> Iterator[tuple[str, str]]:
     """Each with its type."""
     named = [(m, *found) for m in document.mentions if kind_of(m) == "name" and (found := _name_in(m))]
     mistaken = {m.chain for m, _, words in named if _is_namesake(words, m)}
+    undecided = {chain.id for chain in document.chains if _is_undecided(chain)}
     taken = {offset for span in _field_names(document.text) for offset in range(*span)}
     for mention, span, words in sorted(named, key=lambda found: found[1][0] - found[1][1]):  # the longest first
         family, is_free = _family(mention), taken.isdisjoint(range(*span))
         taken.update(range(*span))
-        if is_free and family not in _NO_NAME and (not mention.entity or mention.chain in mistaken):
+        is_lacking = mention.chain in mistaken if mention.entity else len(words) > 1 or mention.chain not in undecided
+        if is_free and is_lacking and family not in _NO_NAME:
             yield " ".join(words), _TYPES.get(family, "other")
 
 
@@ -79,12 +82,14 @@ def _name_in(mention: Mention) -> tuple[Span, list[str]] | None:
     if not (run := next((run for run in runs if run.start() <= head < run.end()), None)):
         return None
     words = _without_openers(run[0].split(), is_person)
-    is_job = is_person and bool(words) and words[-1].lower() in _JOBS
-    return (
-        None
-        if is_job or all(map(_is_furniture, words))
-        else ((mention.start + run.start(), mention.start + run.end()), words)
-    )
+    if all(map(_is_furniture, words)) or (is_person and words[-1].lower() in _JOBS):
+        return None
+    return (mention.start + run.start(), mention.start + run.end()), words
+
+
+def _is_undecided(chain: Chain) -> bool:
+    """A first name that fits two rows has no link, though the KB does not lack it."""
+    return not chain.entity and chain.score is not None and chain.score < _UNLIKELY
 
 
 def _is_namesake(words: list[str], mention: Mention) -> bool:

@@ -20,7 +20,6 @@ from joint.formats.sheets import SHEETS, Columns, write_rows
 _OUTPUTS = (*SHEETS, "jsonl", "terminal")
 _IN_CONTEXT = ("document", "text", "entity", "sentence")
 _PAGE = 1000  # rows, since a terminal's table is laid out whole
-_WIDEST_LIST = 60
 
 
 def register(commands: Commands) -> None:
@@ -97,4 +96,5 @@ def _show(rows: Iterable[tuple], columns: Columns) -> None:
 
 def _brief(column: str, value: object) -> str:
     text = "" if value is None else str(value)
-    return text[:_WIDEST_LIST] + "…" if column == "document_ids" and len(text) > _WIDEST_LIST else text
+    first, *others = text.split("|") if column == "document_ids" else [text]
+    return f"{first}, …" if others else first

@@ -49,7 +49,7 @@ def _text_of(message: EmailMessage, attachments: list[str]) -> str:
 def _people(header: Any) -> str:
     """Without the quotation marks that a name with a comma needs there."""
     named = (f"{a.display_name} <{a.addr_spec}>" if a.display_name else a.addr_spec for a in header.addresses)
-    people = "; ".join(named) if all(a.domain for a in header.addresses) else str(header)
+    people = "; ".join(named) if all(a.domain for a in header.addresses) else str(header).replace('"', "")
     return people.encode(errors="surrogateescape").decode(errors="replace")  # as the library does for a whole header
 
 

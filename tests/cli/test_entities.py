@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import joint as library
-from joint import Document, KnowledgeBase, Linker, Mention
+from joint import Candidate, Chain, Document, KnowledgeBase, Linker, Mention
 from joint.chains.census import entity_rows
 
 TEXTS = [
@@ -79,6 +79,12 @@ def test_a_short_name_that_fits_two_people_joins_neither():
     names = ["Ida Berg", "Ida Holm", "Ida"]
     documents = [Document(name, mentions=[Mention(0, len(name), type="person", kind="name")]) for name in names]
     assert sorted(library.entities(documents, unknown=True)["name"]) == sorted(names)
+
+
+def test_a_name_that_fits_two_rows_is_not_unknown():
+    chains = [Chain(0, score=0.05, candidates=[Candidate("1", 0.5), Candidate("2", 0.45)]), Chain(1, score=0.9)]
+    mentions = [Mention(0, 3, chain=0, kind="name"), Mention(8, 12, chain=1, kind="name")]
+    assert library.entities(Document("Ida met Omar", None, mentions, chains), unknown=True)["name"].tolist() == ["Omar"]
 
 
 def test_memory_does_not_grow_with_the_mentions():

@@ -1,9 +1,13 @@
-import json
-import os
 import re
+import shlex
 import subprocess
-import sys
 from pathlib import Path
+
+import pandas as pd
+
+import joint as library
+from joint.apps.review.corrections import Correction, Review, Target
+from joint.apps.review.linked_file import LinkedFile
 
 DOCS = Path(__file__).parents[2] / "docs"
 TUTORIAL = (DOCS / "tutorial.md").read_text("utf-8")
@@ -13,14 +17,43 @@ def blocks(language):
     return "".join(re.findall(rf"```{language}\n(.*?)```", TUTORIAL, re.DOTALL))
 
 
-def test_the_tutorial_does_what_it_says(tmp_path):
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run(["bash", "-ec", blocks("sh")], cwd=tmp_path, env=environment, check=True)
-    links = {m["text"]: m["entity"] for m in json.loads((tmp_path / "linked.jsonl").read_text())["mentions"]}
-    assert [links[text] for text in ("Ingrid Halvorsen", "She", "Halvorsen")] == ["007"] * 3
-    assert links["Aberdeen"] is links["Priya Raman"] is None
-    printed = subprocess.check_output([sys.executable, "-c", blocks("python")], cwd=tmp_path, text=True)
-    assert printed.strip() == blocks("text").strip()
+def run(script, joint):
+    """The `joint` commands run in this process, which saves starting each."""
+    outputs = []
+    for piece in re.split(r"(?m)^(joint .*)\n", script):
+        if piece.startswith("joint "):
+            status, output, message = joint(*shlex.split(piece, comments=True)[1:])
+            assert status == 0, message
+            outputs.append(output)
+        else:
+            subprocess.run(["bash", "-ec", piece], check=True)
+    return outputs
+
+
+def link_big_bird():
+    """What the page asks for in the tutorial's first two steps of review."""
+    review = Review(LinkedFile(Path("linked.jsonl")), "company-kb")
+    targets = [
+        Target(document=number, version=review.file.version(number), mentions=[place])
+        for number in range(len(review.file))
+        for place, mention in enumerate(review.file.document(number).mentions)
+        if mention.text == "Big Bird"
+    ]
+    review.apply(Correction(action="link", label="", targets=targets, entity=review.kb.search("Skylark")[0].id))
+
+
+def test_the_tutorial_does_what_it_says(joint, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    before, after = re.split(r"joint review .*\n", blocks("sh"))
+    run(before, joint)
+    assert pd.read_csv("unknown.csv")["name"].tolist() == ["Priya Raman", "Big Bird", "Aberdeen"]
+    link_big_bird()
+    counts, *_ = run(after.partition("joint train")[0], joint)  # fine-tuning has tests of its own
+    assert '"new:priya-raman","Priya Raman",5,4,3' in counts
+    exec(blocks("python"), {})
+    assert capsys.readouterr().out.split() == blocks("text").split()
+    again = library.to_frame(library.read("again.jsonl"))
+    assert again[again.text == "Big Bird"].entity.tolist() == ["P-1", "P-1"]
 
 
 def test_the_api_references_example_runs(tmp_path, monkeypatch):

@@ -40,7 +40,7 @@ function linkControls(mention) {
       heading("Runners-up"),
       table(
         ["Entity", "Chance", "Link"],
-        rivals.map((link) => [described(link), percent(link.score), linkButton(mention, link)]),
+        rivals.map((link) => [described(link), link.score > 0 && percent(link.score), linkButton(mention, link)]),
       ),
     ],
   ];

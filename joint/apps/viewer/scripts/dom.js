@@ -21,7 +21,7 @@ const row = (...children) => element("div", { className: "row" }, children);
 const quiet = (...children) => element("p", { className: "quiet" }, children);
 const heading = (text) => element("h3", {}, text);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const percent = (score) => (typeof score === "number" ? `${Math.round(100 * score)}%` : "");
+const percent = (score) => (typeof score === "number" ? `${Math.round(100 * score) || "<1"}%` : "");
 
 function table(columns, rows) {
   const line = (tag, cells) =>
