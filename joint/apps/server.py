@@ -29,9 +29,23 @@ _TURTLE_BODY = {"content": {_TURTLE: {"schema": {"type": "string"}}}}
 
 
 class Offsets(BaseModel):
+    """With `"confirmed": true` its `entity` stays, and with that or `"placed": true` its `chain`."""
+
+    model_config = ConfigDict(extra="allow")
+
     start: int
     end: int
     candidates: list[str | int] | None = Field(None, description="The ids of the only entities that it may link to.")
+
+    def mention(self) -> Mention:
+        candidates = None if self.candidates is None else list(map(str, self.candidates))
+        mention, others = Mention(self.start, self.end, candidates=candidates), self.model_extra or {}
+        mention.confirmed, mention.placed = (others.get(mark) is True for mark in ("confirmed", "placed"))
+        if mention.confirmed and others.get("entity") is not None:
+            mention.entity = str(others["entity"])
+        if isinstance(others.get("chain"), int):
+            mention.chain = others["chain"]
+        return mention
 
 
 class LinkRequest(BaseModel):
@@ -49,7 +63,7 @@ class LinkRequest(BaseModel):
 
     def documents(self) -> list[Document]:
         if self.text is not None and self.texts is None:
-            mentions = [Mention(**vars(span)) for span in self.mentions or ()]
+            mentions = [span.mention() for span in self.mentions or ()]
             layers = frozenset(() if self.mentions is None else {Layer.MENTIONS})
             return [Document(self.text, self.id, mentions, layers=layers)]
         if self.texts is not None and (self.text, self.id, self.mentions) == (None, None, None):

@@ -40,17 +40,15 @@ def entity_rows(documents: Iterable[Document]) -> Iterator[tuple]:
 
 
 def mentions_of(query: str, document: Document) -> list[Mention]:
-    """Those of the entity with that id or name, and of the unlinked chains that are called so."""
+    """Those of the entity with that id or name, and of the chains that the text calls so."""
     key = normalize(query) or query
     labels = {chain.id: chain.label for chain in document.chains}
 
     def is_called(*names: str | None) -> bool:
         return any(name and normalize(name) == key for name in names)
 
-    unlinked = (m for m in document.mentions if not m.entity and m.chain is not None)
-    called = {m.chain for m in unlinked if is_called(m.text, labels.get(m.chain or 0))}
-    return [
-        m
-        for m in document.mentions
-        if (m.entity.casefold() == query.casefold() or is_called(m.name) if m.entity else m.chain in called)
-    ]
+    def has_it(mention: Mention) -> bool:
+        return bool(mention.entity and mention.entity.casefold() == query.casefold()) or is_called(mention.name)
+
+    called = {m.chain for m in document.mentions if m.chain is not None and is_called(m.text, labels.get(m.chain))}
+    return [mention for mention in document.mentions if has_it(mention) or mention.chain in called]

@@ -9,6 +9,7 @@ from typing import TextIO
 from joint import formats
 from joint.api import output_format, write_to
 from joint.cli.options import add_columns
+from joint.cli.overwriting import refuse_to_lose_a_review
 from joint.cli.rewriting import REWRITINGS, add_resolving, resolving_settings, write_rewritten
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
@@ -33,6 +34,8 @@ def input_files(options: Namespace) -> list[str]:
     files = [file for name in options.files for file in files_named(name)]
     if options.output not in (None, STDIN) and Path(options.output).resolve() in {Path(f).resolve() for f in files}:
         raise JointError(f"{options.output}: is also an input; write to another file, outside the input's folder")
+    if options.output:
+        refuse_to_lose_a_review(options.output, files)
     return files
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import STDIN, extension, first_lines, natural_key
-from joint.formats import aida, gap, hipe, text
+from joint.formats import aida, gap, hipe, mbox, text
 from joint.formats.unreadable import refuse_by_name
 
 TABLES = ("csv", "xlsx", "parquet")
@@ -17,6 +17,7 @@ READABLE = (*PLAIN, "jsonl", "conllu", "conll2012", "aida", "nif", "inline", "hi
 SOURCE_FILE = "source_file"
 """The field of a document that names the file that its text came from."""
 _HIDDEN_BY_WINDOWS = ("desktop.ini", "thumbs.db")
+_ADDED_IN_TRANSIT = ("Return-Path: ", "Received: from ", "Received: by ", "Delivered-To: ", "MIME-Version: ")
 _EXTENSIONS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
     **dict.fromkeys([".csv", ".tsv"], "csv"),
@@ -51,6 +52,13 @@ def format_of(path: str | Path) -> str:
             return "hipe"
         if gap.is_header(line):
             return "gap"
+    # Mail programs keep mailboxes and messages in files with no extension.
+    if format_by_name(path) == "text" and extension(path) != ".txt" and Path(path).is_file():
+        for line in first_lines(path, 1):
+            if mbox.is_separator(line):
+                return "mbox"
+            if line.startswith(_ADDED_IN_TRANSIT):
+                return "eml"
     return format_by_name(path)
 
 

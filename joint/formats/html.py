@@ -17,7 +17,8 @@ _BREAKS = {
 }
 """The line breaks around each element."""
 _UNSEEN = frozenset({"script", "style", "template", "title", "noscript", "iframe", "xml"})
-_CAN_HIDE = frozenset({"div", "span", "section", "aside", "nav", "table", "ul"})  # their end tags are not optional
+_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())  # noqa: SIM905
+_MAY_STAY_OPEN = frozenset("body dd dt head html li option p tbody td tfoot th thead tr".split())  # noqa: SIM905
 _NOT_DISPLAYED = re.compile(r"(?i)display\s*:\s*none")
 _SPACE = re.compile(r"[ \t\r\n\f\xa0]+")
 _DEEPEST_QUOTE = 20
@@ -56,7 +57,8 @@ class _Page(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = dict(attrs)
         is_hidden = "hidden" in attributes or _NOT_DISPLAYED.search(attributes.get("style") or "")
-        if not self.hidden_by and (tag in _UNSEEN or (is_hidden and tag in _CAN_HIDE)):
+        self._close_implicitly(tag)
+        if not self.hidden_by and (tag in _UNSEEN or (is_hidden and tag not in (*_VOID, "html", "body"))):
             self.hidden_by = tag, self.open[tag]
         self.open[tag] += 1
         if self.hidden_by:
@@ -65,10 +67,21 @@ class _Page(HTMLParser):
         self.gap = {"li": "- ", "td": " | ", "th": " | "}.get(tag, self.gap)
 
     def handle_endtag(self, tag: str) -> None:
+        self._close_implicitly(tag)
         self.open[tag] = max(self.open[tag] - 1, 0)
         if not self.hidden_by:
             self.breaks = max(self.breaks, _BREAKS.get(tag, 0))
         elif self.hidden_by == (tag, self.open[tag]):
+            self.hidden_by = None
+
+    def _close_implicitly(self, tag: str) -> None:
+        """Where the end tag is optional, the next block ends the hiding. To read too much beats losing text."""
+        if (
+            self.hidden_by
+            and self.hidden_by[0] in _MAY_STAY_OPEN
+            and tag != "br"
+            and tag in (*_BREAKS, *_MAY_STAY_OPEN)
+        ):
             self.hidden_by = None
 
     def handle_data(self, data: str) -> None:

@@ -20,6 +20,11 @@ _ESCAPED = re.compile(rb"(?m)^>(>*From )")
 _BLOCK = 1_000_000
 
 
+def is_separator(line: str) -> bool:
+    """Strictly, since prose may start with "From" too."""
+    return bool(re.fullmatch(r"From \S+ +\w{3} \w{3} +\d\d? \d\d:\d\d:\d\d.{0,7} \d{4}", line))
+
+
 def read(path: str | Path, on_error: OnError = stop) -> Iterator[Document]:
     for number, (place, content) in enumerate(_messages(path), 1):
         try:

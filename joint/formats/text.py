@@ -13,6 +13,8 @@ from joint.formats.fields import Fields
 from joint.formats.tables import read_csv, read_parquet, renamed
 from joint.formats.unreadable import refuse_by_start
 
+_OF_MENTIONS = {"document", "start", "end", "kind", "chain", "entity", "sentence", "confirmed"}
+
 
 def read(path: str | Path) -> Iterator[Document]:
     with open_text(path) as stream:
@@ -29,6 +31,8 @@ def read_table(path: str | Path, format: str, columns: Mapping[str, str], on_err
     needed = list({"text": "text", **columns}.values())
     read_rows = {"csv": partial(read_csv, on_error=on_error), "xlsx": xlsx.read_rows, "parquet": read_parquet}[format]
     for place, row in read_rows(path, needed):  # type: ignore[operator]
+        if not columns and row.keys() >= _OF_MENTIONS:
+            raise JointError(f"{path}: is a table of mentions, not of documents; use the JSON Lines that it came from")
         with located(place, on_error):
             yield _document(row, columns)
 

@@ -1,6 +1,7 @@
 """From the network's tensors to an annotated Document."""
 
 import json
+import warnings
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -74,6 +75,9 @@ class Prediction:
             return Candidate(**link_of(mention)) if mention.entity else None
         entity = self.kb.entity(row)
         self._rows[entity.id] = row
+        if mention.name not in (None, entity.name, *entity.aliases):
+            renamed = f"{entity.id!r} was {mention.name!r} when it was confirmed, and is {entity.name!r} in this KB"
+            warnings.warn(f"{renamed}; have its ids changed?", stacklevel=1)
         return entity.as_link()
 
     def explained(self, document: Document) -> Document:

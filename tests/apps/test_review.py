@@ -83,6 +83,7 @@ def test_confirming_saying_none_and_creating_an_entity(page, address, file):
     choose(page, "he")
     press(page, "Confirm")
     assert [(m.entity, m.confirmed) for m in map(stored(file).get, ("Omar Haddad", "he"))] == [("3", True)] * 2
+    expect(page.locator(":focus")).to_have_text("Next to check")
     press(page, "No entity")
     assert (stored(file)["he"].entity, stored(file)["he"].name, stored(file)["he"].confirmed) == (None, None, True)
     press(page, "Unconfirm")

@@ -43,6 +43,15 @@ def test_types_and_candidates_narrow_what_is_linked(client):
     assert client.post("/link", json={"text": TEXT, "link": "some"}).status_code == 422
 
 
+def test_only_a_confirmed_link_stays(client):
+    for confirmed, entity in ((True, "<b>1"), ("maybe", "2")):
+        mention = {"start": 3, "end": 9, "entity": "<b>1", "confirmed": confirmed}
+        assert (
+            client.post("/link", json={"text": "In Warsaw.", "mentions": [mention]}).json()["mentions"][0]["entity"]
+            == entity
+        )
+
+
 def test_health_and_openapi_state_the_limits(client):
     assert client.base_url.host == "127.0.0.1"
     assert client.get("/health").json() == {"status": "ok", "entities": 2, "limits": LIMITS}

@@ -99,6 +99,11 @@ def test_memory_does_not_grow_with_the_mentions():
     assert peak(200) - peak(20) < 180 * 200  # under a byte a mention
 
 
+def test_a_table_of_mentions_is_not_taken_for_documents(joint, folder, tmp_path):
+    joint("convert", folder / "linked.jsonl", "-o", tmp_path / "a.csv")
+    assert "is a table of mentions" in joint("convert", tmp_path / "a.csv")[2]
+
+
 def test_text_that_was_never_linked_is_refused(joint, write_lines):
     status, _, message = joint("entities", write_lines("a.jsonl", [{"text": "Oslo"}]))
     assert status == 1 and "holds no linked documents" in message

@@ -18,7 +18,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 import joint
 from joint import JointError, KnowledgeBase, files
-from joint.formats import office
+from joint.formats import html, office
 
 
 @pytest.fixture(autouse=True)
@@ -255,3 +255,17 @@ def test_a_folder_is_read_in_natural_order_without_lock_files(tmp_path):
     for name in ("10.txt", "2.txt", "1.txt", "~$draft.docx"):
         (tmp_path / name).write_text(name)
     assert [document.text for document in joint.read(tmp_path)] == ["1.txt", "2.txt", "10.txt"]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p hidden>no <b>no</b></p><p>yes",
+        "<p hidden>no<p>yes",
+        "<div><p style='display: none'>no</div>yes",
+        "<h1 hidden>no</h1><img hidden><a hidden>no</a>yes",
+        "<body style='display: none'>yes",  # until its script has run
+    ],
+)
+def test_what_a_page_hides_is_not_read(markup):
+    assert html.text_of(markup) == "yes"

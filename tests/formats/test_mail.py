@@ -105,3 +105,17 @@ def test_the_sender_is_i_and_the_recipient_you(read, linker):
     message.set_content("I signed the contract. Can you send it on?", cte="base64")
     chains = {m.text: m.chain for m in linker(read(message)[0]).mentions}
     assert chains["I"] == chains["Ida Berg"] != chains["you"] == chains["Omar Haddad"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "is_mail"),
+    [
+        ("Inbox", "From - Mon Mar  3 09:41:00 2025\n", True),
+        ("Takeout", "From 17@xxx Mon Mar 03 09:41:00 +0000 2025\n", True),
+        ("1741.host:2,S", "Return-Path: <ida@example.com>\n", True),
+        ("notes", "From noon on Mon Mar 3 09:41 we met.\n", False),
+    ],
+)
+def test_mail_with_no_extension_is_known_by_its_first_line(tmp_path, name, start, is_mail):
+    (tmp_path / name).write_text(f"{start}Subject: Hi\nContent-Transfer-Encoding: quoted-printable\n\nZo=C3=AB")
+    assert next(joint.read(tmp_path / name)).text.endswith("Zoë") == is_mail

@@ -61,6 +61,21 @@ def test_finding_mentions_anew_keeps_the_checked_and_the_rejected(joint, staff, 
     assert found["Sparrow"] == found["She"] == "1" and "Omar Haddad" not in found and "his report" in found
 
 
+def test_an_id_that_now_has_another_name_gets_a_warning(staff):
+    with pytest.warns(UserWarning, match="'1' was 'Ada Holm' when it was confirmed, and is 'Ida Berg'"):
+        staff(marked(Sparrow={"entity": "1", "name": "Ada Holm", "confirmed": True}))
+
+
+def test_a_review_is_not_written_over_unless_the_input_has_its_corrections(joint, staff, tmp_path):
+    review, again, text = tmp_path / "review.jsonl", tmp_path / "again.jsonl", tmp_path / "a.txt"
+    library.write(marked(Sparrow={"entity": "1", "confirmed": True}), review)
+    before = review.read_bytes()
+    text.write_text(TEXT)
+    status, _, message = joint("predict", text, "--kb", staff.kb.folder, "-o", review)
+    assert status == 1 and "corrections that would be lost" in message and review.read_bytes() == before
+    assert [joint("predict", review, text, "--kb", staff.kb.folder, "-o", again)[0] for _ in range(2)] == [0, 0]
+
+
 def test_a_link_that_is_supplied_and_not_confirmed_gets_a_message(joint, staff, write_lines):
     file = write_lines("a.jsonl", [{"text": TEXT, "mentions": [{"start": 0, "end": 7, "entity": "1"}]}])
     assert '"confirmed": true' in joint("predict", file, "--kb", staff.kb.folder)[2]

@@ -21,7 +21,7 @@ function linkTo(mention, link, others = []) {
 
 function linkControls(mention) {
   const isConfirmed = mention.group.mentions.every(({ confirmed, entity }) => confirmed && entity === mention.entity);
-  const first = { id: "confirm", className: isConfirmed ? "" : "main" };
+  const first = { id: "confirm", className: "main" }; // it keeps the focus, so Enter confirms and then goes on
   const unconfirm = () => correct("unconfirm", `${quoted(mention)} is unchecked`, [[mention]]);
   const rivals = candidatesOf(mention).filter(({ entity }) => entity !== mention.entity);
   const described = (link) => [
@@ -31,7 +31,7 @@ function linkControls(mention) {
   return [
     row(
       isConfirmed
-        ? button("Unconfirm", unconfirm, first)
+        ? [button("Next to check", nextToCheck, first), button("Unconfirm", unconfirm)]
         : linkButton(mention, mention, mention.entity ? "Confirm" : "Confirm: no entity", first),
       mention.entity && linkButton(mention, null, "No entity", {}),
     ),

@@ -55,22 +55,28 @@ function adopt(state, place = viewer.chosen) {
   );
   viewer.show(docs, viewer.doc?.number ?? documentInAddress(), mention);
   byId("panel").scrollTop = 0;
-  Object.assign(undoButton, {
-    disabled: !changes.length,
-    title: changes.length ? `Undo: ${changes.at(-1).label}` : "",
-  });
+  undoButton.title = changes.length ? `Undo: ${changes.at(-1).label}` : "";
+}
+
+function setSaving(state) {
+  const hadFocus = document.activeElement === undoButton;
+  isSaving = state;
+  undoButton.ariaDisabled = isSaving || null; // `disabled` would drop the focus
+  undoButton.disabled = !changes.length;
+  if (hadFocus && undoButton.disabled) nextButton.focus();
 }
 
 async function load() {
   const state = await ask("documents");
   changes = state.changes;
   adopt({ ...state, isWhole: true });
+  setSaving(isSaving);
 }
 
 /** One at a time, since each must name the version that the last one left. */
 async function send(route, body, onSaved) {
   if (isSaving) return;
-  isSaving = true;
+  setSaving(true);
   say("Saving…");
   try {
     onSaved(await ask(route, body));
@@ -83,7 +89,7 @@ async function send(route, body, onSaved) {
       ));
     say(`Not saved. ${error.message}${isReloaded ? " The page now shows the latest." : ""}`, true);
   }
-  isSaving = false;
+  setSaving(false);
 }
 
 /** `selections` are lists of mentions, each of one chain. */
