@@ -87,7 +87,7 @@ def test_evaluate_gives_what_the_command_does(linker, joint, tmp_path):
         lambda linker: read("missing.txt"),
         lambda linker: read(DEV, format="os"),
         lambda linker: write("a.jsonl", [Document(CURIE)]),
-        lambda linker: write([], "a.csv"),
+        lambda linker: write([], "a.docx"),
         lambda linker: evaluate([CURIE], linker),
         lambda linker: evaluate([Document(CURIE)], linker),
         lambda linker: evaluate(DEV, [Document(CURIE)]),

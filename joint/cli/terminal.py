@@ -116,7 +116,7 @@ def show_change(before: dict[str, float], after: dict[str, float], names: Sequen
     """Two models' scores on the same documents."""
 
     def figure(scores: dict[str, float], key: str) -> str:
-        bounds = [f"{100 * scores[key + end]:.1f}" for end in ("_low", "_high") if key + end in scores]
+        bounds = [f"{100 * scores[key + end]:.0f}" for end in ("_low", "_high") if key + end in scores]
         return f"{100 * scores[key]:.1f}" + f" [{', '.join(bounds)}]" * bool(bounds) if key in scores else ""
 
     rows = [
@@ -124,7 +124,7 @@ def show_change(before: dict[str, float], after: dict[str, float], names: Sequen
         for name in names
         if name in after
     ]
-    _show_figures(["Before", "After", "Dictionary"], rows, console)
+    show_rows(["", "Before", "After", "Dictionary"], rows, console)
 
 
 def _show_figures(columns: list[str], rows: list[list[str]], console: Console) -> None:

@@ -24,7 +24,8 @@ CANDIDATE_SOURCES = ("aliases", "faiss", "unpooled", "members", "pooled")
 
 
 class Scorecard(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, is_shared: bool = False) -> None:
+        """Only a shared one sums over the processes of a distributed job. Any other must not wait for them."""
         super().__init__()
         self.metrics = nn.ModuleDict(
             {name: MatchF1() for name in _MATCHES}
@@ -33,6 +34,9 @@ class Scorecard(nn.Module):
             | {"slot": SlotErrorRate(), "calibration": Calibration(), "gold_mention_calibration": Calibration()}
             | {f"candidates_{source}": CandidateRecall() for source in CANDIDATE_SOURCES}
         )
+        if not is_shared:
+            for metric in self.metrics.values():
+                metric.distributed_available_fn = lambda: False  # type: ignore[assignment]
 
     def update(self, name: str, *arguments: object) -> None:
         self.metrics[name].update(*arguments)  # type: ignore[operator]

@@ -62,7 +62,7 @@ class JointModule(LightningModule):
         if self.recipe.retain and not self.recipe.start_from:
             raise JointError("--training.retain needs --training.start_from")
         self.decode = decoder(self.recipe.strategy)
-        self.scorecard = Scorecard()
+        self.scorecard = Scorecard(is_shared=True)
         self.examples: list[list[Any]] = []
 
     def setup(self, stage: str) -> None:
@@ -100,11 +100,12 @@ class JointModule(LightningModule):
         if start.labels.has_links and self.recipe.rehearsal_weight:
             self.rehearsal = Rehearsal(start)
         data.retain(Retention(start, self.kb))
-        teaches_chains = Layer.CHAINS in data.train.layers or not start.labels.has_chains
-        if not teaches_chains:
-            freeze(*chaining_parts(self.network))
         if data.train.labels.coverage == self.network.labels.coverage:
             return self.recipe
+        # A review's few chains teach less than they make it forget.
+        teaches_chains = Layer.CHAINS in data.train.layers and Layer.REVIEWED not in data.train.layers
+        if start.labels.has_chains and not teaches_chains:
+            freeze(*chaining_parts(self.network))
         tell(f"The documents mark only some mentions, so only {'chains and ' * teaches_chains}links are tuned.")
         return replace(self.recipe, freeze_mentions=True, int8_encoder=int8.is_available())
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 from torch import nn
 
+from joint.chains.alignment import head_of
 from joint.chains.checked import fitting_beside
-from joint.document import Chain, Document, Layer, Mention
+from joint.document import Chain, Document, Layer, Mention, chain_numbers
 from joint.inference.predictor import predict
 from joint.kb.store import EntityStore
 from joint.model.labels import coverage_of
@@ -37,7 +38,7 @@ class Retention:
         # Whoever marks a table's rows marks them all. A reviewer does not, and nor does an encyclopedia's editor.
         if Layer.REVIEWED in document.layers or self.kb.link != "all":
             return _with_possible_entities(document, found)
-        return document
+        return _with_strangers(document, found)
 
     def _found(self, document: Document) -> Document:
         return predict(self.start, self.kb, document.unannotated(), link="all").joint()
@@ -50,15 +51,38 @@ class Retention:
 
 
 def _completed(document: Document, found: Document) -> Document:
-    """With the other mentions and their old types, or everything would get the new ones."""
-    marked = {offset for mention in document.mentions for offset in range(*mention.span)}
+    """With the other mentions and their old types, or everything would get the new ones. They keep their chains."""
+    marked = [replace(m, chain=number) for m, number in zip(document.mentions, chain_numbers(document), strict=True)]
+    marked_at = {offset: mention for mention in marked for offset in range(*mention.span)}
+    chains = {chain.id: len(marked) + chain.id for chain in found.chains}
+    for mention in found.mentions:
+        if same := marked_at.get(head_of(mention)[0]):
+            if Layer.CHAINS in document.layers:
+                chains[mention.chain or 0] = same.chain or 0
+            else:
+                same.chain = chains[mention.chain or 0]
     added = [
-        Mention(m.start, m.end, type=m.type, kind=m.kind, head=m.head)
+        Mention(m.start, m.end, type=m.type, chain=chains[m.chain or 0], kind=m.kind, head=m.head)
         for m in fitting_beside(document, found.mentions)
-        if (m.head or m.span)[0] not in marked
+        if head_of(m)[0] not in marked_at
     ]
-    layers = document.layers - {Layer.PARTIAL, Layer.NAMES_ONLY, Layer.CHAINS} | {Layer.SINGLETONS}
-    return replace(document, mentions=[*document.mentions, *added], layers=layers)
+    entities = {mention.chain: mention.entity for mention in marked if mention.entity}
+    added = [replace(mention, entity=entities.get(mention.chain)) for mention in added]
+    layers = document.layers - {Layer.PARTIAL, Layer.NAMES_ONLY} | (found.layers & {Layer.SINGLETONS, Layer.CHAINS})
+    return replace(document, mentions=[*marked, *added], chains=[], layers=layers)
+
+
+def _with_strangers(document: Document, found: Document) -> Document:
+    """The names that it leaves unmarked, as NIL. Else every mention that a step is given would have a row."""
+    taken = {offset for mention in document.mentions for offset in range(*mention.span)}
+    known = {mention.chain for mention in found.mentions if head_of(mention)[0] in taken}
+    strangers = []
+    for mention in sorted(found.mentions, key=lambda mention: len(mention.text)):
+        if mention.kind == "name" and mention.chain not in known and taken.isdisjoint(range(*mention.span)):
+            strangers.append(Mention(*mention.span))
+            taken.update(range(*mention.span))
+    is_sure = Layer.LINKS in document.layers and not document.layers & {Layer.CHAINS, Layer.NAMES_ONLY}
+    return replace(document, mentions=[*document.mentions, *strangers]) if is_sure else document
 
 
 def _with_possible_entities(document: Document, found: Document) -> Document:

@@ -98,7 +98,7 @@ def test_an_output_is_not_replaced_by_an_empty_one(joint, tmp_path, write_lines)
         (["refine", "other.jsonl"], "has no links to refine"),
         (["train", "--config", "typo.yaml"], "windw"),
         (["train", "--model.fusion", "median"], "fusion"),
-        (["train", "--data.train", DEV], "needs both"),
+        (["train", "--data.dev", DEV], "needs --data.train"),
         (["train", "--resume", "."], "not a run's folder"),
     ],
 )
