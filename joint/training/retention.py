@@ -74,6 +74,8 @@ def _completed(document: Document, found: Document) -> Document:
 
 def _with_strangers(document: Document, found: Document) -> Document:
     """The names that it leaves unmarked, as NIL. Else every mention that a step is given would have a row."""
+    if Layer.LINKS not in document.layers or document.layers & {Layer.CHAINS, Layer.NAMES_ONLY}:
+        return document  # a name that is added would teach chains or boundaries that nobody marked
     taken = {offset for mention in document.mentions for offset in range(*mention.span)}
     known = {mention.chain for mention in found.mentions if head_of(mention)[0] in taken}
     strangers = []
@@ -81,8 +83,7 @@ def _with_strangers(document: Document, found: Document) -> Document:
         if mention.kind == "name" and mention.chain not in known and taken.isdisjoint(range(*mention.span)):
             strangers.append(Mention(*mention.span))
             taken.update(range(*mention.span))
-    is_sure = Layer.LINKS in document.layers and not document.layers & {Layer.CHAINS, Layer.NAMES_ONLY}
-    return replace(document, mentions=[*document.mentions, *strangers]) if is_sure else document
+    return replace(document, mentions=[*document.mentions, *strangers])
 
 
 def _with_possible_entities(document: Document, found: Document) -> Document:

@@ -55,6 +55,14 @@ def test_new_types_are_learnt_beside_the_old(tmp_path, write_lines, linker):
     assert [m.entity for m in tuned("Marie Curie said that she won.").mentions] == ["Marie_Curie", "Marie_Curie"]
 
 
+def test_an_unmarked_name_is_taught_as_nil_unless_it_is_chained_to_a_marked_one(tmp_path, linker):
+    kb = KnowledgeBase.build([{"id": id, "name": name} for id, name in STAFF.items()], tmp_path / "kb")
+    text = "Ida Berg met Peter Novak in the morning. Berg then left."
+    document = Document(text, mentions=[Mention(0, 8, entity="1")], layers={"partial", "links"})
+    taught = Retention(linker.network, Linker.load(kb=kb).store).for_training(document)
+    assert {m.text: m.entity for m in taught.mentions} == {"Ida Berg": "1", "Peter Novak": None}
+
+
 def test_a_document_that_marks_all_its_mentions_is_taken_at_its_word(linker):
     document = next(library.read(SAMPLE / "dev.jsonl"))
     assert Retention(linker.network, linker.store).for_training(document) == document
