@@ -120,7 +120,7 @@ def test_the_version(joint, capsys):
 def test_prediction_imports_nothing_of_training(tmp_path):
     script = f"""
 import sys, joint.cli
-assert joint.cli.main(["predict", {str(DEV)!r}, "-o", "out.jsonl"]) == 0
+assert joint.cli.main(["predict", {str(DEV)!r}, "--kb", "sample", "-o", "out.jsonl"]) == 0
 loaded = {{"datasets", "wandb", "pytorch_lightning", "lightning_fabric", "matplotlib"}} & sys.modules.keys()
 assert not loaded, loaded
 """

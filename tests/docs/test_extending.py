@@ -56,7 +56,8 @@ def patched(tmp_path):
 
 def test_a_fusion(tmp_path, joint):
     (tmp_path / "gated.py").write_text(block("A fusion", "python"))
-    linked = json.loads(run(["bash", "-ec", block("A fusion", "sh")], tmp_path).splitlines()[-1])
+    commands = block("A fusion", "sh").replace("max_steps 20", "max_steps 4")
+    linked = json.loads(run(["bash", "-ec", commands], tmp_path).splitlines()[-1])
     assert {m["text"]: m["entity"] for m in linked["mentions"]}["She"] == "Marie_Curie"
     status, _, message = joint("predict", tmp_path / "gated.py", "--checkpoint", tmp_path / "gated-run" / "model.ckpt")
     assert status == 1 and "--import gated" in message

@@ -44,7 +44,7 @@ def test_a_chain_shares_its_link(linker):
 
 
 def test_the_threshold_decides_between_a_link_and_nil():
-    (curie, *_) = Linker.load(threshold=1)(CURIE).chains
+    (curie, *_) = Linker.load(kb="sample", threshold=1)(CURIE).chains
     assert (curie.entity, curie.candidates[0].entity) == (None, "Marie_Curie")
 
 
