@@ -12,7 +12,7 @@ from pytorch_lightning.plugins import MixedPrecision
 from torch import Tensor
 from torch.optim import Optimizer
 
-from joint.document import LINKS, Layer
+from joint.document import LINKS
 from joint.errors import JointError, check_choice
 from joint.evaluation.scorecard import Scorecard
 from joint.evaluation.scoring import score_document
@@ -102,11 +102,12 @@ class JointModule(LightningModule):
         data.retain(Retention(start, self.kb))
         if data.train.labels.coverage == self.network.labels.coverage:
             return self.recipe
-        # A review's few chains teach less than they make it forget.
-        teaches_chains = Layer.CHAINS in data.train.layers and Layer.REVIEWED not in data.train.layers
-        if start.labels.has_chains and not teaches_chains:
+        # Data that marks only some of a text's chains makes the model forget the other kinds.
+        keeps_chains = start.labels.has_chains and data.train.labels.coverage != "chained"
+        if keeps_chains:
             freeze(*chaining_parts(self.network))
-        tell(f"The documents mark only some mentions, so only {'chains and ' * teaches_chains}links are tuned.")
+        tuned = "links" if keeps_chains else "chains and links"
+        tell(f"The documents mark only some mentions, so only {tuned} are tuned.")
         return replace(self.recipe, freeze_mentions=True, int8_encoder=int8.is_available())
 
     def batch_builder(self) -> BatchBuilder:

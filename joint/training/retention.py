@@ -74,14 +74,15 @@ def _completed(document: Document, found: Document) -> Document:
 
 def _with_strangers(document: Document, found: Document) -> Document:
     """The names that it leaves unmarked, as NIL. Else every mention that a step is given would have a row."""
-    if Layer.LINKS not in document.layers or document.layers & {Layer.CHAINS, Layer.NAMES_ONLY}:
-        return document  # a name that is added would teach chains or boundaries that nobody marked
+    if Layer.LINKS not in document.layers or Layer.NAMES_ONLY in document.layers:
+        return document  # it has no links to teach, or marks its strangers itself
     taken = {offset for mention in document.mentions for offset in range(*mention.span)}
     known = {mention.chain for mention in found.mentions if head_of(mention)[0] in taken}
-    strangers = []
+    first, strangers = _first_free_chain(document), []
     for mention in sorted(found.mentions, key=lambda mention: len(mention.text)):
         if mention.kind == "name" and mention.chain not in known and taken.isdisjoint(range(*mention.span)):
-            strangers.append(Mention(*mention.span))
+            chain = first + (mention.chain or 0) if Layer.CHAINS in document.layers else None
+            strangers.append(Mention(*mention.span, chain=chain))
             taken.update(range(*mention.span))
     return replace(document, mentions=[*document.mentions, *strangers])
 
@@ -89,8 +90,12 @@ def _with_strangers(document: Document, found: Document) -> Document:
 def _with_possible_entities(document: Document, found: Document) -> Document:
     """As chains with no mentions: linking an unmarked span to one of them is neither right nor wrong."""
     entities = dict.fromkeys(chain.entity for chain in found.chains if chain.entity)
-    first = 1 + max((mention.chain or 0 for mention in document.mentions), default=0)
-    return replace(document, chains=[Chain(number, entity) for number, entity in enumerate(entities, first)])
+    numbered = enumerate(entities, _first_free_chain(document))
+    return replace(document, chains=[Chain(number, entity) for number, entity in numbered])
+
+
+def _first_free_chain(document: Document) -> int:
+    return 1 + max((mention.chain or 0 for mention in document.mentions), default=0)
 
 
 def chaining_parts(network: Network) -> list[nn.Module]:

@@ -19,10 +19,11 @@ STAFF = {"1": "Ida Berg", "2": "Omar Haddad", "3": "Wei Chen", "4": "Lucia Rossi
 STRANGERS = ["Peter Novak", "Grace Adeyemi", "Hans Keller"]
 
 
-def test_a_table_is_learnt_and_strangers_and_other_names_stay(joint, tmp_path, linker):
+@pytest.mark.parametrize("chain", [None, 0])
+def test_a_table_is_learnt_and_strangers_and_other_names_stay(joint, tmp_path, linker, chain):
     kb = KnowledgeBase.build([{"id": id, "name": name} for id, name in STAFF.items()], tmp_path / "kb")
     documents = [
-        Document(f"{name} met {stranger} in Oslo on Monday.", mentions=[Mention(0, len(name), entity=id)])
+        Document(f"{name} met {stranger} in Oslo on Monday.", mentions=[Mention(0, len(name), chain=chain, entity=id)])
         for id, name in STAFF.items()
         for stranger in STRANGERS
     ]
@@ -34,6 +35,7 @@ def test_a_table_is_learnt_and_strangers_and_other_names_stay(joint, tmp_path, l
 
     tuned = Linker.load(tmp_path / "run" / "model.ckpt", kb)
     assert not torch.equal(*(one.network.chain_scorer.rivals.weight for one in (tuned, linker)))
+    torch.testing.assert_close(*(one.network.antecedent_scorer.state_dict() for one in (tuned, linker)))
     found = tuned("Marta Silva said that she would visit Wei Chen in Lisbon.").mentions
     assert {m.text: m.entity for m in found} == {"Marta Silva": None, "she": None, "Wei Chen": "3", "Lisbon": None}
 
@@ -55,12 +57,14 @@ def test_new_types_are_learnt_beside_the_old(tmp_path, write_lines, linker):
     assert [m.entity for m in tuned("Marie Curie said that she won.").mentions] == ["Marie_Curie", "Marie_Curie"]
 
 
-def test_an_unmarked_name_is_taught_as_nil_unless_it_is_chained_to_a_marked_one(tmp_path, linker):
+@pytest.mark.parametrize(("chain", "layers"), [(None, set()), (1, {"chains"})])
+def test_an_unmarked_name_is_taught_as_nil_unless_it_is_chained_to_a_marked_one(tmp_path, linker, chain, layers):
     kb = KnowledgeBase.build([{"id": id, "name": name} for id, name in STAFF.items()], tmp_path / "kb")
     text = "Ida Berg met Peter Novak in the morning. Berg then left."
-    document = Document(text, mentions=[Mention(0, 8, entity="1")], layers={"partial", "links"})
+    document = Document(text, mentions=[Mention(0, 8, chain=chain, entity="1")], layers={"partial", "links", *layers})
     taught = Retention(linker.network, Linker.load(kb=kb).store).for_training(document)
     assert {m.text: m.entity for m in taught.mentions} == {"Ida Berg": "1", "Peter Novak": None}
+    assert len(taught.clusters()) == 2
 
 
 def test_a_document_that_marks_all_its_mentions_is_taken_at_its_word(linker):
