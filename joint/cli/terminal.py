@@ -116,8 +116,11 @@ def show_change(before: dict[str, float], after: dict[str, float], names: Sequen
     """Two models' scores on the same documents."""
 
     def figure(scores: dict[str, float], key: str) -> str:
+        if key not in scores:
+            return ""
         bounds = [f"{100 * scores[key + end]:.0f}" for end in ("_low", "_high") if key + end in scores]
-        return f"{100 * scores[key]:.1f}" + f" [{', '.join(bounds)}]" * bool(bounds) if key in scores else ""
+        value = f"{100 * scores[key]:.1f}"
+        return f"{value} [{', '.join(bounds)}]" if bounds else value
 
     rows = [
         [name, figure(before, name), figure(after, name), figure(after, f"dictionary_{name}")]

@@ -54,13 +54,13 @@ def _completed(document: Document, found: Document) -> Document:
     """With the other mentions and their old types, or everything would get the new ones. They keep their chains."""
     marked = [replace(m, chain=number) for m, number in zip(document.mentions, chain_numbers(document), strict=True)]
     marked_at = {offset: mention for mention in marked for offset in range(*mention.span)}
+    twins = [(own, m.chain or 0) for m in found.mentions if (own := marked_at.get(head_of(m)[0]))]
     chains = {chain.id: len(marked) + chain.id for chain in found.chains}
-    for mention in found.mentions:
-        if same := marked_at.get(head_of(mention)[0]):
-            if Layer.CHAINS in document.layers:
-                chains[mention.chain or 0] = same.chain or 0
-            else:
-                same.chain = chains[mention.chain or 0]
+    if Layer.CHAINS in document.layers:  # the found chains join the marked ones
+        chains |= {found_chain: own.chain or 0 for own, found_chain in twins}
+    else:  # the marked mentions join the found chains
+        for own, found_chain in twins:
+            own.chain = chains[found_chain]
     added = [
         Mention(m.start, m.end, type=m.type, chain=chains[m.chain or 0], kind=m.kind, head=m.head)
         for m in fitting_beside(document, found.mentions)
