@@ -6,6 +6,7 @@ The names exported here are the public interface, as far as docs/api.md describe
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from joint import environment as _environment
 from joint.api import entities, evaluate, read, to_frame, write
 from joint.apps import viewer as _viewer
 from joint.chains import chunks as _chunks
@@ -40,6 +41,8 @@ __all__ = [
     "to_frame",
     "write",
 ]
+
+_environment.prepare()
 
 Document.to_dict = _jsonl.to_record
 Document.from_dict = staticmethod(_jsonl.from_record)

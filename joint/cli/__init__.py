@@ -1,6 +1,8 @@
 """The `joint` command. Each subcommand imports the heavy libraries only when it runs."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -25,7 +27,9 @@ from joint.errors import JointError
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _collect_garbage_seldom()
     parser = argparse.ArgumentParser("joint", description="Find mentions, chain them and link them to a KB.")
     parser.add_argument("--version", action="version", version=f"joint {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -61,6 +65,12 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _collect_garbage_seldom() -> None:
+    """PyTorch's objects are many and never die. Looking through them takes a quarter of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _plain_warning(message: Warning | str, *_: object, **__: object) -> str:

@@ -26,6 +26,7 @@ from joint.kb.search import search, summarize
 from joint.kb.sources import entities_from, read_entities
 from joint.kb.store import NIL, EntityStore
 from joint.kb.update import update
+from joint.model.checkpoint import load_network
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.plugins import make_entity_encoder
 from joint.paths import checkpoint_path
@@ -153,8 +154,6 @@ def as_knowledge_base(kb: AnyPath | KnowledgeBase, encoder: EntityEncoder | None
 
 
 def _encoder_of(checkpoint: AnyPath | None) -> EntityEncoder:
-    from joint.model.checkpoint import load_network  # transformers is slow to import, and only building needs it
-
     return load_network(checkpoint_path(checkpoint)).entity_encoder
 
 

@@ -26,29 +26,27 @@ def lower_precision(network: Network, precision: str) -> None:
     encoder, device = network.encoder, network.device
     if encoder.adapted:
         merge_update(encoder.transformer)
-    has_int8 = device.type == "cpu" and int8.is_available()
     if precision == "auto" and device.type == "cuda":
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False) and not needs_fp32(encoder.transformer)
         precision = "bf16" if has_bf16 else "fp32"
     elif precision == "auto":
-        precision = "int8" if has_int8 else "fp32"
+        precision = "int8" if device.type == "cpu" else "fp32"
 
     if precision == "bf16":
         if needs_fp32(encoder.transformer):
             raise JointError("DeBERTa v1's attention mask overflows in bf16; use fp32, or int8 on a CPU")
         encoder.uses_bf16 = True
     elif precision == "int8":
-        if not has_int8:
-            raise JointError("int8 needs an x86 CPU with AVX2; use bf16 on a GPU, or fp32")
-        for name in ("encoder.transformer", *_WIDE_LAYERS):
+        if device.type != "cpu":
+            raise JointError("int8 is for a CPU; use bf16 on a GPU, or fp32")
+        encoder.stand_in = int8.window_reader(encoder.transformer)
+        for name in _WIDE_LAYERS:
             network.set_submodule(name, int8.converted(network.get_submodule(name)))
 
 
 def read_in_int8(encoder: Encoder) -> None:
     """For training on a CPU with a frozen encoder, whose own weights stay as they are."""
-    if not int8.is_available():
-        raise JointError("int8 needs an x86 CPU with AVX2")
     copy = deepcopy(encoder.transformer)
     if encoder.adapted:
         merge_update(copy)
-    encoder.stand_in = int8.converted(copy).forward
+    encoder.stand_in = int8.window_reader(copy.eval())

@@ -5,18 +5,26 @@ every small tensor operation.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Barrier
 from typing import TypeVar
 
-import faiss
 import torch
 
 WORKERS = 2
 IN_FLIGHT = WORKERS + 1  # one job waits, so that no worker does
 
 Job = TypeVar("Job")
+
+
+def map_on_cores(work: Callable[[Job], Job], jobs: Sequence[Job]) -> list[Job]:
+    """For work that runs on one core and lets go of the GIL."""
+    threads = min(torch.get_num_threads(), len(jobs))
+    if threads < 2:
+        return list(map(work, jobs))
+    with ThreadPoolExecutor(threads, "joint") as workers:
+        return list(workers.map(work, jobs))
 
 
 def map_side_by_side(work: Callable[[Job], Job], jobs: Iterable[Job]) -> Iterator[Job]:
@@ -53,4 +61,3 @@ def _use_cores(count: int) -> None:
     """In this thread."""
     torch.get_num_threads()  # a thread's first call into PyTorch would undo the next line
     torch.set_num_threads(count)
-    faiss.omp_set_num_threads(count)

@@ -1,5 +1,9 @@
 """Looking into a KB by hand."""
 
+import os
+from contextlib import suppress
+from pathlib import Path
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -38,5 +42,13 @@ def summarize(kb: EntityStore) -> dict[str, int | str]:
         "index": kb.base.index.kind,
         "encoder_fingerprint": kb.manifest.space,
         "format_version": FORMAT_VERSION,
-        "bytes": sum(path.stat().st_size for path in kb.folder.glob("*/*")),
+        "bytes": _size_on_disk(kb.folder),
     }
+
+
+def _size_on_disk(folder: Path) -> int:
+    size = 0
+    for subfolder, _, files in os.walk(folder):
+        with suppress(FileNotFoundError):  # an update has just removed it
+            size += sum(Path(subfolder, file).stat().st_size for file in files)
+    return size

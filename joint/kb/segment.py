@@ -114,7 +114,7 @@ def write_entities(
             count += len(batch)
     pairs = np.concatenate(ids)
     np.save(folder / "ids.npy", pairs[pairs[:, 0].argsort(kind="stable")].T.copy())
-    write_index(read_features(folder, embedder.size)["vectors"], folder / "index.faiss")
+    write_index(folder / "vectors.bin", embedder.size, folder / "index.faiss")
     return *aliases.unranked(), write_derived(_read_table(folder), folder)
 
 

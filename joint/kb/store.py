@@ -54,17 +54,24 @@ class Names:
 
 
 class EntityStore:
-    def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
-        self.manifest = read_manifest(self.folder)
+    def __init__(self, folder: str | Path, has_vocabulary: bool = True) -> None:
+        self.folder, self._has_vocabulary = Path(folder), has_vocabulary
+        while True:
+            self.manifest = read_manifest(self.folder)
+            try:
+                return self._map_files()
+            except (OSError, ValueError, RuntimeError, EOFError) as error:
+                if read_manifest(self.folder) == self.manifest:  # else a writer has just replaced those files
+                    raise self._damaged(error) from None
+
+    def _map_files(self) -> None:
+        """All of them, since a mapped file outlasts its deletion."""
         size = self.manifest.vector_size
-        try:
-            self.base = Segment(self.folder / self.manifest.data, size)
-            self.patch = Segment(self.folder / self.manifest.patch, size) if self.manifest.patch else None
-            self.removed = frozenset[int](() if self.patch is None else self.patch.array("removed").tolist())
-            self._patched_keys = None if self.patch is None else self.patch.array("patched_keys")
-        except (OSError, ValueError, RuntimeError, EOFError) as error:
-            raise self._damaged(error) from None
+        self.base = Segment(self.folder / self.manifest.data, size)
+        self.patch = Segment(self.folder / self.manifest.patch, size) if self.manifest.patch else None
+        self.removed = frozenset[int](() if self.patch is None else self.patch.array("removed").tolist())
+        self._patched_keys = None if self.patch is None else self.patch.array("patched_keys")
+        self._vocabulary_files = Vocabulary.map_files(self.base.folder) if self._has_vocabulary else []
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return EntityStore, (self.folder,)  # another process maps the files for itself
@@ -83,7 +90,7 @@ class EntityStore:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         try:
-            return Vocabulary.load(self.base.folder)
+            return Vocabulary.load(*self._vocabulary_files)
         except Exception as error:  # tokenizers raises nothing narrower
             raise self._damaged(error) from None
 
@@ -203,7 +210,7 @@ def _is_encyclopedia(segment: Segment) -> bool:
     """Whether a good part of its entities have counted links, Wikipedia's URLs or Wikidata's ids."""
     table = segment.table.slice(0, _ENOUGH_TO_TELL)
     signs = (
-        pc.greater(pc.list_value_length(table["alias_counts"]), 0),
+        pc.list_value_length(table["alias_counts"]).cast("bool"),
         pc.match_substring(table["url"], "wikipedia.org/"),
         pc.equal(table["id"], table["wikidata"]),
     )

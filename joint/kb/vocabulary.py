@@ -3,6 +3,7 @@
 import hashlib
 import json
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,16 @@ from torch import Tensor
 from torch.nn import functional as F
 
 TOKEN_VECTOR_SIZE = 128
+_BLOCK = 512  # rows, which stay in the cache; a whole table at once takes several times as long
 
 
 def quantize(embeddings: Tensor) -> tuple[Tensor, Tensor]:
     """Rows as int8, with a scale for each. Quantizing the product again gives the same result."""
-    scales = (embeddings.float().abs().amax(1, keepdim=True) / 127).clamp(min=1e-6).half()
-    return (embeddings.float() / scales.float()).round().clamp(-127, 127).to(torch.int8), scales
+    codes, scales = [], []
+    for block in embeddings.float().split(_BLOCK):
+        scales.append((block.abs().amax(1, keepdim=True) / 127).clamp(min=1e-6).half())
+        codes.append((block / scales[-1].float()).round_().clamp_(-127, 127).to(torch.int8))
+    return torch.cat(codes), torch.cat(scales)
 
 
 class Vocabulary:
@@ -34,11 +39,16 @@ class Vocabulary:
         (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), encoding="utf-8")
         np.savez(folder / "embeddings.npz", codes=self.codes.numpy(), scales=self.scales.numpy())
 
+    @staticmethod
+    def map_files(folder: Path) -> list[np.ndarray]:
+        """What `load` takes."""
+        return [np.memmap(folder / name, mode="r") for name in ("tokenizer.json", "embeddings.npz")]
+
     @classmethod
-    def load(cls, folder: Path) -> "Vocabulary":
-        with np.load(folder / "embeddings.npz", allow_pickle=False) as stored:
+    def load(cls, tokenizer_file: np.ndarray, embeddings_file: np.ndarray) -> "Vocabulary":
+        with np.load(BytesIO(embeddings_file.data), allow_pickle=False) as stored:
             embeddings = torch.from_numpy(stored["codes"] * stored["scales"].astype(np.float32))
-        return cls(Tokenizer.from_file(str(folder / "tokenizer.json")), embeddings)
+        return cls(Tokenizer.from_buffer(tokenizer_file.tobytes()), embeddings)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -60,14 +70,15 @@ class Vocabulary:
     def vectors(self) -> Tensor:
         """[vocabulary + 1, TOKEN_VECTOR_SIZE]: whitened principal components, scaled to each token's weight."""
         with torch.autocast("cpu", enabled=False):
-            embeddings = self.codes.double() * self.scales.double()
+            embeddings = self.codes.float().mul_(self.scales)
             embeddings -= embeddings.mean(0)
-            variances, axes = torch.linalg.eigh(embeddings.T @ embeddings)
+            variances, axes = torch.linalg.eigh(sum((block.T @ block).double() for block in embeddings.split(_BLOCK)))
             variances, axes = variances.flip(0)[:TOKEN_VECTOR_SIZE], axes.flip(1)[:, :TOKEN_VECTOR_SIZE]
             # An eigenvector's sign is arbitrary, and must not differ between machines.
             axes = axes * axes.gather(0, axes.abs().argmax(0, keepdim=True)).sign()
-            whitened = F.normalize(embeddings @ axes / variances.clamp(min=1e-9).sqrt()).float()
-        return F.pad(whitened, (0, TOKEN_VECTOR_SIZE - whitened.shape[1], 0, 1)) * self.weights[:, None]
+            whitened = embeddings @ (axes / variances.clamp(min=1e-9).sqrt()).float()
+        whitened = F.pad(F.normalize(whitened, out=whitened), (0, TOKEN_VECTOR_SIZE - whitened.shape[1], 0, 1))
+        return whitened.mul_(self.weights[:, None])
 
     def weights_of(self, tokens: Tensor) -> Tensor:
         return self._tables(tokens.device)[0][tokens]

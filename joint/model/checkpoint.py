@@ -84,12 +84,12 @@ def load_network(path: str | Path, **changes: Any) -> Network:
     """For prediction. `changes` are to its config."""
     checkpoint = read(path)
     with naming(path):
-        return restore(checkpoint, **changes).eval()
+        return restore(checkpoint, will_train=False, **changes).eval()
 
 
-def restore(checkpoint: Checkpoint, **changes: Any) -> Network:
+def restore(checkpoint: Checkpoint, will_train: bool = True, **changes: Any) -> Network:
     """The checkpoint's network. No weight may be missing or left over, but for another fusion's or a migration's."""
-    network, outcome = rebuild(checkpoint, Labels(**checkpoint["joint"]["labels"]), **changes)
+    network, outcome = rebuild(checkpoint, Labels(**checkpoint["joint"]["labels"]), will_train, **changes)
     excused = list(checkpoint["joint"].get("untrained", ()))
     if network.config.fusion != checkpoint["joint"]["config"]["fusion"]:
         excused.append("fusion.")
@@ -99,11 +99,13 @@ def restore(checkpoint: Checkpoint, **changes: Any) -> Network:
     return network
 
 
-def rebuild(checkpoint: Checkpoint, labels: Labels, **changes: Any) -> tuple[Network, Transfer]:
+def rebuild(
+    checkpoint: Checkpoint, labels: Labels, will_train: bool = True, **changes: Any
+) -> tuple[Network, Transfer]:
     """A network with those of the checkpoint's weights that it has a place for."""
     description = checkpoint["joint"]
     config = replace(ModelConfig(**description["config"]), **changes)
-    encoder = Encoder.from_description(description["encoder"], config.window)
+    encoder = Encoder.from_description(description["encoder"], config.window, will_train)
     values = encoder.fetched_weights("encoder.") | _unpacked(checkpoint["state_dict"])
     weights = Weights(values, description["features"])
     stored = description["vocabulary"]
@@ -133,7 +135,7 @@ def _unpacked(state: dict[str, Tensor]) -> dict[str, Tensor]:
     """The network's weights, with `export`'s int8 undone."""
     weights = {name.removeprefix(PREFIX): value for name, value in state.items()}
     for name in [name for name, value in weights.items() if value.dtype == torch.int8 and name + _SCALES in weights]:
-        weights[name] = weights[name].float() * weights.pop(name + _SCALES).float()
+        weights[name] = weights[name].float().mul_(weights.pop(name + _SCALES))
     return weights
 
 

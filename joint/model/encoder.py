@@ -1,7 +1,7 @@
 """The shared encoder: one pass over the documents, in windows, gives a vector for each word."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from itertools import accumulate
@@ -11,7 +11,6 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional as F
-from transformers import PreTrainedModel
 
 from joint.errors import JointError
 from joint.model import pretrained
@@ -19,16 +18,19 @@ from joint.model.config import ModelConfig
 from joint.model.inputs import Inputs, Shape
 from joint.model.low_rank import Adapted, add_update, is_update
 from joint.model.ops import Groups
-from joint.model.windows import NO_WORD, WindowCutter
+from joint.model.windows import NO_WORD, WindowCutter, Windows
 
 _CORE_TOKENS, _GPU_TOKENS = 768, 65_536  # in one pass of prediction; more would overflow a core's cache
 _WIDTH_STEP = 8
+
+WindowReader = Callable[[Sequence[Tensor]], list[Tensor]]
+"""From each window's [tokens, embedding size] to its [tokens, size]."""
 
 
 class Encoder(nn.Module):
     def __init__(
         self,
-        transformer: PreTrainedModel,
+        transformer: pretrained.Transformer,
         tokenizer: Tokenizer,
         window: int,
         word_by_word: bool = False,
@@ -36,7 +38,7 @@ class Encoder(nn.Module):
     ) -> None:
         super().__init__()
         if getattr(transformer, "pooler", None) is not None:
-            transformer.pooler = None  # type: ignore[assignment]
+            transformer.pooler = None
         self.transformer, self.adapted = transformer, adapted
         if adapted:
             add_update(transformer, adapted.rank)
@@ -48,7 +50,7 @@ class Encoder(nn.Module):
         self.window = pretrained.usable_window(transformer, window)
         self.cut_windows = WindowCutter(tokenizer, self.window, word_by_word)
         self.uses_bf16 = False  # in prediction; in training, the Trainer decides
-        self.stand_in: Callable[..., Any] | None = None  # a faster copy of a frozen transformer, never saved
+        self.stand_in: WindowReader | None = None  # for a frozen transformer; it is faster, and never saved
 
     @property
     def embeddings(self) -> Tensor:
@@ -64,10 +66,12 @@ class Encoder(nn.Module):
         }
 
     @classmethod
-    def from_description(cls, description: dict[str, Any], window: int) -> "Encoder":
+    def from_description(cls, description: dict[str, Any], window: int, will_train: bool = True) -> "Encoder":
         adapted = Adapted(**description["adapted"]) if description.get("adapted") else None
-        source = (adapted.name, adapted.revision) if adapted else ()
-        transformer = pretrained.from_description(description["config"], *source)
+        if adapted:
+            transformer = pretrained.fetched(description["config"], adapted.name, adapted.revision)
+        else:
+            transformer = pretrained.unfilled(description["config"], will_train)
         tokenizer = Tokenizer.from_str(description["tokenizer"])
         return cls(transformer, tokenizer, window, description["word_by_word"], adapted)
 
@@ -96,6 +100,14 @@ class Encoder(nn.Module):
         """[words, size]: the mean of each word's token vectors. `F.embedding` is indexing with a faster backward."""
         windows = inputs.windows
         embedded = self._embed(inputs, word_dropout)  # [tokens, embedding size]
+        with self._precision(embedded.device):
+            if self.stand_in:
+                states = torch.cat(self.stand_in(embedded.split(windows.sizes)))
+            else:
+                states = self._read(embedded, windows)
+        return Groups(windows.part_word, len(inputs)).mean(F.embedding(windows.part_token, states).float())
+
+    def _read(self, embedded: Tensor, windows: Windows) -> Tensor:
         starts = list(accumulate(windows.sizes, initial=0))
         states = embedded.new_empty(len(embedded), self.size)
         for chosen, width in self._passes(windows.sizes, embedded.is_cuda):
@@ -103,14 +115,11 @@ class Encoder(nn.Module):
             place = torch.arange(width, device=embedded.device)
             is_token = place < size  # [windows, width]
             token = (start + place) * is_token
-            with self._precision(embedded.device):
-                padded = F.embedding(token, embedded) * is_token[..., None]
-                encoded = (self.stand_in or self.transformer)(
-                    inputs_embeds=padded, attention_mask=is_token.long()
-                ).last_hidden_state
+            padded = F.embedding(token, embedded) * is_token[..., None]
+            encoded = self.transformer(inputs_embeds=padded, attention_mask=is_token.long())[0]
             real = is_token.nonzero(as_tuple=True)
             states[token[real]] = encoded[real].to(states.dtype)
-        return Groups(windows.part_word, len(inputs)).mean(F.embedding(windows.part_token, states).float())
+        return states
 
     def _embed(self, inputs: Inputs, word_dropout: float) -> Tensor:
         word = inputs.windows.token_word
@@ -127,7 +136,7 @@ class Encoder(nn.Module):
 
         A training batch is one pass, unless a CPU reads it frozen.
         In prediction a window's width follows from its own size. Other padding would change its last bits,
-        and int8 rounding would magnify that until a document's result depended on its batch.
+        and the rounding in bf16 would magnify that until a document's result depended on its batch.
         """
         if self.transformer.training or (self.training and on_gpu):
             yield list(range(len(sizes))), max(sizes)

@@ -1,4 +1,7 @@
-"""Hugging Face encoders: from the hub, from a checkpoint's description of one, and their quirks."""
+"""Hugging Face encoders: from the hub, from a checkpoint's description of one, and their quirks.
+
+transformers takes seconds to import, so only the functions that need it do.
+"""
 
 import json
 import sys
@@ -9,18 +12,22 @@ from typing import Any
 
 import torch
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig, PreTrainedModel
-from transformers.utils import cached_file, logging
 
 from joint.errors import JointError
 from joint.kb.vocabulary import quantize
+from joint.model import bert
+
+Transformer = Any
+"""A `PreTrainedModel`, or the `Bert` that stands for one."""
 
 _ATTENTION_DROPOUT = ("attention_probs_dropout_prob", "attention_dropout")
 _RUNS_CODE = ("implementation", "auto_map", "quantization", "kernel_config")
 _SHORTEST_WINDOW = 16
 
 
-def load_pretrained(name: str, revision: str | None = None) -> tuple[PreTrainedModel, Tokenizer]:
+def load_pretrained(name: str, revision: str | None = None) -> tuple[Transformer, Tokenizer]:
+    from transformers import AutoConfig, AutoTokenizer
+
     with _loading(name):
         tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
         config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
@@ -35,13 +42,17 @@ def load_pretrained(name: str, revision: str | None = None) -> tuple[PreTrainedM
 
 def commit_of(name: str, revision: str | None) -> str | None:
     """None for a folder. The hub's cache keeps each commit in a folder of that name."""
+    from transformers.utils import cached_file
+
     with _loading(name):
         return (
             None if Path(name).is_dir() else Path(cached_file(name, "config.json", revision=revision) or "").parent.name
         )
 
 
-def _with_weights(config: PreTrainedConfig, name: str, **options: Any) -> PreTrainedModel:
+def _with_weights(config: Any, name: str, **options: Any) -> Transformer:
+    from transformers import AutoModel
+
     with _loading(name):
         transformer = AutoModel.from_pretrained(
             name, config=config, dtype=torch.float32, trust_remote_code=False, **options
@@ -56,6 +67,8 @@ def _with_weights(config: PreTrainedConfig, name: str, **options: Any) -> PreTra
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
     """Quietly, since transformers reports the language-model head that we leave out as if it were a fault."""
+    from transformers.utils import logging
+
     verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     if not sys.stderr.isatty():
@@ -70,16 +83,26 @@ def _loading(name: str) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def describe(transformer: PreTrainedModel) -> str:
+def describe(transformer: Transformer) -> str:
     return json.dumps(_plain_settings(transformer.config.to_dict()))
 
 
-def from_description(description: str, name: str | None = None, revision: str | None = None) -> PreTrainedModel:
-    """With the weights of the encoder that is named, or else with fresh ones."""
+def fetched(description: str, name: str, revision: str | None) -> Transformer:
+    """With the weights of the encoder that is named."""
+    from transformers import AutoConfig
+
     config = AutoConfig.for_model(**_plain_settings(json.loads(description)))
-    if name:
-        return _with_weights(config, name, revision=revision, use_safetensors=True)
-    return AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+    return _with_weights(config, name, revision=revision, use_safetensors=True)
+
+
+def unfilled(description: str, will_train: bool) -> Transformer:
+    """For a checkpoint's weights."""
+    settings = _plain_settings(json.loads(description))
+    if not will_train and settings["model_type"] == "bert" and bert.is_plain(settings):
+        return bert.Bert(settings)
+    from transformers import AutoConfig, AutoModel
+
+    return AutoModel.from_config(AutoConfig.for_model(**settings), dtype=torch.float32, trust_remote_code=False)
 
 
 def _plain_settings(config: dict[str, Any]) -> dict[str, Any]:
@@ -91,11 +114,11 @@ def _plain_settings(config: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def word_embeddings(transformer: PreTrainedModel) -> torch.Tensor:
-    return transformer.get_input_embeddings().weight  # type: ignore[return-value]
+def word_embeddings(transformer: Transformer) -> torch.Tensor:
+    return transformer.get_input_embeddings().weight
 
 
-def usable_window(transformer: PreTrainedModel, window: int) -> int:
+def usable_window(transformer: Transformer, window: int) -> int:
     """RoBERTa's family lists 514 positions, but counts from after its padding token and so has 512."""
     listed = getattr(transformer.config, "max_position_embeddings", window)
     if not _SHORTEST_WINDOW <= window <= listed:
@@ -107,6 +130,6 @@ def usable_window(transformer: PreTrainedModel, window: int) -> int:
     return window if padding is None else min(window, listed - padding - 1)
 
 
-def needs_fp32(transformer: PreTrainedModel) -> bool:
+def needs_fp32(transformer: Transformer) -> bool:
     """DeBERTa v1 masks its attention with the least fp32 number, which overflows in bf16 and fp16."""
     return transformer.config.model_type == "deberta"

@@ -16,7 +16,6 @@ from joint.document import LINKS
 from joint.errors import JointError, check_choice
 from joint.evaluation.scorecard import Scorecard
 from joint.evaluation.scoring import score_document
-from joint.inference import int8
 from joint.inference.precision import read_in_int8
 from joint.inference.strategies import decoder
 from joint.kb.build import built_for_now
@@ -95,7 +94,7 @@ class JointModule(LightningModule):
         start = checkpoints.load_network(checkpoint_path(start_from)).to(self.trainer.strategy.root_device)
         if self.network.labels.taxonomy and not start.labels.taxonomy:
             return self.recipe  # a new task, whose entities are not the old mentions
-        if start.device.type == "cpu" and int8.is_available():
+        if start.device.type == "cpu":
             read_in_int8(start.encoder)
         if start.labels.has_links and self.recipe.rehearsal_weight:
             self.rehearsal = Rehearsal(start)
@@ -108,7 +107,7 @@ class JointModule(LightningModule):
             freeze(*chaining_parts(self.network))
         tuned = "links" if keeps_chains else "chains and links"
         tell(f"The documents mark only some mentions, so only {tuned} are tuned.")
-        return replace(self.recipe, freeze_mentions=True, int8_encoder=int8.is_available())
+        return replace(self.recipe, freeze_mentions=True, int8_encoder=True)
 
     def batch_builder(self) -> BatchBuilder:
         return BatchBuilder(self.network.preprocess, self.network.labels, [self.kb, *self.other_kbs], self.recipe)
