@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from joint import environment as _environment
+from joint import garbage as _garbage
 from joint.api import entities, evaluate, read, to_frame, write
 from joint.apps import viewer as _viewer
 from joint.chains import chunks as _chunks
@@ -64,7 +65,8 @@ _ON_DEMAND = {
 def __getattr__(name: str) -> Any:
     if name not in _ON_DEMAND:
         raise AttributeError(f"module 'joint' has no attribute {name!r}")
-    return getattr(import_module(_ON_DEMAND[name]), name)
+    with _garbage.collecting_afterwards():
+        return getattr(import_module(_ON_DEMAND[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -1,24 +1,27 @@
-"""Working through a stream of documents in batches."""
+"""Working through a stream of documents in batches. The encoder reads the next ones while the heads finish this."""
 
-import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, groupby, islice
-
-import torch
+from contextlib import nullcontext
 
 from joint.document import Document
-from joint.inference.threads import IN_FLIGHT, WORKERS, map_side_by_side
+from joint.errors import JointError
+from joint.inference.failures import LinkingFailure, attempt
+from joint.inference.threads import on_half_the_cores
 
 Batch = list[Document]
-Link = Callable[[Batch], Batch]
+Begin = Callable[[Batch], Callable[[], Batch]]
+"""It starts on a batch, and returns the function that finishes it."""
+Outcome = Document | LinkingFailure
 
-_CPU_CHARACTERS, _GPU_CHARACTERS = 40_000, 500_000
+_CPU_CHARACTERS, _GPU_CHARACTERS = 24_000, 500_000
+_IN_FLIGHT = 3  # batches
 _SHORTEST = 50  # characters that any document counts for, so that empty ones fill a batch too
-_WORTH_SHARING = 10_000  # whoever reads less ahead wants answers soon
-_LONG = 60_000  # such a batch keeps every core busy, and two would take twice the memory
+_WORTH_OVERLAPPING = 10_000  # whoever reads less ahead wants answers soon
+_LONG = 200_000  # characters in flight; more would only take memory
 
 
-def in_batches(link: Link, documents: Iterable[Document], characters: int | None, on_cpu: bool) -> Iterator[Document]:
+def in_batches(begin: Begin, documents: Iterable[Document], characters: int | None, on_cpu: bool) -> Iterator[Outcome]:
     """Link the documents, in order. If reading them fails, those read so far come out before the error does."""
     errors: list[Exception] = []
 
@@ -30,12 +33,11 @@ def in_batches(link: Link, documents: Iterable[Document], characters: int | None
 
     if characters is None:
         characters = _CPU_CHARACTERS if on_cpu else _GPU_CHARACTERS
-    if on_cpu and characters >= _WORTH_SHARING and _may_share_cores():
-        linked = _sharing_cores(link, _batches(readable(), characters // IN_FLIGHT))
+    if on_cpu and characters >= _WORTH_OVERLAPPING:
+        yield from _overlapping(begin, _batches(readable(), characters // _IN_FLIGHT))
     else:
-        linked = map(link, _batches(readable(), characters))
-    for batch in linked:
-        yield from batch
+        for batch in _batches(readable(), characters):
+            yield from _Begun(begin, batch).finish()
     if errors:
         raise errors[0]
 
@@ -52,24 +54,35 @@ def _batches(documents: Iterable[Document], characters: int) -> Iterator[Batch]:
         yield batch
 
 
-def _may_share_cores() -> bool:
-    """A program that calls from threads of its own has its own plans for the cores."""
-    return threading.current_thread() is threading.main_thread() and torch.get_num_threads() >= WORKERS
+def _overlapping(begin: Begin, batches: Iterator[Batch]) -> Iterator[Outcome]:
+    waiting: deque[_Begun] = deque()
+    for batch in batches:
+        waiting.append(_Begun(begin, batch))
+        while len(waiting) == _IN_FLIGHT or sum(begun.characters for begun in waiting) > _LONG:
+            yield from _finish_first(waiting)
+    while waiting:
+        yield from _finish_first(waiting)
 
 
-def _sharing_cores(link: Link, batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Short batches in a row run side by side. A long batch, or a lone short one, has all the cores."""
-    for is_long, run in groupby(batches, _is_long):
-        link_all = map if is_long else _link_short_ones
-        yield from link_all(link, run)
+def _finish_first(waiting: deque["_Begun"]) -> list[Outcome]:
+    with on_half_the_cores() if len(waiting) > 1 else nullcontext():
+        return waiting.popleft().finish()
 
 
-def _is_long(batch: Batch) -> bool:
-    return sum(len(document.text) for document in batch) > _LONG
+class _Begun:
+    def __init__(self, begin: Begin, batch: Batch) -> None:
+        self.begin, self.batch = begin, batch
+        self.characters = sum(len(document.text) for document in batch)
+        self.rest = attempt(lambda: begin(batch))
 
-
-def _link_short_ones(link: Link, batches: Iterator[Batch]) -> Iterator[Batch]:
-    first = list(islice(batches, WORKERS))
-    if len(first) < WORKERS:
-        return map(link, first)
-    return map_side_by_side(link, chain(first, batches))
+    def finish(self) -> list[Outcome]:
+        """If the batch fails, each document is tried alone."""
+        linked = self.rest if isinstance(self.rest, Exception) else attempt(self.rest)
+        del self.rest  # and its tensors
+        if not isinstance(linked, Exception):
+            return list(linked)
+        if isinstance(linked, JointError) and not isinstance(linked, LinkingFailure):  # a fault of the whole job
+            raise linked
+        if len(self.batch) > 1:
+            return [outcome for document in self.batch for outcome in _Begun(self.begin, [document]).finish()]
+        return [linked if isinstance(linked, LinkingFailure) else LinkingFailure.of(self.batch[0], linked)]

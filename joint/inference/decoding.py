@@ -53,7 +53,7 @@ class Prediction:
 
     def independent(self) -> Document:
         """Every mention has its own link. A chain shows that of its surest linked mention."""
-        links = self._mention_links
+        links = self._links_alone(_WORTH_SHOWING)
         mentions, members = [], dict[int, list[Chain]]()
         for index, mention in self._mentions:
             assert mention.chain is not None
@@ -158,8 +158,13 @@ class Prediction:
 
     @cached_property
     def _mention_links(self) -> list[Chain]:
+        """With only the rivals that can stop a link."""
+        config = self.network.config
+        return self._links_alone(max(config.mention_threshold / max(config.link_lead, 1), _WORTH_SHOWING))
+
+    def _links_alone(self, least: float) -> list[Chain]:
         output, threshold = self.output, self.network.config.mention_threshold
-        return self._decide(output.mention_links, len(output.mentions), threshold) if output else []
+        return self._decide(output.mention_links, len(output.mentions), threshold, least) if output else []
 
     def _document(self, mentions: list[Mention], chains: list[Chain]) -> Document:
         parts, layers = [replace(part) for part in self.components], self.network.labels.layers()
@@ -229,12 +234,14 @@ class Prediction:
             kept.append((at, replace(mentions[at], **own, **labels)))
         return kept
 
-    def _decide(self, links: Links | None, clusters: int, threshold: float) -> list[Chain]:
-        """The link and the runners-up of each cluster."""
+    def _decide(
+        self, links: Links | None, clusters: int, threshold: float, least: float = _WORTH_SHOWING
+    ) -> list[Chain]:
+        """The link of each cluster, and the runners-up whose probability is at `least` that."""
         if links is None or not self.network.labels.has_links:
             return [Chain(id) for id in range(clusters)]
         probabilities, cluster = links.scores.exp(), links.candidates.cluster
-        shown = where_true((rank_in_group(probabilities, cluster) <= _RUNNERS_UP) & (probabilities >= _WORTH_SHOWING))
+        shown = where_true((rank_in_group(probabilities, cluster) <= _RUNNERS_UP) & (probabilities >= least))
         best_first = shown[probabilities[shown].argsort(descending=True, stable=True)]
         rows = links.candidates.row[best_first].tolist()
         distinct = list(set(rows))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from operator import index
 from pathlib import Path
@@ -16,10 +17,11 @@ from joint.document import LINKS, Document, Layer, Mention, Span
 from joint.errors import JointError, check_choice, check_type
 from joint.files import AnyPath
 from joint.formats.tables import is_data_frame
-from joint.inference.batching import in_batches
+from joint.inference.batching import Batch, Begin, Outcome, in_batches
+from joint.inference.failures import LinkingFailure, or_failure
 from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base
 from joint.inference.precision import lower_precision
-from joint.inference.predictor import predict, predict_batch
+from joint.inference.predictor import Pass, predict
 from joint.inference.selection import checked_types, with_types
 from joint.inference.strategies import decoder
 from joint.kb.bundled import DEFAULT
@@ -122,7 +124,8 @@ class Linker:
         document = _as_document(text)
         if mentions is not None:
             document = replace(document, mentions=_as_mentions(mentions), layers=frozenset({Layer.MENTIONS}))
-        return self._linking(strategy, nil_votes, link, types)([document])[0]
+        begin = self._linking(strategy, nil_votes, link, types)
+        return or_failure(lambda: begin([document])()[0], document)
 
     def pipe(
         self,
@@ -133,11 +136,13 @@ class Linker:
         batch_characters: int | None = None,
         link: str | None = None,
         types: Collection[str] | None = None,
-    ) -> Iterator[Document]:
+        return_errors: bool = False,
+    ) -> Iterator[Any]:
         """Link a stream of texts, in their order.
 
         It reads about `batch_characters` ahead, or up to three texts if they are long. With 0, each text is
-        answered before the next is read.
+        answered before the next is read. With `return_errors`, a text that cannot be linked, as when memory
+        runs out, gives a JointError in its place, and the stream goes on.
         """
         if isinstance(texts, str | Document):
             raise JointError("`pipe` takes several texts; for one, call the linker itself")
@@ -146,23 +151,24 @@ class Linker:
             raise JointError(f"`pipe` takes a list or a stream of texts or Documents, not {type(texts).__name__}")
         if batch_characters is not None:
             check_type(batch_characters, Real, "`batch_characters`", "a number")
-        linking = self._linking(strategy, nil_votes, link, types)
-        return in_batches(linking, map(_as_document, texts), batch_characters, self.network.device.type == "cpu")
+        begin = self._linking(strategy, nil_votes, link, types)
+        outcomes = in_batches(begin, map(_as_document, texts), batch_characters, self.network.device.type == "cpu")
+        return outcomes if return_errors else _up_to_a_failure(outcomes)
 
-    def _linking(
-        self, strategy: str, nil_votes: bool, link: str | None, types: Collection[str] | None
-    ) -> Callable[[list[Document]], list[Document]]:
+    def _linking(self, strategy: str, nil_votes: bool, link: str | None, types: Collection[str] | None) -> Begin:
         if link is not None:
             check_choice(link, LINKS, "link")
         decode = decoder(strategy, nil_votes)
         wanted = None if types is None else checked_types(types, [*self.store.types, *self.network.labels.types])
 
-        def linking(batch: list[Document]) -> list[Document]:
-            batch = [self._completed(document, link) for document in batch]
-            linked = map(decode, predict_batch(self.network, self.store, batch, link=link))
+        def begin(batch: Batch) -> Callable[[], Batch]:
+            return partial(finish, Pass(self.network, [self._completed(document, link) for document in batch]))
+
+        def finish(begun: Pass) -> Batch:
+            linked = map(decode, begun.finish(self.store, link=link))
             return [document if wanted is None else with_types(document, wanted) for document in linked]
 
-        return linking
+        return begin
 
     def _completed(self, document: Document, link: str | None) -> Document:
         """A document that holds only its checked mentions gets the others from the model."""
@@ -179,6 +185,13 @@ class Linker:
         check_choice(strategy, VOTES, "strategy")
         prediction = predict(self.network, self.store, links.unannotated(), hints=named_links(links))
         return refine(links, prediction.joint(), strategy, matching, nil_votes)
+
+
+def _up_to_a_failure(outcomes: Iterator[Outcome]) -> Iterator[Document]:
+    for outcome in outcomes:
+        if isinstance(outcome, LinkingFailure):
+            raise outcome
+        yield outcome
 
 
 def _is_probability(value: Any) -> bool:

@@ -51,8 +51,8 @@ def by_document(
         first_chain, end_chain = min(own_chains), max(own_chains) + 1
         part = DocumentOutput(own, [chain - first_chain for chain in own_chains])
         if linking:
-            part.mention_links = mention_links.of_clusters(first, end)
-            part.chain_links = chain_links.of_clusters(first_chain, end_chain)
+            part.mention_links = mention_links.of_clusters(slice(first, end))
+            part.chain_links = chain_links.of_clusters(slice(first_chain, end_chain))
             part.support, part.chain_scores = support[first:end], chain_scores[first:end]
             part.speech = speech and speech.between(words_before, words_end, first_chain)
         yield part

@@ -13,12 +13,14 @@ from joint.model.pretrained import needs_fp32
 
 # The heads' wide layers that read word vectors, which are the same to the last bit in any batch.
 _WIDE_LAYERS = (
-    "detector.proposer.start.0",
-    "detector.proposer.end.0",
+    "detector.proposer.start",
+    "detector.proposer.end",
     "detector.mention_encoder.parts",
     "detector.mention_encoder.neighbours",
-    "context.entity.0",
+    "detector.mention_encoder.head_keys",
+    "context.entity",
 )
+_ANTECEDENT_REACH = 5  # it spares most fine scores, and changes less than int8 itself does
 
 
 def lower_precision(network: Network, precision: str) -> None:
@@ -40,6 +42,7 @@ def lower_precision(network: Network, precision: str) -> None:
         if device.type != "cpu":
             raise JointError("int8 is for a CPU; use bf16 on a GPU, or fp32")
         encoder.stand_in = int8.window_reader(encoder.transformer)
+        network.antecedent_scorer.reach = _ANTECEDENT_REACH
         for name in _WIDE_LAYERS:
             network.set_submodule(name, int8.converted(network.get_submodule(name)))
 

@@ -12,6 +12,7 @@ from joint.chains.alignment import align
 from joint.chains.checked import checked_chains
 from joint.document import Document, Layer, Mention, chain_numbers
 from joint.inference.decoding import Prediction
+from joint.inference.failures import or_failure
 from joint.inference.parting import by_document
 from joint.kb.store import NIL, EntityStore
 from joint.model.candidates import TopLinks
@@ -34,65 +35,77 @@ def predict(
     hints: Sequence[Mention] = (),
     link: str | None = None,
 ) -> Prediction:
-    return predict_batch(network, kb, [document], keep_chains, hints, link)[0]
+    """Run the network on one document. See `Pass.finish`."""
+    return or_failure(lambda: Pass(network, [document]).finish(kb, keep_chains, hints, link)[0], document)
 
 
-@torch.inference_mode()
-def predict_batch(
-    network: Network,
-    kb: EntityStore,
-    batch: list[Document],
-    keep_chains: bool = False,
-    hints: Sequence[Mention] = (),
-    link: str | None = None,
-) -> list[Prediction]:
-    """Run the network once. A document with a layer of mentions keeps them; in any other it finds its own.
+class Pass:
+    """One run of the network, begun. A document with a layer of mentions keeps them; in any other it finds its own."""
 
-    `link` is `names` or `all`. By default it is `all` for a user's own mentions, and else the KB's default.
-    Two options are for a batch of one: `keep_chains` keeps its chains too, and `hints` are another linker's
-    links, which then guide the chains in place of the network's.
-    """
-    for document in batch:
-        _warn_of_useless_candidates(document, kb)
-    predictions = [Prediction(network, kb, document) for document in batch]
-    prepared = [network.preprocess(document, Layer.MENTIONS not in document.layers) for document in batch]
-    worded = [(prediction, own) for prediction, own in zip(predictions, prepared, strict=True) if own]
-    if not worded:
+    @torch.inference_mode()
+    def __init__(self, network: Network, batch: list[Document]) -> None:
+        self.network, self.batch = network, batch
+        self.prepared = [network.preprocess(document, Layer.MENTIONS not in document.layers) for document in batch]
+        if worded := list(filter(None, self.prepared)):
+            self.inputs = Inputs.join(worded).to(network.device)
+            self.encoded = network.encoder.begin(self.inputs)
+
+    @torch.inference_mode()
+    def finish(
+        self, kb: EntityStore, keep_chains: bool = False, hints: Sequence[Mention] = (), link: str | None = None
+    ) -> list[Prediction]:
+        """`link` is `names` or `all`. By default it is `all` for a user's own mentions, and else the KB's default.
+
+        Two options are for a batch of one: `keep_chains` keeps its chains too, and `hints` are another linker's
+        links, which then guide the chains in place of the network's.
+        """
+        network, batch = self.network, self.batch
+        for document in batch:
+            _warn_of_useless_candidates(document, kb)
+        predictions = [Prediction(network, kb, document) for document in batch]
+        worded = [(prediction, own) for prediction, own in zip(predictions, self.prepared, strict=True) if own]
+        if not worded:
+            return predictions
+
+        inputs = self.inputs
+        given_chains = _chains_of(batch[0], inputs) if keep_chains and batch[0].mentions else None
+        given_links = partial(_hinted_links, hints, inputs) if hints else None
+        sources = [prediction.source for prediction, _ in worded]
+        candidates, pins = GivenCandidates.of(sources, inputs, kb.row), _pins(sources, inputs, kb)
+        links_all = torch.full_like(inputs.finds_mentions, (link or kb.link) == "all")
+        if link is None:
+            is_reviewed = links_all.new_tensor([Layer.REVIEWED in source.layers for source in sources])
+            links_all |= ~(inputs.finds_mentions | is_reviewed)
+        output = network(
+            inputs,
+            kb,
+            links_all,
+            encoded=self._take_encoded(),
+            given_chains=given_chains,
+            given_links=given_links,
+            given_candidates=candidates,
+            pins=pins,
+        )
+
+        word_bounds = list(accumulate((len(own) for _, own in worded), initial=0))
+        parts = by_document(output, inputs, word_bounds, links_all, network.confidence)
+        for (prediction, own), part in zip(worded, parts, strict=True):
+            prediction.inputs, prediction.output = own, part
+            if part and Layer.MENTIONS in prediction.source.layers:
+                prediction.given = _places(own.given_spans.to(network.device), part.mentions.spans).tolist()
+
+        detection, structure = output.detection, network.detector.structure
+        if structure and len(detection.mentions):
+            shortlisted = detection.read[detection.is_shortlisted]
+            for first, last, type in structure.decode_components(shortlisted, detection.mentions):
+                prediction, _ = worded[int(inputs.document[first])]
+                prediction.components.append(Mention(inputs.offsets[first][0], inputs.offsets[last][1], type=type))
         return predictions
 
-    inputs = Inputs.join([own for _, own in worded]).to(network.device)
-    given_chains = _chains_of(batch[0], inputs) if keep_chains and batch[0].mentions else None
-    given_links = partial(_hinted_links, hints, inputs) if hints else None
-    sources = [prediction.source for prediction, _ in worded]
-    candidates, pins = GivenCandidates.of(sources, inputs, kb.row), _pins(sources, inputs, kb)
-    links_all = torch.full_like(inputs.finds_mentions, (link or kb.link) == "all")
-    if link is None:
-        is_reviewed = links_all.new_tensor([Layer.REVIEWED in source.layers for source in sources])
-        links_all |= ~(inputs.finds_mentions | is_reviewed)
-    output = network(
-        inputs,
-        kb,
-        links_all,
-        given_chains=given_chains,
-        given_links=given_links,
-        given_candidates=candidates,
-        pins=pins,
-    )
-
-    word_bounds = list(accumulate((len(own) for _, own in worded), initial=0))
-    parts = by_document(output, inputs, word_bounds, links_all, network.confidence)
-    for (prediction, own), part in zip(worded, parts, strict=True):
-        prediction.inputs, prediction.output = own, part
-        if part and Layer.MENTIONS in prediction.source.layers:
-            prediction.given = _places(own.given_spans.to(network.device), part.mentions.spans).tolist()
-
-    detection, structure = output.detection, network.detector.structure
-    if structure and len(detection.mentions):
-        shortlisted = detection.read[detection.is_shortlisted]
-        for first, last, type in structure.decode_components(shortlisted, detection.mentions):
-            prediction, _ = worded[int(inputs.document[first])]
-            prediction.components.append(Mention(inputs.offsets[first][0], inputs.offsets[last][1], type=type))
-    return predictions
+    def _take_encoded(self) -> Tensor:
+        finish = self.encoded
+        del self.encoded  # it holds every token's vectors
+        return finish()
 
 
 def _warn_of_useless_candidates(document: Document, kb: EntityStore) -> None:

@@ -1,63 +1,45 @@
-"""Two jobs at a time, each on half of a CPU's cores.
+"""The other cores, which work ahead while the calling thread runs Python.
 
-A lone job leaves all cores but one idle whenever it runs Python, and makes them wait for each other after
-every small tensor operation.
+Two threads that both run the heads gain nothing, since they pass the GIL back and forth at every small operation.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from threading import Barrier
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import TypeVar
 
 import torch
 
-WORKERS = 2
-IN_FLIGHT = WORKERS + 1  # one job waits, so that no worker does
-
 Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
-def map_on_cores(work: Callable[[Job], Job], jobs: Sequence[Job]) -> list[Job]:
-    """For work that runs on one core and lets go of the GIL."""
-    threads = min(torch.get_num_threads(), len(jobs))
-    if threads < 2:
-        return list(map(work, jobs))
-    with ThreadPoolExecutor(threads, "joint") as workers:
-        return list(workers.map(work, jobs))
+def start_on_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Callable[[], list[Result]]:
+    """For work that lets go of the GIL. It starts now; whoever asks for the results does what is left."""
+    if (cores := torch.get_num_threads()) == 1:
+        return lambda: list(map(work, jobs))
+    futures = [_helpers(cores - 1, os.getpid()).submit(work, job) for job in jobs]
+
+    def results() -> list[Result]:
+        own = {at: work(jobs[at]) for at in reversed(range(len(jobs))) if futures[at].cancel()}
+        return [own[at] if at in own else future.result() for at, future in enumerate(futures)]
+
+    return results
 
 
-def map_side_by_side(work: Callable[[Job], Job], jobs: Iterable[Job]) -> Iterator[Job]:
-    """Results come in order, and at most IN_FLIGHT jobs are taken ahead of them."""
-    workers = ThreadPoolExecutor(WORKERS, "joint")
-    pending: deque[Future[Job]] = deque()
-    try:
-        _share_cores(workers)
-        for job in jobs:
-            pending.append(workers.submit(work, job))
-            if len(pending) == IN_FLIGHT:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        workers.shutdown(wait=False, cancel_futures=True)  # the garbage collector may run this in a worker
+@lru_cache(2)
+def _helpers(count: int, process: int) -> ThreadPoolExecutor:
+    """A forked process needs its own."""
+    return ThreadPoolExecutor(count, "joint")
 
 
-def _share_cores(workers: ThreadPoolExecutor) -> None:
+@contextmanager
+def on_half_the_cores() -> Iterator[None]:
     cores = torch.get_num_threads()
-    shares = [(cores + worker) // WORKERS for worker in range(WORKERS)]  # 5 cores are 2 and 3
-    all_have_one = Barrier(WORKERS)
-
-    def take(share: int) -> None:
-        _use_cores(share)
-        all_have_one.wait(timeout=60)  # so that no worker takes two shares
-
-    for taken in [workers.submit(take, share) for share in shares]:
-        taken.result()
-    torch.set_num_threads(cores)  # the count belongs to a thread, but is also the default for new ones
-
-
-def _use_cores(count: int) -> None:
-    """In this thread."""
-    torch.get_num_threads()  # a thread's first call into PyTorch would undo the next line
-    torch.set_num_threads(count)
+    torch.set_num_threads(max(cores // 2, 1))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(cores)

@@ -10,12 +10,13 @@ from torch.nn import functional as F
 from joint.model.features import Features, Layout, NamedLinear, Width
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
-from joint.model.ops import BUCKETS, IMPOSSIBLE, Groups, Tensors, bucket, one_hot, take, where_true
+from joint.model.ops import BUCKETS, IMPOSSIBLE, Groups, Tensors, bucket, in_blocks, one_hot, take, where_true
 
 NOT_SPEECH, UNNAMED, FIRST_MENTION = range(3)  # the columns of the scores
 _BEFORE, _AFTER = 18, 6  # mentions
 _HIDDEN = 96
 _SURE = 0.5
+_QUOTATIONS_AT_ONCE = 256
 
 
 @dataclass
@@ -75,14 +76,23 @@ class QuoteAttributor(nn.Module):
     def forward(self, words: Tensor, mentions: Mentions, inputs: Inputs) -> Attribution:
         quotations = inputs.voices.quotations
         index, is_option = _mentions_around(quotations, mentions, inputs)  # [quotations, k]
-        asked = self.quotation(words[quotations].flatten(1)).float()  # from its two marks
+        blocks = in_blocks(torch.ones_like(quotations[:, 0]), _QUOTATIONS_AT_ONCE)
+        placing, described = (
+            _placing(quotations, index, mentions, inputs),
+            torch.cat([mentions.vectors, mentions.classes()], 1),
+        )
+        scores = [
+            self._score(words[quotations[b]], take(described, index[b]), placing[b], is_option[b]) for b in blocks
+        ]
+        return Attribution(index, torch.cat(scores))
+
+    def _score(self, marks: Tensor, described: Tensor, placing: Placing, is_option: Tensor) -> Tensor:
+        asked = self.quotation(marks.flatten(1)).float()
         as_quotation, wanted, no_mention = asked.split([_HIDDEN, _HIDDEN, FIRST_MENTION], 1)
-        described = torch.cat([take(mentions.vectors, index), take(mentions.classes(), index)], 2)
         as_speaker, offered = self.speaker(described).chunk(2, 2)
-        placing = self.placing(2 * _placing(quotations, index, mentions, inputs).stack())
-        hidden = as_quotation[:, None] + as_speaker + wanted[:, None] * offered + placing
+        hidden = as_quotation[:, None] + as_speaker + wanted[:, None] * offered + self.placing(2 * placing.stack())
         scores = self.score(hidden)[..., 0].float().masked_fill(~is_option, IMPOSSIBLE)
-        return Attribution(index, torch.cat([no_mention, scores], 1).log_softmax(1))
+        return torch.cat([no_mention, scores], 1).log_softmax(1)
 
 
 def _mentions_around(quotations: Tensor, mentions: Mentions, inputs: Inputs) -> tuple[Tensor, Tensor]:

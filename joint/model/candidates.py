@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -57,6 +58,16 @@ class Candidates(Tensors):
         """Its name is like the mention, or is the mention in other words."""
         return (self.search.is_spelt_alike > 0) | (self.best_phrase.longest_is_stated > 0)
 
+    def of_clusters(self, clusters: slice) -> Self:
+        """Those of a range of clusters, numbered from 0."""
+        own = self[self.range_of(clusters)]
+        return replace(own, cluster=own.cluster - clusters.start)
+
+    def range_of(self, clusters: slice) -> slice:
+        return slice(
+            *torch.searchsorted(self.cluster, self.cluster.new_tensor([clusters.start, clusters.stop])).tolist()
+        )
+
     def rows_by_cluster(self) -> dict[int, set[int]]:
         rows = defaultdict(set)
         for cluster, row in zip(self.cluster.tolist(), self.row.tolist(), strict=True):
@@ -101,9 +112,6 @@ class Links:
         rows_of_best = torch.where(probabilities == best[by_cluster.index], self.candidates.row, NIL)
         return TopLinks(by_cluster.max(rows_of_best, empty=NIL), best)
 
-    def of_clusters(self, first: int, end: int) -> "Links":
-        """Those of a range of clusters, numbered from 0."""
-        cluster = self.candidates.cluster
-        pairs = slice(*torch.searchsorted(cluster, cluster.new_tensor([first, end])).tolist())
-        candidates = replace(self.candidates[pairs], cluster=cluster[pairs] - first)
-        return Links(candidates, self.scores[pairs], self.nil[first:end], self.worth[pairs])
+    def of_clusters(self, clusters: slice) -> "Links":
+        pairs = self.candidates.range_of(clusters)
+        return Links(self.candidates.of_clusters(clusters), self.scores[pairs], self.nil[clusters], self.worth[pairs])

@@ -35,6 +35,11 @@ class Said(Tensors):
 
         return cls(pair_key(forms.mention, forms.token).unique(), within(_BESIDE), within(_NEARBY))
 
+    def of_clusters(self, clusters: slice) -> "Said":
+        """That of a range of clusters, numbered from 0."""
+        bounds = pair_key(self.own.new_tensor([clusters.start, clusters.stop]), self.own.new_zeros(2))
+        return self.map(lambda keys: keys[slice(*torch.searchsorted(keys, bounds).tolist())] - bounds[0])
+
     def regrouped(self, cluster: Tensor, is_kept: Tensor) -> "Said":
         """Each kept cluster's tokens go to the one that `cluster` names for it."""
 
@@ -59,8 +64,16 @@ class Clusters:
     def __len__(self) -> int:
         return len(self.vectors)
 
+    def __getitem__(self, rows: slice) -> "Clusters":
+        vectors, classes, queries, contexts, document = (values[rows] for values in self._columns())
+        cues, said = self.cues[rows], self.said.of_clusters(rows)
+        company = None if self.company is None else self.company[rows]
+        return Clusters(vectors, classes, queries, contexts, document, cues, said, company)
+
+    def _columns(self) -> tuple[Tensor, ...]:
+        return self.vectors, self.classes, self.queries, self.contexts, self.document
+
     def where(self, is_kept: Tensor) -> "Clusters":
         kept, said = where_true(is_kept), self.said.regrouped(is_kept.cumsum(0) - 1, is_kept)
-        rows = self.vectors, self.classes, self.queries, self.contexts, self.document
-        vectors, classes, queries, contexts, document = (take(values, kept) for values in rows)
+        vectors, classes, queries, contexts, document = (take(values, kept) for values in self._columns())
         return Clusters(vectors, classes, queries, contexts, document, self.cues[kept], said)

@@ -15,11 +15,12 @@ from joint.model.features import Features, Width, mlp
 from joint.model.inputs import Inputs
 from joint.model.masked_kb import Entities
 from joint.model.mentions import Mentions
-from joint.model.ops import Groups, Tensors
+from joint.model.ops import Groups, Tensors, in_blocks, take
 from joint.model.surface_forms import SurfaceForms
 
 _HIDDEN, _PROFILE, _ASPECTS, _SORT = 256, 64, 4, 8
 _BESIDE = 6  # words
+_MENTIONS_AT_ONCE = 2048
 _BAG_SCALE = TOKEN_VECTOR_SIZE**0.5 / 2  # from unit vectors to the scale of the encoder's
 CONTEXT_SIZE = _PROFILE + 2 * TOKEN_VECTOR_SIZE
 
@@ -59,10 +60,15 @@ class ContextReader(nn.Module):
         around = torch.cat([sentences.mean(words), *(_BAG_SCALE * topic for topic in topics)], 1)
 
         sentence = sentences.index[mentions.heads]
-        beside = (_mean_beside(mentions.heads, side, words, sentences) for side in (-1, 1))
-        itself = torch.cat([mentions.vectors, words[mentions.heads], *beside, _BAG_SCALE * forms.phrase], 1)
-        wanted = self.mix(self.mention(self.dropout(itself)) + self.sentence(self.dropout(around))[sentence])
+        blocks = in_blocks(torch.ones_like(sentence), _MENTIONS_AT_ONCE)
+        itself = torch.cat([self._read(mentions[block], forms.phrase[block], words, sentences) for block in blocks])
+        wanted = self.mix(itself + self.sentence(self.dropout(around))[sentence])
         return torch.cat([wanted.float(), *(topic[sentence] for topic in topics)], 1)
+
+    def _read(self, mentions: Mentions, phrases: Tensor, words: Tensor, sentences: Groups) -> Tensor:
+        beside = (_mean_beside(mentions.heads, side, words, sentences) for side in (-1, 1))
+        parts = [mentions.vectors, take(words, mentions.heads), *beside, _BAG_SCALE * phrases]
+        return self.mention(self.dropout(torch.cat(parts, 1)))
 
     def profiles(self, entities: Entities, vocabulary: Vocabulary) -> Profiles:
         name, topic = (F.normalize(vocabulary.sum_of(tokens)) for tokens in (entities.name, entities.keywords))

@@ -9,7 +9,7 @@ from joint.model.coordination import find_groups
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
 from joint.model.listed_names import Listed
-from joint.model.mentions import MentionEncoder, Mentions, WordRoles
+from joint.model.mentions import MentionEncoder, Mentions
 from joint.model.ops import IMPOSSIBLE, is_among, look_up, rank_in_group
 from joint.model.proposer import Proposals, SpanProposer
 from joint.model.spans import Nesting, in_text_order, span_key, well_nested
@@ -21,7 +21,7 @@ _FLOOR, _TRAINING_FLOOR = -2.0, -4.0  # logits; training wants more false spans 
 
 @dataclass
 class Detection:
-    proposals: Proposals  # every span, if any document needs them
+    proposals: Proposals  # in training every span, if any document needs them
     read: Mentions  # the shortlisted and the given spans, with the mention encoder's own scores
     is_shortlisted: Tensor  # [read]
     head_attention: Tensor  # for each of their `span_words`, the log-probability that it is the head
@@ -36,21 +36,24 @@ class MentionDetector(nn.Module):
         self.mention_encoder = MentionEncoder(word_size, size, labels.types, dropout)
         self.structure = StructureHead(size, labels, dropout) if labels.taxonomy else None
 
+    @property
+    def _floor(self) -> float:
+        return _TRAINING_FLOOR if self.training else _FLOOR
+
     def forward(self, words: Tensor, inputs: Inputs, listed: Listed, adds_tentative: bool) -> Detection:
         """`listed` are the spans that the KB proposes. The tentative mentions are groups and speakers' labels.
 
         In training the gold spans are given, and the later heads meet the model's false mentions beside them.
         """
         if self.structure or inputs.finds_mentions.any():
-            proposals = self.proposer(words, inputs)
+            proposals = self.proposer(words, inputs, self._floor)
         else:
             proposals = Proposals(inputs.given_spans[:0], words.new_empty(0))
         shortlist = self._shortlist(proposals, inputs)
 
         given = [inputs.given_spans, inputs.given_components] if self.structure else [inputs.given_spans]
         spans = in_text_order(torch.cat([shortlist.spans, listed.spans, *given]))
-        roles = self.mention_encoder.roles(words)
-        read, head_attention = self.mention_encoder(roles, spans, inputs)
+        read, head_attention = self.mention_encoder(words, spans, inputs)
         if self.structure:
             read.types = read.types + self.structure.family_logits(read.vectors)
 
@@ -67,10 +70,10 @@ class MentionDetector(nn.Module):
         scores = scores.masked_fill(is_only_listed, _LISTED)
         mentions = replace(read, scores=scores, is_only_listed=is_only_listed)[is_mention | is_only_listed]
         if adds_tentative:
-            mentions = self._with_groups_and_labels(mentions, roles, inputs)
+            mentions = self._with_groups_and_labels(mentions, words, inputs)
         return Detection(proposals, read, is_shortlisted, head_attention, mentions)
 
-    def _with_groups_and_labels(self, mentions: Mentions, roles: WordRoles, inputs: Inputs) -> Mentions:
+    def _with_groups_and_labels(self, mentions: Mentions, words: Tensor, inputs: Inputs) -> Mentions:
         """Corpora mark "A and B" only if it is referred to again, which its own words cannot tell."""
         found, labels = mentions.spans[~mentions.is_only_listed].tolist(), inputs.voices.labels.tolist()
         groups = mentions.spans.new_tensor(list(find_groups(found, inputs.words, inputs.sentence.tolist()))).view(-1, 2)
@@ -82,16 +85,16 @@ class MentionDetector(nn.Module):
         keys, own_keys = span_key(spans), span_key(mentions.spans)
         mentions.is_tentative = mentions.is_only_listed & is_among(own_keys, keys)
         mentions.is_only_listed = mentions.is_only_listed & ~mentions.is_tentative
-        added, _ = self.mention_encoder(roles, spans[~is_among(keys, own_keys)], inputs)
+        added, _ = self.mention_encoder(words, spans[~is_among(keys, own_keys)], inputs)
         added.is_tentative = torch.ones_like(added.is_tentative)
         added.scores = torch.full_like(added.scores, _LISTED)
-        mentions = mentions.followed_by(added)
+        mentions = Mentions.stacked([mentions, added])
         mentions = mentions[span_key(mentions.spans).argsort()]
         return replace(mentions, is_group=is_among(span_key(mentions.spans), span_key(groups).sort().values))
 
     def _shortlist(self, proposals: Proposals, inputs: Inputs) -> Proposals:
         """The spans that are worth a closer look, in text order: at most one a word."""
-        likely = proposals[proposals.scores > (_TRAINING_FLOOR if self.training else _FLOOR)]
+        likely = proposals[proposals.scores > self._floor]
         document = inputs.document[likely.spans[:, 0]]
         is_kept = rank_in_group(likely.scores, document) < inputs.lengths[document]
         if not self.structure:  # which needs components even where the mentions are given

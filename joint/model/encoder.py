@@ -1,7 +1,7 @@
 """The shared encoder: one pass over the documents, in windows, gives a vector for each word."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from itertools import accumulate
@@ -17,14 +17,13 @@ from joint.model import pretrained
 from joint.model.config import ModelConfig
 from joint.model.inputs import Inputs, Shape
 from joint.model.low_rank import Adapted, add_update, is_update
-from joint.model.ops import Groups
 from joint.model.windows import NO_WORD, WindowCutter, Windows
 
 _CORE_TOKENS, _GPU_TOKENS = 768, 65_536  # in one pass of prediction; more would overflow a core's cache
 _WIDTH_STEP = 8
 
-WindowReader = Callable[[Sequence[Tensor]], list[Tensor]]
-"""From each window's [tokens, embedding size] to its [tokens, size]."""
+WindowReader = Callable[[Tensor, list[int]], Callable[[], Tensor]]
+"""It takes [tokens, embedding size] to overwrite, and the windows' sizes. What it returns gives [tokens, size]."""
 
 
 class Encoder(nn.Module):
@@ -97,15 +96,19 @@ class Encoder(nn.Module):
         self.transformer.activation_checkpointing_enable()
 
     def forward(self, inputs: Inputs, word_dropout: float = 0) -> Tensor:
-        """[words, size]: the mean of each word's token vectors. `F.embedding` is indexing with a faster backward."""
+        """[words, size]: the mean of each word's token vectors."""
+        return self.begin(inputs, word_dropout)()
+
+    def begin(self, inputs: Inputs, word_dropout: float = 0) -> Callable[[], Tensor]:
+        """Return the rest of `forward`. A stand-in reads on other cores meanwhile."""
         windows = inputs.windows
         embedded = self._embed(inputs, word_dropout)  # [tokens, embedding size]
+        if self.stand_in:
+            read = self.stand_in(embedded.detach(), windows.sizes)
+            return lambda: _by_word(read(), inputs)
         with self._precision(embedded.device):
-            if self.stand_in:
-                states = torch.cat(self.stand_in(embedded.split(windows.sizes)))
-            else:
-                states = self._read(embedded, windows)
-        return Groups(windows.part_word, len(inputs)).mean(F.embedding(windows.part_token, states).float())
+            states = self._read(embedded, windows)
+        return lambda: _by_word(states, inputs)
 
     def _read(self, embedded: Tensor, windows: Windows) -> Tensor:
         starts = list(accumulate(windows.sizes, initial=0))
@@ -123,13 +126,15 @@ class Encoder(nn.Module):
 
     def _embed(self, inputs: Inputs, word_dropout: float) -> Tensor:
         word = inputs.windows.token_word
-        is_special = (word == NO_WORD)[:, None]
+        is_special = word == NO_WORD
         embedded = self.transformer.get_input_embeddings()(inputs.windows.tokens)
         if word_dropout:  # a blank word keeps its letter case, and its context must do the rest
             is_kept = torch.rand(len(inputs), 1, device=word.device) >= word_dropout
-            embedded = embedded * (is_kept[word] | is_special)
-        layout = self.shape(inputs.shape[word]) + self.line_start * ~inputs.continues_line[word, None]
-        return embedded + layout * ~is_special
+            embedded = embedded * (is_kept[word] | is_special[:, None])
+        # One row for each shape within a line, one for each at a line's start, and one of zeros.
+        layouts = F.pad(torch.cat([self.shape.weight, self.shape.weight + self.line_start]), (0, 0, 0, 1))
+        layout = inputs.shape[word] + len(Shape) * ~inputs.continues_line[word]
+        return F.embedding(layout.masked_fill(is_special, len(layouts) - 1), layouts).add_(embedded)
 
     def _passes(self, sizes: list[int], on_gpu: bool) -> Iterator[tuple[list[int], int]]:
         """The windows to read together, and the width to pad them to.
@@ -152,6 +157,11 @@ class Encoder(nn.Module):
                 yield windows[first : first + count], width
 
     def _precision(self, device: torch.device) -> AbstractContextManager:
-        if self.stand_in or pretrained.needs_fp32(self.transformer):
+        if pretrained.needs_fp32(self.transformer):
             return torch.autocast(device.type, enabled=False)
         return torch.autocast(device.type, torch.bfloat16) if self.uses_bf16 else nullcontext()
+
+
+def _by_word(states: Tensor, inputs: Inputs) -> Tensor:
+    first_parts = torch.searchsorted(inputs.windows.part_word, torch.arange(len(inputs), device=states.device))
+    return F.embedding_bag(inputs.windows.part_token, states.float(), first_parts, mode="mean")

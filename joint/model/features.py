@@ -5,6 +5,7 @@ A checkpoint lists those names. So a feature can be added anywhere, and older we
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Self, get_args
 
 import torch
@@ -25,6 +26,7 @@ class Features(Tensors):
     """A subclass has one field for each feature: a tensor with one value for each row."""
 
     @classmethod
+    @cache
     def layout(cls) -> Layout:
         return {feature.name: _width(feature.type) for feature in fields(cls)}
 

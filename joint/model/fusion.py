@@ -75,7 +75,8 @@ def fuse(fusion: Fusion, mentions: Clusters, links: Links, chains: Groups, is_me
     """One cluster for each chain, from its member mentions."""
     parts, member = (mentions.vectors, mentions.classes, mentions.queries, mentions.contexts), where_true(is_member)
     everyone = Members(torch.cat(parts, 1), mentions.vectors, mentions.classes, 1 - links.nil.detach().exp())
-    fused = fusion(everyone[member], chains[member]).float()
+    members = everyone if len(member) == len(mentions) else everyone[member]
+    fused = fusion(members, chains[member]).float()
     if list(fused.shape) != (expected := [chains.count, everyone.values.shape[1]]):
         raise JointError(f"{type(fusion).__name__} gave a tensor of shape {list(fused.shape)}, not {expected}")
     vectors, classes, queries, contexts = fused.split([part.shape[1] for part in parts], 1)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import torch
@@ -162,4 +162,6 @@ class MaskedKB:
 
 def _repeats_name(tokens: Tensor) -> Tensor:
     """[entities, DESCRIPTION_TOKENS]"""
-    return (tokens[:, NAME_TOKENS:, None] == tokens[:, None, :NAME_TOKENS]).any(2)
+    by_place = tokens.T.contiguous()  # so that each comparison runs along the entities, which is far faster
+    name, description = by_place[:NAME_TOKENS], by_place[NAME_TOKENS:]
+    return reduce(torch.logical_or, (description == token for token in name)).T

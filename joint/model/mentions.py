@@ -8,10 +8,11 @@ from torch import Tensor, nn
 from joint.document import KINDS
 from joint.model.features import Layout, mlp
 from joint.model.inputs import Inputs
-from joint.model.ops import BUCKETS, Groups, Tensors, bucket, rank_in_group
+from joint.model.ops import BUCKETS, Groups, Tensors, bucket, in_blocks, rank_in_group, take
 from joint.model.spans import span_words
 
 _HEAD_KEY_SIZE = 32
+_WORDS_AT_ONCE, _COST_OF_A_SPAN = 16_000, 8
 
 
 @dataclass
@@ -37,18 +38,6 @@ class Mentions(Tensors):
         return torch.cat([self.kinds.softmax(1), self.types.softmax(1)], 1).detach()
 
 
-@dataclass
-class WordRoles:
-    """[words, ...] what each word brings to a span, by its place in it."""
-
-    first: Tensor
-    last: Tensor
-    head: Tensor
-    before: Tensor
-    after: Tensor
-    head_keys: Tensor
-
-
 def class_layout(types: list[str]) -> Layout:
     """That of `Mentions.classes`."""
     return {f"kind:{kind}": 1 for kind in KINDS} | {f"type:{type}": 1 for type in types}
@@ -69,37 +58,43 @@ class MentionEncoder(nn.Module):
         self.mix = nn.Sequential(nn.GELU(), nn.Dropout(dropout), nn.Linear(size, size), nn.LayerNorm(size))
         self.classify = mlp(size, size, {"mention": 1} | class_layout(types), dropout)
 
-    def roles(self, words: Tensor) -> WordRoles:
-        (first, last, head), (before, after) = self.parts(words).chunk(3, 1), self.neighbours(words).chunk(2, 1)
-        return WordRoles(first, last, head, before, after, self.head_keys(words))
-
-    def forward(self, words: WordRoles, spans: Tensor, inputs: Inputs) -> tuple[Mentions, Tensor]:
+    def forward(self, words: Tensor, spans: Tensor, inputs: Inputs) -> tuple[Mentions, Tensor]:
         """The mentions, and the log-probability that each of their `span_words` is the head."""
-        first, last = spans.T
-        span, word = span_words(spans)
-        by_span = Groups(span, len(spans))
-        head_attention = by_span.log_softmax(self._head_scores(words, spans, span, word))
+        costs = spans[:, 1] - spans[:, 0] + _COST_OF_A_SPAN
+        parts = [self._read(words, spans[block], inputs) for block in in_blocks(costs, _WORDS_AT_ONCE)]
+        mentions, head_attention = zip(*parts, strict=True)
+        return Mentions.stacked(mentions), torch.cat(head_attention)
 
-        head = by_span.sum(head_attention.exp()[:, None] * words.head[word])
-        boundaries = words.first[first] + words.last[last] + self._beside(words, spans, inputs)
-        vectors = self.mix(head + boundaries + self.width(bucket(last - first))).float()
+    def _read(self, words: Tensor, spans: Tensor, inputs: Inputs) -> tuple[Mentions, Tensor]:
+        span, word = span_words(spans)
+        by_span, widths = Groups(span, len(spans)), spans[:, 1] - spans[:, 0]
+        # Only the words in a span are projected, so from here on they are numbered among themselves.
+        inside, place = word.unique(return_inverse=True)
+        first, last = torch.searchsorted(inside, spans.contiguous()).T
+        own_words = take(words, inside)
+        as_first, as_last, as_head = self.parts(own_words).chunk(3, 1)
+        head_attention = by_span.log_softmax(self._head_scores(self.head_keys(own_words), first, last, span, place))
+
+        head = by_span.sum(head_attention.exp()[:, None] * take(as_head, place))
+        boundaries = take(as_first, first) + take(as_last, last) + self._beside(words, spans, inputs)
+        vectors = self.mix(head + boundaries + self.width(bucket(widths))).float()
 
         scores, kinds, types = self.classify(vectors).float().split([1, len(KINDS), self.types], 1)
-        heads = word[rank_in_group(head_attention, span) == 0]
+        heads, document = word[rank_in_group(head_attention, span) == 0], inputs.document[spans[:, 0]]
         never = torch.zeros_like(first, dtype=torch.bool)
-        mentions = Mentions(spans, inputs.document[first], vectors, scores[:, 0], kinds, types, heads, *[never] * 3)
-        return mentions, head_attention
+        return Mentions(spans, document, vectors, scores[:, 0], kinds, types, heads, *[never] * 3), head_attention
 
-    def _head_scores(self, words: WordRoles, spans: Tensor, span: Tensor, word: Tensor) -> Tensor:
-        first, last = spans.T
-        keys, from_first, from_last = words.head_keys.chunk(3, 1)
-        queries = from_first[first] + from_last[last] + 1
-        match = (keys[word] * queries[span]).sum(1) / _HEAD_KEY_SIZE**0.5
+    def _head_scores(self, head_keys: Tensor, first: Tensor, last: Tensor, span: Tensor, word: Tensor) -> Tensor:
+        keys, from_first, from_last = head_keys.chunk(3, 1)
+        queries = take(from_first, first) + take(from_last, last) + 1
+        match = (take(keys, word) * take(queries, span)).sum(1) / _HEAD_KEY_SIZE**0.5
         after_first, before_last = self.head_offset
         return match + after_first[bucket(word - first[span])] + before_last[bucket(last[span] - word)]
 
-    def _beside(self, words: WordRoles, spans: Tensor, inputs: Inputs) -> Tensor:
+    def _beside(self, words: Tensor, spans: Tensor, inputs: Inputs) -> Tensor:
         first, last = spans.T
-        continues = inputs.position[:, None] > 0  # a word has no neighbour in another document
         following = (last + 1) % len(inputs)  # past the batch's end is its first word, which continues nothing
-        return words.before[first - 1] * continues[first] + words.after[following] * continues[following]
+        outside, (before, after) = torch.stack([(first - 1).clamp(min=0), following]).unique(return_inverse=True)
+        as_before, as_after = self.neighbours(take(words, outside)).chunk(2, 1)
+        continues = inputs.position[:, None] > 0  # a word has no neighbour in another document
+        return take(as_before, before) * continues[first] + take(as_after, after) * continues[following]

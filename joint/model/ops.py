@@ -1,7 +1,8 @@
 """Operations on ragged data. A batch is flat rows of values, each tagged with the group that it belongs to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import torch
@@ -10,6 +11,7 @@ from torch.nn import functional as F
 
 IMPOSSIBLE = -1e4  # a finite log-probability, so that sums and gradients stay finite
 BUCKETS = 16
+_GPU_ROOM = 16  # times a CPU's, in a block
 
 
 @dataclass
@@ -28,9 +30,12 @@ class Tensors:
     def to(self, device: torch.device) -> Self:
         return self.map(lambda values: values.to(device))
 
-    def followed_by(self, other: Self) -> Self:
-        """For those whose fields are all plain tensors."""
-        return replace(self, **{name: torch.cat([rows, getattr(other, name)]) for name, rows in vars(self).items()})
+    @classmethod
+    def stacked(cls, parts: Sequence[Self]) -> Self:
+        """The rows of one after those of another. It is for those whose fields are all plain tensors."""
+        if len(parts) == 1:
+            return parts[0]
+        return cls(**{name: torch.cat([getattr(part, name) for part in parts]) for name in vars(parts[0])})
 
     def __getitem__(self, rows: Tensor | slice) -> Self:
         if isinstance(rows, slice):
@@ -82,6 +87,18 @@ class Groups:
 
     def softmax(self, scores: Tensor) -> Tensor:
         return self.log_softmax(scores).exp()
+
+
+def in_blocks(costs: Tensor, budget: int) -> list[slice]:
+    """Runs of rows that each cost about `budget`, so that no text takes much more memory than another of its length.
+
+    With gradients there is one run, since all that it computes is kept in any case.
+    """
+    if torch.is_grad_enabled():
+        return [slice(0, len(costs))]
+    block = (costs.cumsum(0) - costs) // (budget * _GPU_ROOM if costs.is_cuda else budget)
+    bounds = [0, *(where_true(block.diff()) + 1).tolist(), len(costs)]
+    return [slice(first, end) for first, end in pairwise(bounds)]
 
 
 def take(values: Tensor, index: Tensor) -> Tensor:

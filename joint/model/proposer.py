@@ -1,6 +1,6 @@
 """Scoring every span by the product of a start vector and an end vector, which costs almost nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import torch
@@ -8,10 +8,11 @@ from torch import Tensor, nn
 
 from joint.model.features import mlp
 from joint.model.inputs import Inputs
-from joint.model.ops import BUCKETS, Tensors, bucket, expand_ranges
+from joint.model.ops import BUCKETS, Tensors, bucket, expand_ranges, in_blocks
 
 _CPU_BLOCK, _GPU_BLOCK = 128, 2048
 _BOUNDARY_SIZE = 128
+_SPANS_AT_ONCE, _COST_OF_A_WORD = 250_000, 50
 
 
 @dataclass
@@ -28,16 +29,25 @@ class SpanProposer(nn.Module):
         self.end = mlp(word_size, size, 1 + _BOUNDARY_SIZE, dropout)
         self.width = nn.Parameter(-2 - 0.3 * torch.arange(float(BUCKETS)))  # most spans are no mentions
 
-    def forward(self, words: Tensor, inputs: Inputs) -> Proposals:
-        """All spans within a sentence."""
+    def forward(self, words: Tensor, inputs: Inputs, floor: float) -> Proposals:
+        """All spans within a sentence. Only training needs those that score no more than `floor`."""
+        sentence_end = torch.searchsorted(inputs.sentence, inputs.sentence + self.overrun, right=True)
+        widths = sentence_end - torch.arange(len(words), device=words.device)  # of the widest span from each word
+        parts = []
+        for block in in_blocks(widths + _COST_OF_A_WORD, _SPANS_AT_ONCE):
+            reach = slice(block.start, int(sentence_end[block.stop - 1]) if block.stop < len(words) else None)
+            part = self._score(words[reach], inputs.position[reach], widths[block])
+            part = part if torch.is_grad_enabled() else part[part.scores > floor]
+            parts.append(replace(part, spans=part.spans + block.start))
+        return Proposals.stacked(parts)
+
+    def _score(self, words: Tensor, positions: Tensor, widths: Tensor) -> Proposals:
         start_score, start_vectors = self.start(words).float().split([1, _BOUNDARY_SIZE], 1)
         end_score, end_vectors = self.end(words).float().split([1, _BOUNDARY_SIZE], 1)
-        start_vectors, end_vectors = _rotate(torch.stack([start_vectors, end_vectors]), inputs.position)
+        start_vectors, end_vectors = _rotate(torch.stack([start_vectors, end_vectors]), positions)
 
-        word = torch.arange(len(words), device=words.device)
-        sentence_end = torch.searchsorted(inputs.sentence, inputs.sentence + self.overrun, right=True)
-        first, last = expand_ranges(word, sentence_end - word)
-        match = _products(start_vectors, end_vectors, first, last) / _BOUNDARY_SIZE**0.5
+        first, last = expand_ranges(torch.arange(len(widths), device=words.device), widths)
+        match = _products(start_vectors[: len(widths)], end_vectors, first, last) / _BOUNDARY_SIZE**0.5
         scores = match + start_score[first, 0] + end_score[last, 0] + self.width[bucket(last - first)]
         return Proposals(torch.stack([first, last], 1), scores)
 

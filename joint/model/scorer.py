@@ -18,11 +18,11 @@ from joint.model.context import ContextMatch
 from joint.model.cues import Cues
 from joint.model.features import Features, Layout, NamedLinear, WeightedSum, layout_of, mlp, stack
 from joint.model.masked_kb import EntityFacts
-from joint.model.ops import Groups, take
+from joint.model.ops import Groups, in_blocks, take
 
 _WORTH_SIZE = 48
 _NARROW = 24  # how much of a cluster's vector the scorer sees; more would memorise the training entities
-_BLOCK = 65_536  # pairs, which bounds the memory for a long document
+_PAIRS_AT_ONCE = 8192
 
 
 @dataclass
@@ -55,33 +55,33 @@ class EntityScorer(nn.Module):
 
     def forward(self, clusters: Clusters, candidates: Candidates, background: Background) -> Links:
         summary = torch.cat([self.narrow(clusters.vectors), 2 * clusters.classes, 2 * clusters.cues.stack()], 1)
-        suitable = self.suitable(summary)  # the sort of description that would suit the cluster
-        features, fits = [], []
-        for block in self._blocks(candidates):
-            context, others = compare(clusters, suitable, block, background)
-            features.append(stack(self.features, *block.evidence(), context, *others))
-            fits.append(context.context_fit.sum(1))
+        cluster, everyone = candidates.cluster, torch.arange(len(clusters), device=summary.device)
+        blocks = in_blocks(Groups(cluster, len(clusters)).sizes(), _PAIRS_AT_ONCE)
+        if len(blocks) == 1:
+            logits, worth = self._score(clusters, summary, candidates, background)
+        else:
+            parts = [self._score(clusters[b], summary[b], candidates.of_clusters(b), background) for b in blocks]
+            logits, worth = map(torch.cat, zip(*parts, strict=True))
 
-        cluster = candidates.cluster
-        hidden = F.gelu(
-            self.pair(2 * torch.cat(features)) + take(self.cluster(summary), cluster)
-        )  # [pairs, scorer size]
+        options, nil_logits = Groups(torch.cat([cluster, everyone]), len(clusters)), self.nil(summary)[:, 0].float()
+        scores, nil = options.log_softmax(torch.cat([logits, nil_logits])).split([len(cluster), len(clusters)])
+        return Links(candidates, scores, nil, worth)
+
+    def _score(
+        self, clusters: Clusters, summary: Tensor, candidates: Candidates, background: Background
+    ) -> tuple[Tensor, Tensor]:
+        """[pairs] the logits of being the entity, and of being worth a link."""
+        suitable = self.suitable(summary)  # the sort of description that would suit the cluster
+        context, others = compare(clusters, suitable, candidates, background)
+        features, cluster = stack(self.features, *candidates.evidence(), context, *others), candidates.cluster
+        hidden = F.gelu(self.pair(2 * features) + take(self.cluster(summary), cluster))  # [pairs, scorer size]
         best_of_rivals = Groups(cluster, len(clusters)).max(hidden)
         hidden = hidden + take(self.rivals(best_of_rivals), cluster)  # fit is relative
         shortcuts = Shortcuts(
-            context_fit=torch.cat(fits),
+            context_fit=context.context_fit.sum(1),
             is_only_listed=clusters.cues.is_found[cluster] == 0,
             is_loose_match=candidates.by_spelling & ~candidates.by_alias & ~candidates.by_search,
             whole_name_in_small_kb=candidates.alias.is_whole_name * background.kb.smallness,
         )
-        entity_logits = candidates.log_odds + self.shortcuts(shortcuts) + self.entity(hidden)[:, 0]
-        nil_logits = self.nil(summary)[:, 0].float()
-
-        options = Groups(torch.cat([cluster, torch.arange(len(clusters), device=cluster.device)]), len(clusters))
-        scores, nil = options.log_softmax(torch.cat([entity_logits, nil_logits])).split([len(cluster), len(clusters)])
-        return Links(candidates, scores, nil, self.worth(hidden)[:, 0].float())
-
-    def _blocks(self, candidates: Candidates) -> list[Candidates]:
-        if self.training or len(candidates) <= _BLOCK:
-            return [candidates]
-        return [candidates[first : first + _BLOCK] for first in range(0, len(candidates), _BLOCK)]
+        logits = candidates.log_odds + self.shortcuts(shortcuts) + self.entity(hidden)[:, 0]
+        return logits, self.worth(hidden)[:, 0].float()

@@ -13,11 +13,13 @@ from joint.document import Span
 from joint.text.lines import find_lines, first_words
 
 MAX_SENTENCE_WORDS = 250  # spans cost the square of this, so text without punctuation needs breaks too
+_LONG_SENTENCE = 80  # words
 
 _ABBREVIATION = (
     r"(?:Mrs?|Ms|Mt|Dr|Prof|St|Sr|Jr|Rev|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Inc|Ltd|Corp|Co|Bros|Ave|Fig|Vol"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs?|etc|al|pp|ca|cf)\."
 )
+_UNCASED_ABBREVIATION = regex.compile(rf"{_ABBREVIATION}|\p{{L}}\.|\.+", regex.IGNORECASE)
 _CLITIC = r"(?i:n['’]t|['’](?:s|re|ve|ll|d|m))\b"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = regex.compile(
@@ -52,11 +54,20 @@ def find_sentence_starts(text: str, words: list[Span], line_starts: set[int] | N
         was_asked |= opens_line and word == "Q."  # so "A." is a transcript's label, and no initial
         is_label = was_asked and opens_line and word in ("Q.", "A.")
         stopped = is_label or word in _STOPS or (stopped and word in _CLOSERS)
-        ended = stopped and (bool(gap) or word == "。") and not text[next_start].islower()
+        ended = stopped and (bool(gap) or word == "。")
+        ended = ended and (not text[next_start].islower() or _ends_uncased(text, words[first:index]))
         starts_cell = word == "|" and gap == " "
         if ended or starts_cell or index in line_starts or index - first >= MAX_SENTENCE_WORDS:
             first, stopped = index, False
             yield index
+
+
+def _ends_uncased(text: str, sentence: list[Span]) -> bool:
+    """Whether it ends before a word in lower case, as it does if its writer starts sentences so."""
+    *words, _ = (text[start:end] for start, end in sentence)
+    opening = next((word for word in words if word[0].isalpha()), "")
+    is_abbreviated = bool(words) and bool(_UNCASED_ABBREVIATION.fullmatch(text, sentence[-2][0], sentence[-1][1]))
+    return (opening.islower() or len(words) > _LONG_SENTENCE) and not is_abbreviated
 
 
 def find_sentences(text: str) -> list[Span]:

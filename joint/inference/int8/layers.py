@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from joint.inference.int8.graph import INPUT, Graph
-from joint.inference.threads import map_on_cores
+from joint.inference.threads import start_on_cores
 
-_TOKENS = 256  # at a time, which fit a core's cache
+_WORTH_A_CORE = 64  # tokens
 
 
 def converted(module: nn.Module) -> nn.Module:
@@ -27,5 +27,10 @@ class Int8Linear(nn.Module):
         self.run = graph.compile(output)
 
     def forward(self, values: Tensor) -> Tensor:
-        parts = map_on_cores(self.run, values.flatten(0, -2)[None].split(_TOKENS, 1))
-        return torch.cat(parts, 1)[0].unflatten(0, values.shape[:-1])
+        tokens = values.flatten(0, -2)[None]
+        shares = min(torch.get_num_threads(), tokens.shape[1] // _WORTH_A_CORE)
+        if shares < 2:
+            return self.run(tokens)[0].unflatten(0, values.shape[:-1])
+        return torch.cat(start_on_cores(self.run, tokens.tensor_split(shares, 1))(), 1)[0].unflatten(
+            0, values.shape[:-1]
+        )

@@ -1,14 +1,16 @@
 """A whole transformer. One with BERT's layers becomes a single graph, which needs no Python between its steps."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from joint.inference.int8.graph import INPUT, LEFT_OUT, Graph, Value, quantize
 from joint.inference.int8.layers import converted
-from joint.inference.threads import map_on_cores
+from joint.inference.threads import start_on_cores
 from joint.model import bert
 from joint.model.encoder import WindowReader
 
@@ -20,16 +22,32 @@ def window_reader(transformer: Any) -> WindowReader:
     """It uses the transformer up, so that no weight is held twice."""
     if transformer.config.model_type not in _WITH_BERTS_LAYERS or not bert.is_plain(transformer.config.to_dict()):
         converted(transformer)
-        return lambda windows: [transformer(inputs_embeds=window[None])[0][0] for window in windows]
+        return lambda embedded, sizes: partial(_read_in_turn, transformer, embedded, sizes)
 
     run_layers = _compile(transformer.encoder.layer, transformer.config.num_attention_heads)
     del transformer.encoder
 
-    def read(windows: Sequence[Tensor]) -> list[Tensor]:
-        embedded = [transformer.embeddings(inputs_embeds=window[None]) for window in windows]
-        return [states[0] for states in map_on_cores(run_layers, embedded)]
+    def read_in_place(window: Tensor) -> None:
+        np.copyto(window.numpy(), run_layers(window).numpy())  # PyTorch would start threads for each helper
 
-    return read
+    def begin(states: Tensor, sizes: list[int]) -> Callable[[], Tensor]:
+        windows = states[None].split(sizes, 1)
+        for window in windows:
+            window.copy_(transformer.embeddings(inputs_embeds=window).detach())
+        wait = start_on_cores(read_in_place, windows)
+
+        def finish() -> Tensor:
+            wait()
+            return states
+
+        return finish
+
+    return begin
+
+
+def _read_in_turn(transformer: Any, embedded: Tensor, sizes: list[int]) -> Tensor:
+    with torch.autocast("cpu", enabled=False):
+        return torch.cat([transformer(inputs_embeds=window[None])[0][0] for window in embedded.split(sizes)])
 
 
 def _compile(layers: Sequence[Any], heads: int) -> Callable[[Tensor], Tensor]:

@@ -1,0 +1,15 @@
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collecting_afterwards() -> Iterator[None]:
+    """For a block that makes many objects. Every so many, Python would look through all of PyTorch's for cycles."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
