@@ -124,6 +124,14 @@ class Quote:
         return replace(self, start=span[0], end=span[1])
 
 
+@dataclass
+class SourceLines:
+    """The CoNLL-U that a document was read from. Only that format's writer looks at it."""
+
+    lines: list[str]
+    declaration: str | None  # the `global.Entity` of an earlier document in the file
+
+
 def link_of(linked: Mention | Chain | Candidate) -> dict[str, Any]:
     """The fields that make up a link, to hand on to another of the three."""
     return {name: getattr(linked, name) for name in ("entity", "score", "name", "url", "wikidata", "attributes")}
@@ -147,6 +155,7 @@ class Document:
     quotes: list[Quote] = field(default_factory=list, repr=False)
     rejected_spans: list[Span] = field(default_factory=list, repr=False)
     """Spans that a person has said are no mentions."""
+    source_lines: SourceLines | None = field(default=None, repr=False, compare=False)
 
     # The layers above provide these methods. `joint/__init__.py` attaches them, so that no import points up.
     to_dict: ClassVar[Callable[["Document"], dict[str, Any]]]

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from joint.files import AnyPath, as_path
+from joint.files import AnyPath, as_path, writing_to
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds checkpoints/ and configs/ inside the package; a checkout holds them beside it.
@@ -30,6 +30,11 @@ def checkpoint_path(checkpoint: AnyPath | None) -> Path:
     return path if path.is_file() else _BUNDLED_CHECKPOINTS.get(str(checkpoint).lower(), path)
 
 
+def portable_name(checkpoint: Path) -> str:
+    """A bundled model may lie elsewhere on another machine."""
+    return next((name for name, path in _BUNDLED_CHECKPOINTS.items() if path == checkpoint), str(checkpoint.absolute()))
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("JOINT_CACHE") or user_cache_path("joint"))
 
@@ -41,10 +46,11 @@ def cached(name: str, last_file: str, make: Callable[[Path], object]) -> Path:
         return folder
     if not os.access(next(place for place in folder.absolute().parents if place.exists()), os.W_OK):
         folder = Path(_stand_in().name, name)
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not (folder / last_file).exists():
-            make(folder)
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not (folder / last_file).exists():
+                make(folder)
     return folder
 
 

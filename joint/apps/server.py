@@ -1,7 +1,10 @@
 """The HTTP service behind `joint serve`."""
 
-import threading
-from collections.abc import Sequence
+import asyncio
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -9,8 +12,10 @@ from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict, Field
+from starlette.requests import ClientDisconnect
 
 from joint.apps import viewer
+from joint.apps.lanes import Busy, Job, Lanes
 from joint.apps.web import json_response, make_app
 from joint.document import LINKS, Chain, Document, Layer, Mention
 from joint.errors import JointError
@@ -24,6 +29,7 @@ LIMITS = {"bytes": 2_000_000, "characters": 200_000, "texts": 100, "mentions": 5
 
 Strategy = Literal[STRATEGIES]  # type: ignore[valid-type]
 Link = Literal[LINKS]  # type: ignore[valid-type]
+_LIKE_A_WORD = 5  # characters
 _TURTLE = "application/x-turtle"
 _TURTLE_BODY = {"content": {_TURTLE: {"schema": {"type": "string"}}}}
 
@@ -85,12 +91,28 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",), kb_name: str = "")
     """`hosts` are the names that it answers to."""
     limits = ", ".join(f"{limit:,} {name}" for name, limit in LIMITS.items())
     app = make_app(hosts, LIMITS["bytes"], description=f"A request may hold {limits}.")
-    one_at_a_time = threading.Lock()  # a single pass already takes every core
+    lanes = Lanes()
+    logging.getLogger("rdflib.term").setLevel(logging.ERROR)  # it would log a traceback for a client's odd literal
 
-    def link_all(documents: list[Document], **options: Any) -> list[Document]:
-        _check_size(documents)
-        with one_at_a_time:
-            return linker(documents, **options)
+    async def answer(job: Job, request: Request) -> list[Any]:
+        """The job is withdrawn if its client leaves."""
+        lanes.submit(job)
+        done, left = asyncio.wrap_future(job.answer), asyncio.create_task(_departure(request))
+        try:
+            either: list[asyncio.Future] = [done, left]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if not done.done():
+                raise ClientDisconnect
+            return done.result()
+        finally:
+            left.cancel()
+            done.cancel()
+
+    @app.exception_handler(Busy)
+    def refuse_for_now(request: Request, error: Busy) -> Response:
+        response = json_response({"detail": str(error)}, 503)
+        response.headers["Retry-After"] = str(error.seconds)
+        return response
 
     @app.get("/", response_class=HTMLResponse, include_in_schema=False)
     async def page() -> str:
@@ -102,24 +124,11 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",), kb_name: str = "")
         return {"status": "ok", "entities": len(linker.kb), "limits": LIMITS}
 
     @app.post("/link", response_model=Linked | list[Linked])
-    def link(request: LinkRequest) -> Response:
-        linked = link_all(request.documents(), strategy=request.strategy, link=request.link, types=request.types)
-        records = list(map(jsonl.to_record, linked))
-        return json_response(records if request.text is None else records[0])
-
-    def annotate(turtle: bytes, strategy: str, names_only: bool) -> str:
-        try:
-            graph = nif.parse(turtle.decode("utf-8-sig"))
-        except UnicodeDecodeError:
-            raise JointError("the body is not UTF-8") from None
-        asked = nif.documents_of(graph)
-        documents = [d.unlabelled() if d.mentions else d.unannotated() for d in asked.values()]
-        for (context, given), linked in zip(asked.items(), link_all(documents, strategy=strategy), strict=True):
-            found = [m for m in linked.mentions if m.entity and (m.kind == "name" or not names_only)]
-            nif.replace_mentions(
-                graph, context, linked.mentions if given.mentions else nif.names_proper(found, linked.text)
-            )
-        return nif.serialize(graph)
+    async def link(asked: LinkRequest, request: Request) -> Response:
+        documents = await run_in_threadpool(asked.documents)
+        linking = _Linking(linker, asked.strategy, asked.link, asked.types)
+        records = await answer(Job(linking, documents, _checked_size(documents)), request)
+        return json_response(records if asked.text is None else records[0])
 
     @app.post(
         "/nif", response_class=Response, openapi_extra={"requestBody": _TURTLE_BODY}, responses={200: _TURTLE_BODY}
@@ -130,13 +139,51 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",), kb_name: str = "")
         names_only: Annotated[bool, Query(description="Leave out pronouns and descriptions.")] = False,
     ) -> Response:
         """Link the phrases of each NIF context or, if it has none, add those that have a link."""
-        turtle = await run_in_threadpool(annotate, await request.body(), strategy, names_only)
+        body, annotate = await request.body(), partial(_annotated, linker, strategy, names_only)
+        (turtle,) = await answer(Job(partial(map, annotate), [body], len(body)), request)
         return Response(turtle, media_type=f"{_TURTLE}; charset=utf-8")
 
     return app
 
 
-def _check_size(documents: list[Document]) -> None:
+@dataclass
+class _Linking:
+    linker: Linker
+    strategy: str
+    link: str | None
+    types: list[str] | None
+
+    def __call__(self, documents: Iterable[Document]) -> Iterator[dict[str, Any] | JointError]:
+        outcomes = self.linker.pipe(
+            documents, strategy=self.strategy, link=self.link, types=self.types, return_errors=True
+        )
+        return (outcome if isinstance(outcome, JointError) else jsonl.to_record(outcome) for outcome in outcomes)
+
+
+def _annotated(linker: Linker, strategy: str, names_only: bool, turtle: bytes) -> str:
+    try:
+        graph = nif.parse(turtle.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise JointError("the body is not UTF-8") from None
+    nif.check_iris(graph)
+    asked = nif.documents_of(graph)
+    documents = [d.unlabelled() if d.mentions else d.unannotated() for d in asked.values()]
+    _checked_size(documents)
+    for (context, given), linked in zip(asked.items(), linker(documents, strategy=strategy), strict=True):
+        found = [m for m in linked.mentions if m.entity and (m.kind == "name" or not names_only)]
+        nif.replace_mentions(
+            graph, context, linked.mentions if given.mentions else nif.names_proper(found, linked.text)
+        )
+    return nif.serialize(graph)
+
+
+async def _departure(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+def _checked_size(documents: list[Document]) -> int:
+    """The work that they are, in characters."""
     sizes = {
         "texts": len(documents),
         "characters": sum(len(document.text) for document in documents),
@@ -145,6 +192,7 @@ def _check_size(documents: list[Document]) -> None:
     for name, size in sizes.items():
         if size > LIMITS[name]:
             raise HTTPException(413, f"a request may hold {LIMITS[name]:,} {name}; this one has {size:,}")
+    return sizes["characters"] + _LIKE_A_WORD * sizes["mentions"]
 
 
 def _example(kb: KnowledgeBase) -> str:

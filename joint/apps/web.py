@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import ClientDisconnect
 
 from joint.errors import JointError
 from joint.formats import jsonl
@@ -32,6 +33,10 @@ def make_app(hosts: Sequence[str], largest_body: int, **settings: Any) -> FastAP
     @app.exception_handler(JointError)
     def refuse(request: Request, error: Exception) -> Response:
         return json_response({"detail": str(error)}, 422)
+
+    @app.exception_handler(ClientDisconnect)
+    def answer_nobody(request: Request, error: Exception) -> Response:
+        return Response(status_code=400)
 
     @app.exception_handler(RequestValidationError)
     def refuse_body(request: Request, error: RequestValidationError) -> Response:

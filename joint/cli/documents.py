@@ -39,8 +39,10 @@ def input_files(options: Namespace) -> list[str]:
     return files
 
 
-def read_file(file: str, options: Namespace, on_error: OnError = stop) -> Iterator[Document]:
-    return warn_of_faults(formats.read(file, options.format, dict(options.column), on_error), file)
+def read_file(
+    file: str, options: Namespace, on_error: OnError = stop, needs_mentions: bool = True
+) -> Iterator[Document]:
+    return warn_of_faults(formats.read(file, options.format, dict(options.column), on_error, needs_mentions), file)
 
 
 def chosen_format(options: Namespace) -> str:

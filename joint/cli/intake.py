@@ -11,48 +11,66 @@ from joint.errors import JointError
 from joint.formats.writing import check_writable
 
 SOME_SKIPPED = 3  # an exit status
+Outcome = Document | JointError
 
 
 class Intake:
-    """The documents of all files. It reports what cannot be read or written, and goes on."""
+    """The documents of all files. It reports what cannot be read, linked or written, and goes on."""
 
     def __init__(self, files: list[str], options: Namespace, is_quiet: bool = False) -> None:
         self.files, self.options, self.is_quiet = files, options, is_quiet
-        self.read = self.skipped = 0
+        self._taken = self._lost = self.skipped = 0
 
     def __iter__(self) -> Iterator[Document]:
         for file in self.files:
-            before, has_mentions, has_unconfirmed = self.read, False, False
+            before, has_mentions, has_unconfirmed = self._taken, False, False
             try:
                 is_json = (self.options.format or formats.format_of(file)) == "jsonl"
                 keep = self.options.mentions == "given" or (self.options.mentions is None and is_json)
-                for document in read_file(file, self.options, self._skip):
-                    self.read += 1
+                for document in read_file(file, self.options, self._skip, needs_mentions=keep):
+                    self._taken += 1
                     has_mentions |= Layer.MENTIONS in document.layers
                     has_unconfirmed |= keep and any(map(_is_typed_in, document.mentions))
                     yield document if keep else _to_find_anew(document)
-                if self.options.mentions == "given" and self.read > before and not has_mentions:
+                if self.options.mentions == "given" and self._taken > before and not has_mentions:
                     self._say(f"{file} gives no mentions, so the model finds them")
                 if has_unconfirmed:
                     self._say(f'{file}: its mentions are linked anew; mark one `"confirmed": true` to keep its entity')
             except JointError as error:
-                self._skip(error if self.read == before else JointError(f"{error}. The rest of the file is skipped"))
+                self._skip(error if self._taken == before else JointError(f"{error}. The rest of the file is skipped"))
+
+    def without_failures(self, outcomes: Iterable[Outcome]) -> Iterator[Document]:
+        for outcome in outcomes:
+            if isinstance(outcome, JointError):
+                self.lose(outcome)
+            else:
+                yield outcome
+        if self._lost and not self.read:
+            raise JointError("none of the documents could be linked")
 
     def writable(self, linked: Iterable[Document], format: str) -> Iterator[Document]:
         """Those of the linked documents that the output's format can hold."""
-        refused = 0
+        lost_before = self._lost
         for number, document in enumerate(linked, 1):
             try:
                 check_writable(document, format)
             except JointError as error:
                 name = f"document {number}" + ("" if document.id is None else f" ({document.id!r})")
-                self._skip(JointError(f"{name} is left out: {error}"))
-                refused += 1
+                self.lose(JointError(f"{name} is left out: {error}"))
             else:
                 yield document
-        self.read -= refused
-        if refused and not self.read:
+        if self._lost > lost_before and not self.read:
             raise JointError(f"{format} can hold none of the documents")
+
+    def lose(self, error: JointError) -> None:
+        """A document that was read."""
+        self._lost += 1
+        self._skip(error)
+
+    @property
+    def read(self) -> int:
+        """Less those that were lost later."""
+        return self._taken - self._lost
 
     def _skip(self, error: JointError) -> None:
         self.skipped += 1

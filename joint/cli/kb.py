@@ -54,6 +54,8 @@ def _add_sources(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--from", dest="format", choices=FORMATS, help="(default: by extension and layout)")
     add_columns(parser, FIELDS)
+    help = "what parts the aliases in a cell, beside line breaks (default: |, or ; in a table with no |)"
+    parser.add_argument("--alias-separator", metavar="TEXT", help=help)
     parser.add_argument("--url-prefix", metavar="URL", help="an entity with no URL gets this, followed by its id")
     parser.add_argument("--language", default="en", help="Wikidata: the language of the labels (default: en)")
     parser.add_argument(
@@ -74,7 +76,7 @@ def _positive(value: str) -> int:
 
 
 def _source_options(options: Namespace) -> dict[str, Any]:
-    chosen = {name: getattr(options, name) for name in ("format", "url_prefix", "language")}
+    chosen = {name: getattr(options, name) for name in ("format", "alias_separator", "url_prefix", "language")}
     return chosen | {"columns": dict(options.column), "types": options.type}
 
 

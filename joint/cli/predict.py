@@ -1,4 +1,3 @@
-import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
@@ -9,13 +8,12 @@ from typing import TYPE_CHECKING
 
 from joint.api import WRITABLE
 from joint.cli.documents import add_documents, chosen_format, input_files, write_documents
-from joint.cli.intake import Intake
+from joint.cli.intake import Intake, Outcome
 from joint.cli.jobs import job_name, launch
 from joint.cli.options import Commands, add_model, add_strategy, load_linker
 from joint.document import LINKS, Document, Layer
 from joint.errors import JointError
-from joint.files import STDIN, open_output
-from joint.formats import jsonl
+from joint.files import STDIN, open_output, writing_to
 
 if TYPE_CHECKING:
     from joint.inference.linker import Linker
@@ -51,23 +49,24 @@ def run(options: Namespace) -> int:
     return _link_in_a_stream(files, format, options)
 
 
-def _linked(linker: "Linker", documents: Iterable[Document], options: Namespace, is_quiet: bool) -> Iterable[Document]:
+def _linked(linker: "Linker", documents: Iterable[Document], options: Namespace, is_quiet: bool) -> Iterable[Outcome]:
     from tqdm import tqdm
 
     settings = {name: getattr(options, name) for name in ("strategy", "nil_votes", "batch_characters", "link", "types")}
+    settings["return_errors"] = True
     if chosen_format(options) == "nif":
         sources, documents = tee(documents)
-        linked: Iterable[Document] = map(_for_nif, linker.pipe(documents, **settings), sources)
+        linked: Iterable[Outcome] = map(_for_nif, linker.pipe(documents, **settings), sources)
     else:
         linked = linker.pipe(documents, **settings)
     return tqdm(linked, "Linking", unit=" documents", delay=2, disable=is_quiet or None)
 
 
-def _for_nif(linked: Document, source: Document) -> Document:
+def _for_nif(linked: Outcome, source: Document) -> Outcome:
     """Given mentions keep their spans."""
     from joint.formats.nif import names_proper
 
-    if Layer.MENTIONS in source.layers:
+    if isinstance(linked, JointError) or Layer.MENTIONS in source.layers:
         return linked
     return replace(linked, mentions=names_proper(linked.mentions, linked.text))
 
@@ -79,7 +78,7 @@ def _link_in_a_stream(files: list[str], format: str, options: Namespace) -> int:
 
     documents = Intake(files, options)
     with open_output(options.output) as stream:
-        linked = _linked(load_linker(options), documents, options, stream.isatty())
+        linked = documents.without_failures(_linked(load_linker(options), documents, options, stream.isatty()))
         if format == "terminal" or (options.to is None and stream.isatty()):
             for document in linked:
                 show_document(document, Console(file=stream))
@@ -97,19 +96,21 @@ def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespac
     linker, documents = load_linker(options), Intake(files, options, is_quiet=rank > 0)
     job = job_name(files, options)
     shards = Shards(target, fabric.broadcast(job) if fabric else job, processes)
-    kept = shards.fill(rank, documents, lambda share: _linked(linker, share, options, rank > 0))
+    with writing_to(options.output):
+        kept = shards.fill(rank, documents, lambda share: _linked(linker, share, options, rank > 0))
     if fabric:
         fabric.barrier()
     if rank > 0:
         return 0
     if kept:
         print("Continued the interrupted run.", file=sys.stderr)
+    for failure in shards.failures():
+        documents.lose(failure)
     if documents.read or not documents.skipped:  # else an earlier output is worth more
         with open_output(options.output) as stream:
             if format == "jsonl":
-                stream.writelines(shards.lines())
+                stream.writelines(shards.records())
             else:
-                linked = (jsonl.from_record(json.loads(line)) for line in shards.lines())
-                write_documents(documents.writable(linked, format), format, stream, options)
+                write_documents(documents.writable(shards.documents(), format), format, stream, options)
     shards.remove()
     return documents.conclude()

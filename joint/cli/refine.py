@@ -1,13 +1,20 @@
+import sys
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from joint.chains.refinement import refine
 from joint.chains.votes import VOTES
+from joint.cli.intake import SOME_SKIPPED
 from joint.cli.options import Commands, add_checkpoint, add_device, add_import, add_nil_votes, load_linker
 from joint.cli.sources import add_chains, read_chains
+from joint.document import Document
 from joint.errors import JointError
 from joint.files import open_output
 from joint.formats import elevant, jsonl
 from joint.formats.corpora import read_predictions
+
+if TYPE_CHECKING:
+    from joint.inference.linker import Linker
 
 
 def register(commands: Commands) -> None:
@@ -23,7 +30,7 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=run)
 
 
-def run(options: Namespace) -> None:
+def run(options: Namespace) -> int:
     from tqdm import tqdm
 
     if options.chains == "gold":
@@ -32,12 +39,25 @@ def run(options: Namespace) -> None:
     if not any(document.mentions for document in documents):
         raise JointError(f"{options.predictions}: has no links to refine, in `mentions` or ELEVANT's `entity_mentions`")
     settings = {"strategy": options.strategy, "matching": options.matching, "nil_votes": options.nil_votes}
+    failures: list[JointError] = []
     if options.chains == "model":
         linker = load_linker(options, links_matter=False)
         shown = tqdm(documents, "Refining", unit=" documents", disable=None)
-        refined = (linker.refine(links, **settings) for links in shown)
+        refined = (_refined_if_possible(linker, links, settings, failures) for links in shown)
     else:
         refined = (refine(*pair, **settings) for pair in zip(documents, read_chains(options, documents), strict=True))
     with open_output(options.output) as stream:
         for document in refined:
             stream.write((elevant.dumps if elevant.is_elevant(document) else jsonl.dumps)(document))
+    return SOME_SKIPPED if failures else 0
+
+
+def _refined_if_possible(linker: "Linker", links: Document, settings: dict, failures: list[JointError]) -> Document:
+    from joint.inference.failures import LinkingFailure
+
+    try:
+        return linker.refine(links, **settings)
+    except LinkingFailure as failure:
+        print(f"joint: {failure}. Its links are left as they were", file=sys.stderr)
+        failures.append(failure)
+        return links

@@ -7,7 +7,7 @@ from pathlib import Path
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import STDIN, extension, first_lines, natural_key
-from joint.formats import aida, gap, hipe, mbox, text
+from joint.formats import aida, gap, hipe, jsonl, mbox, text
 from joint.formats.unreadable import refuse_by_name
 
 TABLES = ("csv", "xlsx", "parquet")
@@ -64,21 +64,43 @@ def format_of(path: str | Path) -> str:
 
 def files_in(folder: Path) -> list[Path]:
     """The files at any depth, with 2 before 10, less hidden ones and Office's lock files."""
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name.lower() not in _HIDDEN_BY_WINDOWS)
-    shown = (path for path in files if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts))
-    return sorted(shown, key=lambda path: [(natural_key(part), part) for part in path.parts])
+    return list(_files_in(folder, seen=set()))
+
+
+def _files_in(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, to each folder once. A broken link or a closed folder is listed, for its reader to report."""
+    seen.add(folder.resolve())
+    try:
+        paths = sorted(folder.iterdir(), key=lambda path: (natural_key(path.name), path.name))
+    except OSError:
+        paths = []
+        yield folder
+    for path in paths:
+        if path.name.startswith((".", "~$")) or path.name.lower() in _HIDDEN_BY_WINDOWS:
+            continue
+        if path.is_file() or not path.exists():
+            yield path
+        elif path.is_dir() and path.resolve() not in seen:
+            yield from _files_in(path, seen)
 
 
 def read(
-    path: str | Path, format: str | None = None, columns: Mapping[str, str] | None = None, on_error: OnError = stop
+    path: str | Path,
+    format: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    on_error: OnError = stop,
+    needs_mentions: bool = True,
 ) -> Iterator[Document]:
     """Stream the documents of a file. Its extension gives the format, unless `format` does.
 
     `on_error` gets the bad lines of JSON Lines, rows of tables and messages of mailboxes. Other faults end the file.
+    Without `needs_mentions`, a JSON record's annotation may be anything.
     """
     if format is None:
         refuse_by_name(path)
         format = format_of(path)
+    if format == "jsonl":
+        return jsonl.read(path, on_error, columns, needs_mentions)
     documents = _read(path, format, columns or {}, on_error)
     return _with_source(documents, str(path)) if format in PLAIN and str(path) != STDIN else documents
 
@@ -87,9 +109,9 @@ def _read(path: str | Path, format: str, columns: Mapping[str, str], on_error: O
     if format in TABLES:
         return text.read_table(path, format, columns, on_error)
     if columns:
-        raise JointError(f"{path}: only CSV, TSV, Excel and Parquet files have columns to choose from")
+        raise JointError(f"{path}: only tables and JSON Lines have columns to choose from")
     module = import_module(f"joint.formats.{format}")  # on demand, since some need slow imports
-    return module.read(path, on_error) if format in ("jsonl", "mbox") else module.read(path)
+    return module.read(path, on_error) if format == "mbox" else module.read(path)
 
 
 def _with_source(documents: Iterator[Document], file: str) -> Iterator[Document]:

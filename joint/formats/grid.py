@@ -10,9 +10,17 @@ from joint.document import Document, Mention, Span
 from joint.errors import JointError
 from joint.text.segmentation import find_sentence_starts, find_words
 
+Marked = tuple[int, int, int, Mention]
+"""The first word, the last, and the chain's number."""
+Opening = Callable[[Mention, int, int, int], str]
+
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def name_of(document: Document, number: int) -> str:
+    return one_line("" if document.id is None else str(document.id)) or f"document{number}"
 
 
 class Grid:
@@ -20,7 +28,7 @@ class Grid:
 
     def __init__(self, document: Document, number: int) -> None:
         self.document, text = document, document.text
-        self.name = one_line("" if document.id is None else str(document.id)) or f"document{number}"
+        self.name = name_of(document, number)
         spans = [*(document.words or find_words(text)), *(m.span for m in (*document.mentions, *document.components))]
         pieces = pairwise(sorted({0, len(text), *(offset for span in spans for offset in span)}))
         unspaced = re.compile(r"\S+")
@@ -33,7 +41,6 @@ class Grid:
             for chain, cluster in enumerate(document.clusters())
             for mention in cluster
         ]
-        self._spans.sort(key=lambda span: (span[0], -span[1]))
 
         given = [bisect_left(self._starts, start) for start, _ in document.sentences or ()]
         inside = {word for first, last, _, _ in self._spans for word in range(first + 1, last + 1)}
@@ -51,20 +58,22 @@ class Grid:
     def word_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset) - 1
 
-    def brackets(
-        self, opening: Callable[[Mention, int, int, int], str], closing: Callable[[int], str]
-    ) -> dict[int, list[str]]:
-        """Each word's brackets, in the order that pairs them rightly: closing, opening, then one-word mentions."""
-        opens, closes = defaultdict(list), defaultdict[int, list[str]](list)
-        open_until = defaultdict[int, list[int]](list)
-        for first, last, chain, mention in self._spans:
-            if any(first < end < last for end in open_until[chain]):
-                raise JointError(f"document {self.name}: brackets cannot hold two crossing mentions of one chain")
-            open_until[chain] = [*(end for end in open_until[chain] if end > first), last]
-            opens[first].append(f"({opening(mention, chain, first, last)}" + ")" * (first == last))
-            if first < last:
-                closes[last].insert(0, f"{closing(chain)})")
-        return {word: closes[word] + opens[word] for word in range(len(self.words))}
+    def brackets(self, opening: Opening, closing: Callable[[int], str]) -> dict[int, list[str]]:
+        return brackets(self._spans, opening, closing)
+
+
+def brackets(spans: list[Marked], opening: Opening, closing: Callable[[int], str]) -> dict[int, list[str]]:
+    """Each word's brackets, in the order that pairs them rightly: closing, opening, then one-word mentions."""
+    opens, closes = defaultdict(list), defaultdict[int, list[str]](list)
+    open_until = defaultdict[int, list[int]](list)
+    for first, last, chain, mention in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if any(first < end < last for end in open_until[chain]):
+            raise JointError(f"brackets cannot hold two crossing mentions of one chain, as at {mention.text[:40]!r}")
+        open_until[chain] = [*(end for end in open_until[chain] if end > first), last]
+        opens[first].append(f"({opening(mention, chain, first, last)}" + ")" * (first == last))
+        if first < last:
+            closes[last].insert(0, f"{closing(chain)})")
+    return defaultdict(list, {word: closes[word] + opens[word] for word in {*opens, *closes}})
 
 
 class WordJoiner:

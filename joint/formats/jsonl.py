@@ -1,7 +1,7 @@
 """The native format: JSON Lines, one document a line. See docs/formats.md."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import NoneType
 from typing import Any, TypeGuard
@@ -11,9 +11,11 @@ from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
 from joint.formats import dwie
 from joint.formats.fields import Fields
+from joint.formats.tables import check_columns, displaced, fold, renamed
 
 _NAMED = ("name", "url", "wikidata")
-FIELDS = ("id", "text", "mentions", "chains", "components", "layers", "words", "sentences", "speakers")
+_ANNOTATION = ("mentions", "chains", "components", "layers")
+FIELDS = ("id", "text", *_ANNOTATION, "words", "sentences", "speakers")
 _MENTION = ("start", "end", "text", "type", "chain", "entity", "score", "kind", "head", "intended", *_NAMED, "alone")
 _CHAIN = ("id", "entity", "score", *_NAMED, "description", "found_by", "candidates")
 _QUOTE: dict[str, list[type]] = {
@@ -27,10 +29,30 @@ _REJECTED = "rejected_spans"
 _ALWAYS_WRITTEN = frozenset({"id", "type", "chain", "entity", "score", "candidates"})
 
 
-def read(path: str | Path, on_error: OnError = stop) -> Iterator[Document]:
+def read(
+    path: str | Path, on_error: OnError = stop, columns: Mapping[str, str] | None = None, needs_mentions: bool = True
+) -> Iterator[Document]:
+    """`columns` gives the user's field for `text` or `id`."""
+    parse = from_record if needs_mentions else _with_any_annotation
     for place, record in read_json_lines(path, on_error):
         with located(place, on_error):
-            yield from_record(record)
+            yield parse(_mapped(record, columns) if columns else record)
+
+
+def _mapped(record: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    check_columns(list(record), columns.values())
+    return renamed(record, columns) | {f"input_{key}": value for key, value in displaced(record, columns).items()}
+
+
+def _with_any_annotation(record: dict[str, Any]) -> Document:
+    """Fields that are named like our annotation but are not, such as a tweet's `mentions`, pass through renamed."""
+    try:
+        return from_record(record)
+    except JointError:
+        mentions = Fields(record, "a document", FIELDS).values.get("mentions")
+        if _is_list_of(mentions, dict) and any(mention.get(mark) is True for mention in mentions for mark in _MARKS):
+            raise  # a person's corrections must not be passed over
+    return from_record({f"input_{key}" if fold(key) in _ANNOTATION else key: value for key, value in record.items()})
 
 
 def from_record(record: dict[str, Any]) -> Document:

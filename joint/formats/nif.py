@@ -1,15 +1,17 @@
 """NIF in Turtle, which GERBIL and ELEVANT speak. A context is a document, and a phrase a mention."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from rdflib import RDF, XSD, Graph, Literal, Namespace, URIRef
 from rdflib.term import Node
 
-from joint.document import Document, Layer, Mention
+from joint.document import Document, Layer, Mention, Span
 from joint.errors import JointError, located
 from joint.files import display_name, natural_key, open_text
 
@@ -18,6 +20,8 @@ ITS = Namespace("http://www.w3.org/2005/11/its/rdf#")
 _NIL = "http://aksw.org/notInWiki/"
 _DOCUMENT, _ENTITY, _TYPE = "urn:joint:document:", "urn:joint:entity:", "urn:joint:type:"
 _WIKI = re.compile(r"https?://(?:[\w.-]*dbpedia\.org/resource|[\w.-]*wiki(?:pedia|data)\.org/(?:wiki|entity))/")
+_WIKIDATA = "http://www.wikidata.org/entity/"  # the thing, and not its page
+_WIKIDATA_PAGE = re.compile(r"https?://(?:\w+\.)?wikidata\.org/(?:wiki|entity)/(?:Property:)?([QP]\d+)/?")
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]')
 _LAYERS = frozenset({Layer.MENTIONS, Layer.NAMES_ONLY, Layer.SINGLETONS, Layer.LINKS})
 
@@ -50,7 +54,7 @@ def documents_of(graph: Graph) -> dict[Node, Document]:
             mentions = [_mention(graph, phrase) for phrase in _phrases(graph, context)]
             mentions.sort(key=lambda mention: (mention.start, -mention.end, mention.entity or ""))
             iri = re.sub(r"#(?:char=|offset_)[\d,_]*$", "", str(context))
-            id = unquote(iri.removeprefix(_DOCUMENT)) if iri.startswith(_DOCUMENT) else iri
+            id = unquote(iri.removeprefix(_DOCUMENT).partition("/")[0]) if iri.startswith(_DOCUMENT) else iri
             text = str(graph.value(context, NIF.isString))
             documents[context] = Document(text, id, mentions, layers=_LAYERS if is_annotated else frozenset())
     return documents
@@ -84,14 +88,15 @@ def _mention(graph: Graph, phrase: Node) -> Mention:
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
-    seen = set()
+    uses = Counter[str]()
     for number, document in enumerate(documents, 1):
         id = str(number if document.id is None else document.id)
-        if id in seen:
-            raise JointError(f"two documents have the id {id!r}, and NIF would merge them")
-        seen.add(id)
-        graph, iri = Graph(), id if _is_iri(id) and "#" not in id else _DOCUMENT + quote(id, safe="")
-        context = _add_string(graph, iri, 0, len(document.text), NIF.Context)
+        uses[id] += 1
+        iri = id if _is_iri(id) and "#" not in id else _DOCUMENT + quote(id, safe="")
+        if uses[id] > 1:  # NIF would merge two documents with one IRI
+            iri = f"{_DOCUMENT}{quote(id, safe='')}/{uses[id]}"
+        graph = Graph()
+        context = _add_string(graph, _iri(f"{iri}#char=0,{len(document.text)}"), (0, len(document.text)), NIF.Context)
         graph.add((context, NIF.isString, Literal(document.text)))
         replace_mentions(graph, context, document.mentions, Layer.LINKS in document.layers)
         yield serialize(graph)
@@ -114,8 +119,11 @@ def _sureness(mention: Mention) -> tuple[bool, float]:
 def replace_mentions(graph: Graph, context: Node, mentions: Iterable[Mention], has_links: bool = True) -> None:
     for old in _phrases(graph, context):
         graph.remove((old, None, None))
+    document, unused = str(context).partition("#")[0], dict[Span, Iterator[URIRef]]()
     for mention in mentions:
-        phrase = _add_string(graph, str(context).partition("#")[0], *mention.span, NIF.Phrase, context)
+        names = unused.setdefault(mention.span, _names_for(f"{document}#char={mention.start},{mention.end}"))
+        free_name = next(name for name in names if (name, None, None) not in graph)
+        phrase = _add_string(graph, free_name, mention.span, NIF.Phrase)
         graph.add((phrase, NIF.anchorOf, Literal(mention.text)))
         graph.add((phrase, NIF.referenceContext, context))
         if has_links or mention.entity:
@@ -129,10 +137,15 @@ def replace_mentions(graph: Graph, context: Node, mentions: Iterable[Mention], h
             graph.add((phrase, ITS.taClassRef, URIRef(kind)))
 
 
-def _add_string(graph: Graph, iri: str, start: int, end: int, kind: URIRef, within: Node | None = None) -> URIRef:
-    node = _iri(f"{iri}#char={start},{end}")
-    while node == within or (node, None, None) in graph:  # a mention may be the whole text
-        node = URIRef(f"{node};phrase")
+def _names_for(iri: str) -> Iterator[URIRef]:
+    """A span may be marked several times, or be the whole text."""
+    yield _iri(iri)
+    yield _iri(f"{iri};phrase")
+    yield from (_iri(f"{iri};phrase{number}") for number in count(2))
+
+
+def _add_string(graph: Graph, node: URIRef, span: Span, kind: URIRef) -> URIRef:
+    start, end = span
     for sort in (kind, NIF.RFC5147String, NIF.String):
         graph.add((node, RDF.type, sort))
     graph.add((node, NIF.beginIndex, Literal(start, datatype=XSD.nonNegativeInteger)))
@@ -143,10 +156,12 @@ def _add_string(graph: Graph, iri: str, start: int, end: int, kind: URIRef, with
 def _entity_iri(mention: Mention) -> str:
     if not mention.entity:
         return _NIL + quote(mention.text, safe="", errors="replace")
-    if mention.url and _is_iri(_iri(mention.url)):
+    if page := _WIKIDATA_PAGE.fullmatch(mention.url or mention.entity):
+        return _WIKIDATA + page[1]
+    if mention.url and _is_iri(_iri(mention.url)) and mention.entity != mention.wikidata:
         return mention.url
     if mention.wikidata or re.fullmatch(r"Q\d+", mention.entity):
-        return f"http://www.wikidata.org/entity/{mention.wikidata or mention.entity}"
+        return _WIKIDATA + (mention.wikidata or mention.entity)
     return mention.entity if _is_iri(mention.entity) else _ENTITY + quote(mention.entity, safe="")
 
 
@@ -156,6 +171,13 @@ def _is_iri(value: str) -> bool:
 
 def _iri(value: str) -> URIRef:
     return URIRef(_NOT_IN_IRI.sub(lambda match: quote(match[0]), value))
+
+
+def check_iris(graph: Graph) -> None:
+    """rdflib reads some that it refuses to write."""
+    terms = {term.datatype if isinstance(term, Literal) else term for triple in graph for term in triple}
+    if bad := [term for term in terms if isinstance(term, URIRef) and _NOT_IN_IRI.search(term)]:
+        raise JointError(f"{str(min(bad))!r:.200} is no valid IRI; percent-escape its spaces and brackets")
 
 
 def serialize(graph: Graph) -> str:

@@ -2,10 +2,11 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from joint.errors import JointError, OnError, stop
 from joint.files import display_name, extension, is_utf8, lines_of, open_bytes, open_text, start_of
@@ -51,6 +52,12 @@ def renamed(row: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     taken = {fold(name) for pair in columns.items() for name in pair}
     mapped = {field: values.get(fold(column)) for field, column in columns.items()}
     return {key: value for key, value in row.items() if fold(key) not in taken} | mapped
+
+
+def displaced(row: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    """What `renamed` drops, such as the user's own `id` when another column is to be that."""
+    chosen = set(map(fold, columns.values()))
+    return {key: value for key, value in row.items() if fold(key) in columns and fold(key) not in chosen}
 
 
 def read_csv(
@@ -119,10 +126,11 @@ def _find_header(lines: list[str], needed: Collection[str], usual: str, name: st
     return number, separator
 
 
-def check_columns(found: list[str], needed: Collection[str], place: str) -> None:
+def check_columns(found: list[str], needed: Collection[str], place: str = "") -> None:
     if missing := [column for column in needed if fold(column) not in map(fold, found)]:
         shown = ", ".join(f"{column!r:.40}" for column in found if column) or "none"
-        raise JointError(f"{place}: no column {missing[0]!r} (found {shown}); name yours with {HOW_TO_MAP}")
+        fault = f"no column {missing[0]!r} (found {shown}); name yours with {HOW_TO_MAP}"
+        raise JointError(f"{place}: {fault}" if place else fault)
 
 
 def _records(
@@ -150,9 +158,30 @@ def _records(
                 on_error(JointError(f"{place}: a double quote opens a cell and does not close it at the cell's end"))
                 continue
             cells = taken[0].rstrip("\r\n").split("\t")  # many TSV files quote nothing: "Weird Al" Yankovic
-        if separator == "\t" and len(taken) > 1 and all(line.count("\t") >= len(cells) - 1 > 0 for line in taken):
-            raise JointError(f"{place}: a double quote opens a cell that swallows the next rows; quote it, or use CSV")
+        swallows = _swallows_rows(taken, cells, separator) if len(taken) > 1 else None
+        fault = f"a double quote opens a cell that swallows the next rows, up to line {skipped + reader.line_num}"
+        advice = 'put that cell in double quotes, with "" for its own'
+        if swallows == "surely":
+            on_error(JointError(f"{place}: {fault}; {advice}"))
+            continue
+        if swallows == "perhaps":
+            warnings.warn(f"{place}: perhaps {fault}; if so, {advice}", stacklevel=1)
         yield place, cells
+
+
+def _swallows_rows(lines: list[str], cells: list[str], separator: str) -> Literal["surely", "perhaps"] | None:
+    """Whether the lines of one record are rows. Text has commas too, so it takes a column that looks like ids."""
+    rows = [line.strip("\r\n").split(separator) for line in lines if line.strip(f" \r\n{separator}")]
+    if len(rows) < 2 or min(map(len, [cells, *rows])) < 2:
+        return None
+    if separator == "\t":
+        return "surely" if min(map(len, rows)) >= len(cells) else None
+    quoted = next(at for at, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
+    side = 0 if quoted else -1
+    ids, are_whole = [row[side].strip() for row in rows], all(len(row) == len(cells) for row in rows)
+    if any(map(str.isdigit, ids[0])) and len({re.sub(r"\d+", "0", id) for id in ids}) == 1:  # as T-9 and T-10
+        return "surely" if are_whole else "perhaps"
+    return "perhaps" if are_whole and (len(cells) > 2 or not any(" " in id for id in ids)) else None
 
 
 def read_parquet(path: str | Path, needed: Collection[str]) -> Rows:

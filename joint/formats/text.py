@@ -10,7 +10,7 @@ from joint.errors import JointError, OnError, located
 from joint.files import display_name, open_text, start_of
 from joint.formats import jsonl, xlsx
 from joint.formats.fields import Fields
-from joint.formats.tables import read_csv, read_parquet, renamed
+from joint.formats.tables import displaced, read_csv, read_parquet, renamed
 from joint.formats.unreadable import refuse_by_start
 
 _OF_MENTIONS = {"document", "start", "end", "kind", "chain", "entity", "sentence", "confirmed"}
@@ -41,10 +41,6 @@ def _document(row: dict[str, Any], columns: Mapping[str, str]) -> Document:
     """The other columns pass through, and one that is named like a field of ours is renamed."""
     fields = Fields(renamed(row, columns), "a row", ("id", "text"))
     id, text = fields.values.get("id"), fields.optional("text", str) or ""
-    # A column that `columns` displaced, such as the user's own `id`, is kept too.
-    displaced = {
-        k: v for k, v in row.items() if k.lower() in columns and k.lower() not in map(str.lower, columns.values())
-    }
-    others = fields.extra | displaced
+    others = fields.extra | displaced(row, columns)
     extra = {f"input_{key}" if key.lower() in jsonl.FIELDS else key: value for key, value in others.items()}
     return Document(text, id if id is None or type(id) is int else str(id), extra=extra)

@@ -1,9 +1,11 @@
 """The work in progress of a bulk prediction, which several processes share and a later run can continue.
 
 Document n belongs to process n modulo their number. Each process appends whole lines to a shard of its own,
-so a shard's number of lines is all that there is to know of how far it got.
+so a shard's number of lines is all that there is to know of how far it got. A line is a document's JSON,
+with any CoNLL-U of its source after a tab; or, if it could not be linked, the message as a JSON string.
 """
 
+import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -13,11 +15,11 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
-from joint.document import Document
+from joint.document import Document, SourceLines
 from joint.errors import JointError
 from joint.formats import jsonl
 
-Pipe = Callable[[Iterable[Document]], Iterable[Document]]
+Pipe = Callable[[Iterable[Document]], Iterable[Document | JointError]]
 
 
 class Shards:
@@ -32,8 +34,8 @@ class Shards:
         try:
             with FileLock(self.folder / f"{rank}.lock", timeout=0), self.paths[rank].open("a+b") as shard:
                 done, step = _keep_whole_lines(shard), len(self.paths)
-                for document in pipe(islice(documents, rank + done * step, None, step)):
-                    shard.write(jsonl.dumps(document).encode())
+                for outcome in pipe(islice(documents, rank + done * step, None, step)):
+                    shard.write(_as_line(outcome).encode())
                     shard.flush()
         except Timeout:
             raise JointError(f"{self.folder}: another run is writing this output") from None
@@ -45,8 +47,28 @@ class Shards:
             for turn in zip_longest(*(stack.enter_context(path.open("rb")) for path in self.paths)):
                 yield from (line.decode() for line in turn if line)
 
+    def failures(self) -> list[JointError]:
+        return [JointError(json.loads(line)) for line in self.lines() if line.startswith('"')]
+
+    def records(self) -> Iterator[str]:
+        """The linked documents, as JSON Lines."""
+        return (line.partition("\t")[0].rstrip("\n") + "\n" for line in self.lines() if not line.startswith('"'))
+
+    def documents(self) -> Iterator[Document]:
+        for record, _, source in (line.partition("\t") for line in self.lines() if not line.startswith('"')):
+            document = jsonl.from_record(json.loads(record))
+            document.source_lines = SourceLines(**json.loads(source)) if source else None
+            yield document
+
     def remove(self) -> None:
         shutil.rmtree(self.folder)
+
+
+def _as_line(outcome: Document | JointError) -> str:
+    if isinstance(outcome, JointError):
+        return jsonl.json_line(str(outcome))
+    line, source = jsonl.dumps(outcome), outcome.source_lines
+    return f"{line[:-1]}\t{jsonl.json_line(vars(source))}" if source else line
 
 
 def _keep_whole_lines(shard: BinaryIO) -> int:

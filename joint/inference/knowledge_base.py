@@ -40,7 +40,8 @@ class KnowledgeBase:
 
     def __init__(self, folder: AnyPath) -> None:
         self.store = EntityStore(as_path(folder, "a knowledge base"))
-        self._is_shared = False
+        self._bundled_name: str | None = None
+        self._full_path = self.folder.absolute()
 
     @classmethod
     def open(cls, folder: AnyPath) -> "KnowledgeBase":
@@ -62,7 +63,7 @@ class KnowledgeBase:
 
         `documents` is a file for the articles of a Wikipedia dump. `link` is the KB's default for what is worth a
         link: `names` for Wikipedia and Wikidata, and `all` for a table. `options` say how to read the source:
-        `format`, `columns`, `url_prefix`, `language` and `types`.
+        `format`, `columns`, `alias_separator`, `url_prefix`, `language` and `types`.
         """
         if link is not None:
             check_choice(link, LINKS, "link")
@@ -125,12 +126,17 @@ class KnowledgeBase:
     def info(self) -> dict[str, int | str]:
         return summarize(self.store)
 
+    def _portable_name(self) -> str:
+        """What opens it in another process."""
+        return self._bundled_name or str(self._full_path)
+
     def _own_folder(self) -> Path:
         """A bundled KB is shared through the cache. Changes go to a copy, which lasts as long as this object."""
-        if self._is_shared:
+        if self._bundled_name:
             scratch = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
             weakref.finalize(self, scratch.cleanup)
-            self.store, self._is_shared = EntityStore(shutil.copytree(self.folder, Path(scratch.name, "kb"))), False
+            self._full_path = shutil.copytree(self.folder, Path(scratch.name, "kb"))
+            self.store, self._bundled_name = EntityStore(self._full_path), None
         return self.folder
 
     @cached_property
@@ -149,7 +155,7 @@ def as_knowledge_base(kb: AnyPath | KnowledgeBase, encoder: EntityEncoder | None
     if not is_bundled(place):
         return KnowledgeBase(place)
     bundled = KnowledgeBase(build_bundled(str(place), encoder or _encoder_of(None)))
-    bundled._is_shared = True
+    bundled._bundled_name = str(place)
     return bundled
 
 
@@ -163,12 +169,13 @@ def _as_id(id: object) -> str:
 
 
 def _checked(options: dict[str, Any]) -> SourceOptions:
-    types = {"format": str, "columns": Mapping, "url_prefix": str, "language": str, "types": list | tuple | set}
+    types: dict[str, Any] = dict.fromkeys(["format", "url_prefix", "language", "alias_separator"], str)
+    types |= {"columns": Mapping, "types": list | tuple | set}
     described = {"columns": "a dictionary from field to column", "types": "a list of Wikidata ids"}
     given = {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
         check_choice(name, types, "option")
-        check_type(value, types[name], f"`{name}`", described.get(name, "a string"))  # type: ignore[arg-type]
+        check_type(value, types[name], f"`{name}`", described.get(name, "a string"))
     chosen = SourceOptions(**given)
     if chosen.format:
         check_choice(chosen.format, FORMATS, "format")

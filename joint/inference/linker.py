@@ -17,6 +17,7 @@ from joint.document import LINKS, Document, Layer, Mention, Span
 from joint.errors import JointError, check_choice, check_type
 from joint.files import AnyPath
 from joint.formats.tables import is_data_frame
+from joint.garbage import collecting_afterwards
 from joint.inference.batching import Batch, Begin, Outcome, in_batches
 from joint.inference.failures import LinkingFailure, or_failure
 from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base
@@ -29,17 +30,19 @@ from joint.kb.store import EntityStore
 from joint.model.checkpoint import load_network
 from joint.model.config import PRECISIONS
 from joint.model.network import Network
-from joint.paths import checkpoint_path
+from joint.paths import checkpoint_path, portable_name
 
 
 class Linker:
     """Finds mentions, chains them and links each chain. Make one with `Linker.load`."""
 
     def __init__(self, network: Network, kb: KnowledgeBase, checkpoint: Path) -> None:
-        self.network, self.kb, self._checkpoint = network, kb, checkpoint
+        self.network, self.kb, self._checkpoint = network, kb, checkpoint.absolute()
+        self._settings: dict[str, Any] | None = None
         kb.store.check_fits(network.entity_encoder, checkpoint)
 
     @classmethod
+    @collecting_afterwards()
     def load(
         cls,
         checkpoint: AnyPath | None = None,
@@ -59,6 +62,7 @@ class Linker:
         check_choice(precision, PRECISIONS, "precision")
         if threshold is not None and not _is_probability(threshold):
             raise JointError(f"the threshold is a probability, a number from 0 to 1, not {threshold!r}")
+        settings = {"device": str(device), "threshold": threshold, "precision": precision}
         path, device = checkpoint_path(checkpoint), _usable(device)
         network = load_network(path)
         if threshold is not None:
@@ -66,7 +70,17 @@ class Linker:
         lower_precision(network.to(device), precision)
         if kb is None:
             kb = DEFAULT if network.labels.has_links else "sample"  # which is quicker to build
-        return cls(network, as_knowledge_base(kb, network.entity_encoder), path)
+        linker = cls(network, as_knowledge_base(kb, network.entity_encoder), path)
+        linker._settings = settings | {"checkpoint": portable_name(path)}
+        return linker
+
+    def __reduce__(self) -> tuple[Callable[..., "Linker"], tuple]:
+        """A pickle says what to load, so it is small, and the processes of one machine share the KB's pages."""
+        if self._settings is None:
+            raise TypeError("only a Linker from `Linker.load` can be pickled")
+        own_classes = type(self.network.fusion), type(self.network.entity_encoder)  # so that their modules are imported
+        contents = self._checkpoint.stat().st_mtime_ns, self.kb.store.manifest  # for those who cache by a pickle's hash
+        return _loaded, (type(self), self._settings | {"kb": self.kb._portable_name()}, own_classes, contents)
 
     @property
     def store(self) -> EntityStore:
@@ -185,6 +199,10 @@ class Linker:
         check_choice(strategy, VOTES, "strategy")
         prediction = predict(self.network, self.store, links.unannotated(), hints=named_links(links))
         return refine(links, prediction.joint(), strategy, matching, nil_votes)
+
+
+def _loaded(cls: type[Linker], settings: dict[str, Any], *_: object) -> Linker:
+    return cls.load(**settings)
 
 
 def _up_to_a_failure(outcomes: Iterator[Outcome]) -> Iterator[Document]:

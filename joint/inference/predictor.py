@@ -80,7 +80,7 @@ class Pass:
             inputs,
             kb,
             links_all,
-            encoded=self._take_encoded(),
+            encoded=self._take_encoded,
             given_chains=given_chains,
             given_links=given_links,
             given_candidates=candidates,

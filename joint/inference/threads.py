@@ -4,6 +4,7 @@ Two threads that both run the heads gain nothing, since they pass the GIL back a
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -37,8 +38,12 @@ def _helpers(count: int, process: int) -> ThreadPoolExecutor:
 
 @contextmanager
 def on_half_the_cores() -> Iterator[None]:
+    """Only in the main thread: the count is also the default for new threads, so two must not set it in turn."""
     cores = torch.get_num_threads()
-    torch.set_num_threads(max(cores // 2, 1))
+    if cores == 1 or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    torch.set_num_threads(cores // 2)
     try:
         yield
     finally:

@@ -1,7 +1,6 @@
 """Entities, the records that they are read from, and the Arrow table that a built KB keeps them in."""
 
 import json
-import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -11,10 +10,9 @@ import pyarrow as pa
 from joint.document import Candidate
 from joint.errors import JointError
 from joint.formats.fields import Fields
+from joint.kb.name_lists import names_in
 
 _LARGEST_COUNT = 1e30  # sums of counts are kept in 32 bits
-_QUOTED = r"""'[^']*'|"[^"]*\""""
-_PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED})[,\s]*)*\]")
 SCHEMA = pa.schema(
     {
         "id": pa.string(),
@@ -92,12 +90,12 @@ def _text(value: str | int | None) -> str:
 
 
 def _names(fields: Fields, name: str) -> dict[str, Any]:
-    """Names with their counts, from a mapping, a list, or text with `|` between them."""
+    """Names with their counts, from a mapping, a list or a table's cell."""
     names = fields.optional(name, list, dict, str) or {}
-    if isinstance(names, str) and _PRINTED_LIST.fullmatch(names):  # a data frame's list column, saved as CSV
-        names = dict.fromkeys((quoted[1:-1] for quoted in re.findall(_QUOTED, names)), 0)
+    if isinstance(names, str):
+        names = fields.values[name] = names_in(names)
     if not isinstance(names, dict):
-        names = dict.fromkeys(names.split("|") if isinstance(names, str) else fields.strings(name), 0)
+        names = dict.fromkeys(fields.strings(name), 0)
     # Parquet gives a mapping every row's keys, with null for those of the other rows.
     return {key.strip(): count for key, count in names.items() if key.strip() and count is not None}
 

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from joint.document import LINKS
 from joint.errors import JointError
-from joint.files import replacing
+from joint.files import replacing, writing_to
 
 FORMAT_VERSION = 3
 MANIFEST = "kb.json"
@@ -66,8 +66,9 @@ def new_data(folder: Path) -> Iterator[Path]:
     is_new = not folder.exists()
     if not is_new and not (folder / MANIFEST).is_file() and not _holds_only_leftovers(folder):
         raise JointError(f"{folder}: exists and is not a knowledge base; choose another place")
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / _LOCK):
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    with writing_to(folder), FileLock(folder / _LOCK):
         data = folder / f"data-{uuid.uuid4().hex[:12]}"
         data.mkdir()
         try:

@@ -16,4 +16,5 @@ class SourceOptions:
     url_prefix: str | None = None
     language: str = "en"
     types: frozenset[str] = frozenset()
+    alias_separator: str | None = None
     on_article: Callable[[Document], object] | None = None

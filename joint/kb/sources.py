@@ -17,6 +17,7 @@ from joint.formats.unreadable import refuse_by_name
 from joint.kb.bundled import BUNDLED, is_bundled
 from joint.kb.entities import SCHEMA, Entity, from_record
 from joint.kb.importers import articles, wikidata
+from joint.kb.name_lists import with_alias_lists
 from joint.kb.options import SourceOptions
 from joint.paths import WIKIPEDIA_KB
 
@@ -117,6 +118,10 @@ def _bundled(source: str) -> Rows:
 
 
 def _mapped(rows: Rows, options: SourceOptions) -> Rows:
+    return with_alias_lists(_renamed(rows, options), options.alias_separator)
+
+
+def _renamed(rows: Rows, options: SourceOptions) -> Rows:
     unseen = {fold(column): column for column in options.columns.values()}
     for number, (place, row) in enumerate(rows):
         record = renamed(row, options.columns)

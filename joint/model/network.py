@@ -102,7 +102,7 @@ class Network(nn.Module):
         store: EntityStore,
         links_all: Tensor,
         *,
-        encoded: Tensor | None = None,
+        encoded: Callable[[], Tensor] | None = None,
         kb_mask: KBMask | None = None,
         word_dropout: float = 0,
         chain_noise: float = 0,
@@ -113,7 +113,7 @@ class Network(nn.Module):
     ) -> Output:
         """Find, chain and link the mentions of a batch.
 
-        `links_all` tells which documents want concepts linked too. `encoded` is the encoder's output, if it has read
+        `links_all` tells which documents want concepts linked too. `encoded` gives the encoder's output, if it read
         ahead. The next three options are training's noise.
         `given_chains` stand in for the predicted ones, and `given_links` for the links that help to find them.
         """
@@ -121,9 +121,7 @@ class Network(nn.Module):
         kb = MaskedKB(store, self.entity_encoder, kb_mask or KBMask.nothing(len(inputs.texts), self.device))
 
         # Text → windows → shared encoder → mentions, and the KB's names
-        words = self.word_norm(
-            self.encoder(inputs, word_dropout) if encoded is None else encoded
-        )  # [words, encoder size]
+        words = self.word_norm(encoded() if encoded else self.encoder(inputs, word_dropout))  # [words, encoder size]
         takes_listed = self.labels.has_links and not self.detector.structure
         listed = listed_spans(inputs, store) if takes_listed else Listed.nothing(inputs)
         detection = self.detector(words, inputs, listed, self.labels.has_discourse and not given_chains)

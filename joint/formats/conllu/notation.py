@@ -1,10 +1,18 @@
-"""Escapes for the MISC column."""
+"""Comments, and escapes for the MISC column."""
 
 import re
 from urllib.parse import quote
 
+DECLARATION, LAYERS, NEW_DOCUMENT = "global.Entity", "joint.layers", ("newdoc", "newdoc id")
+OWN_TYPE = "orig_etype"  # Udapi's name for a mention's type that is not its chain's
 _SPACES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
 _MEANINGS = {letter: character for character, letter in _SPACES.items()}
+
+
+def comment(line: str) -> tuple[str, str]:
+    """Its key, in lower case, and its value. Both are empty for any other line."""
+    key, _, value = line.strip()[1:].partition("=") if line.lstrip().startswith("#") else ("", "", "")
+    return key.strip().lower(), value.strip()
 
 
 def escape_spaces(gap: str) -> str:

@@ -1,0 +1,61 @@
+"""Several names in one cell of a table, as people type them and as data frames save them."""
+
+import ast
+import json
+import re
+import sys
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from joint.formats.tables import Rows
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})[,\s]*)*\]")  # NumPy prints no commas
+_BAR, _SEMICOLON = r"\|", r"(?<!&amp);"
+_ENOUGH_TO_TELL = 1000  # rows
+_OPTION = "--alias-separator (in Python, `alias_separator`)"
+
+
+def names_in(cell: str, separator: str = _BAR) -> list[str] | dict[str, Any]:
+    """A line break parts names too. `separator` is a pattern."""
+    if (written := _written_out(cell)) is not None:
+        return written
+    return [name for line in cell.splitlines() for name in re.split(separator, line)]
+
+
+def _written_out(cell: str) -> Any:
+    """The list or mapping that the cell holds in JSON or Python, if any."""
+    if (cell := cell.strip()).startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            if isinstance(value := json.loads(cell), dict) or all(isinstance(name, str) for name in value):
+                return value
+        with suppress(ValueError, SyntaxError):
+            if _PRINTED_LIST.fullmatch(cell):
+                return [ast.literal_eval(quoted) for quoted in re.findall(_QUOTED, cell)]
+    return None
+
+
+def with_alias_lists(rows: Rows, separator: str | None) -> Rows:
+    """Without a `separator` it is `|`, or `;` in a table that has no `|`. A comma may be a name's own."""
+    first = list(islice(rows, _ENOUGH_TO_TELL))
+    sample = "".join(cell for _, row in first for cell in _plain_cells(row).values())
+    if separator:
+        parting, doubtful = re.escape(separator), None
+    elif "|" in sample:
+        parting, doubtful = _BAR, ";"
+    else:
+        parting, doubtful = f"{_BAR}|{_SEMICOLON}", None if re.search(_SEMICOLON, sample) else ","
+    for place, row in chain(first, rows):
+        for column, cell in _plain_cells(row).items():
+            row[column] = names_in(cell, parting)
+            if doubtful and (name := next((name for name in row[column] if doubtful in name), None)):
+                advice = f"If {doubtful!r} parts the aliases in this table, say so with {_OPTION}."
+                print(f"{place}: {name.strip()!r:.80} is read as one alias. {advice}", file=sys.stderr)
+                doubtful = None
+        yield place, row
+
+
+def _plain_cells(row: dict[str, Any]) -> dict[str, str]:
+    cells = {column: cell for column, cell in row.items() if column.strip().lower() == "aliases"}
+    return {column: cell for column, cell in cells.items() if isinstance(cell, str) and _written_out(cell) is None}
