@@ -12,6 +12,7 @@ from joint.cli import (
     agree,
     analyze,
     convert,
+    doctor,
     entities,
     evaluate,
     kb,
@@ -47,6 +48,7 @@ def main(arguments: list[str] | None = None) -> int:
         ser,
         project,
         agree,
+        doctor,
     ):
         command.register(commands)
     try:

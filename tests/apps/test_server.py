@@ -1,5 +1,8 @@
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import product
 
 import httpx
 import pytest
@@ -102,6 +105,27 @@ def test_nif(client):
         "Lima": None,
     }
     assert client.post("/nif", content="not turtle").status_code == 422
+
+
+def test_nif_with_a_bad_iri_or_a_repeated_span(client):
+    turtle = "".join(nif.write([Document("Warsaw" + " and so on" * 100, mentions=[Mention(0, 6)] * 300)]))
+    refusal = client.post("/nif", content=turtle + "<urn:a b> <urn:p> 1 .")
+    assert refusal.status_code == 422 and "urn:a b" in refusal.text
+    answer = client.post("/nif", content=turtle).text
+    assert answer.count("Q270") == 300 and len(answer) < 2 * len(turtle)
+
+
+def test_sigterm_ends_it_quietly_while_uploads_stall_or_break_off(running):
+    head = "POST {} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: 99\r\n\r\n{{"
+    with running("serve", "--kb", "sample") as (address, process), ExitStack() as stack:
+        for route, stalls in product(("/link", "/nif"), (True, False)):
+            connection = stack.enter_context(socket.create_connection(("127.0.0.1", httpx.URL(address).port)))
+            connection.sendall(head.format(route).encode())
+            if not stalls:
+                connection.close()
+        assert httpx.get(f"{address}/health", trust_env=False).is_success
+        process.terminate()
+        assert "Traceback" not in process.communicate(timeout=60)[1]
 
 
 def test_the_page(client, page, violations):

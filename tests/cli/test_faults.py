@@ -16,6 +16,7 @@ from joint.document import MAX_CHARACTERS
 from joint.formats import jsonl
 from joint.kb.store import EntityStore
 from joint.model.checkpoint import read
+from joint.model.network import Network
 from joint.paths import SAMPLE, SAMPLE_KB
 from joint.training import module
 from joint.training.cli import train
@@ -191,6 +192,31 @@ def test_bad_records_are_reported_and_the_rest_is_linked(joint, tmp_path):
     assert (status, [json.loads(line)["id"] for line in output.splitlines()]) == (3, [1, 2, "3"])
     places = *(f"a.jsonl:{line}" for line in range(2, 6)), "b.txt", "c.csv:2", "c.csv:3"
     assert all(f"{place}: " in messages for place in places)
+
+
+@pytest.mark.parametrize("output", [None, "out.jsonl", "out.ttl"])
+def test_a_document_that_runs_out_of_memory_is_named_and_skipped(joint, write_lines, tmp_path, monkeypatch, output):
+    def forward(self, inputs, *arguments, forward=Network.forward, **options):
+        return torch.empty(2**55) if "Big" in inputs.texts else forward(self, inputs, *arguments, **options)
+
+    monkeypatch.setattr(Network, "forward", forward)
+    source = write_lines("in.jsonl", [{"id": text, "text": text} for text in ("Paris", "Big", "Rome")])
+    status, printed, messages = joint(
+        "predict", source, "--kb", "sample", *["-o", tmp_path / str(output)] * bool(output)
+    )
+    ids = ids_in(tmp_path / output) if output else [json.loads(line)["id"] for line in printed.splitlines()]
+    assert (status, ids) == (3, ["Paris", "Rome"])
+    assert "'Big' cannot be linked: memory ran out" in messages and "Documents linked: 2." in messages
+
+
+@pytest.mark.parametrize("command", ["predict", "convert", "kb build"])
+def test_a_failed_write_names_the_path(joint, write_lines, tmp_path, command):
+    source = write_lines("in.jsonl", [{"id": "1", "name": "Paris", "text": "Paris " * 100}])
+    arguments = [*command.split(), source, *["--kb", "sample"] * (command == "predict"), "-o"]
+    assert f"{source / 'out'}: cannot be written (" in joint(*arguments, source / "out")[2]
+    with full_disk(after=500):
+        status, _, message = joint(*arguments, tmp_path / "out")
+    assert status == 1 and f"{tmp_path / 'out'}: cannot be written (" in message
 
 
 def test_the_output_cannot_be_an_input(joint, write_lines):

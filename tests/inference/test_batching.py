@@ -1,14 +1,17 @@
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from functools import partial
 from itertools import count, islice
+from unittest.mock import Mock
 
 import pytest
 import torch
 
 from joint import Document, JointError, formats
 from joint.inference.batching import in_batches
+from joint.inference.threads import start_on_cores
 from joint.paths import SAMPLE
 
-AHEAD, BATCH, BOOK = 12_000, 4000, 100_000
+AHEAD, BATCH, BOOK = 12_000, 4000, 300_000
 
 
 @pytest.fixture(autouse=True)
@@ -19,12 +22,11 @@ def two_cores():
     torch.set_num_threads(before)
 
 
-def cores_for(*lengths):
-    documents = (Document("a" * length) for length in lengths)
-    return list(in_batches(lambda batch: [torch.get_num_threads()] * len(batch), documents, AHEAD, on_cpu=True))
+def doing(finish):
+    return lambda batch: lambda: finish(batch)
 
 
-def test_workers_give_what_one_thread_gives(linker):
+def test_two_cores_give_what_one_thread_gives(linker):
     texts = [document.text for document in formats.read(SAMPLE / "dev.jsonl")]
     texts = [" ".join(texts[first:] + texts[:first]) for first in range(5)]
     assert sum(map(len, texts)) > 3 * BATCH
@@ -35,15 +37,52 @@ def test_workers_give_what_one_thread_gives(linker):
     assert together == apart
 
 
-def test_short_batches_share_the_cores_and_a_long_or_lone_one_has_them_all():
-    assert cores_for(BATCH, BATCH, BATCH, BATCH, BOOK, BOOK, BATCH) == [1, 1, 1, 1, 2, 2, 2]
+def test_short_batches_are_begun_ahead_and_a_long_one_has_all_to_itself():
+    steps = []
+
+    def begin(batch):
+        steps.append(f"begin {batch[0].id}")
+        return lambda: steps.append(f"finish {batch[0].id} on {torch.get_num_threads()}") or batch
+
+    documents = (Document("a" * length, id) for id, length in enumerate([BATCH, BATCH, BATCH, BOOK, BATCH]))
+    list(in_batches(begin, documents, AHEAD, on_cpu=True))
+    assert ", ".join(steps) == (
+        "begin 0, begin 1, begin 2, finish 0 on 1, begin 3, finish 1 on 1, finish 2 on 1, finish 3 on 2, "
+        "begin 4, finish 4 on 2"
+    )
 
 
-def test_the_programs_own_threads_keep_their_cores():
-    cores_for(BATCH, BATCH)
-    with ThreadPoolExecutor() as later:
-        assert later.submit(cores_for, BATCH, BATCH).result() == [2, 2]
-    assert torch.get_num_threads() == 2
+def test_the_caller_does_the_work_that_no_other_core_has_taken():
+    is_taken, may_end = threading.Event(), threading.Event()
+    occupied = start_on_cores(lambda _: is_taken.set() or may_end.wait(60), [None])
+    is_taken.wait(60)
+    assert start_on_cores(lambda job: (job, threading.get_ident()), "ab")() == [
+        (job, threading.get_ident()) for job in "ab"
+    ]
+    may_end.set()
+    assert occupied() == [True]
+
+
+@pytest.mark.parametrize("stage", ["begin", "finish"])
+@pytest.mark.parametrize(
+    ("fail", "reason"),
+    [
+        (lambda: torch.empty(2**55), "memory ran out at its 4 characters"),
+        (lambda: bytearray(2**55), "memory ran out"),
+        (Mock(side_effect=torch.OutOfMemoryError("CUDA")), "memory ran out"),
+        (lambda: [][0], "IndexError: list index"),
+    ],
+)
+def test_a_document_that_fails_is_named_and_the_others_go_on(stage, fail, reason):
+    def step(name, batch):
+        if name == stage and any(document.id == 2 for document in batch):
+            fail()
+        return batch
+
+    documents = [Document("Rome", id) for id in range(4)]
+    outcomes = list(in_batches(lambda batch: partial(step, "finish", step("begin", batch)), documents, None, True))
+    assert f"the document 2 cannot be linked: {reason}" in str(outcomes.pop(2))
+    assert [document.id for document in outcomes] == [0, 1, 3]
 
 
 def test_a_stream_is_read_little_ahead_and_stops_at_an_error():
@@ -53,7 +92,7 @@ def test_a_stream_is_read_little_ahead_and_stops_at_an_error():
         return batch
 
     ids = count()
-    linked = in_batches(link, (Document("a" * BATCH, id) for id in ids), AHEAD, on_cpu=True)
+    linked = in_batches(doing(link), (Document("a" * BATCH, id) for id in ids), AHEAD, on_cpu=True)
     assert (next(linked).id, next(ids)) == (0, AHEAD // BATCH)
     with pytest.raises(JointError, match="the second fails"):
         next(linked)
@@ -65,7 +104,7 @@ def test_what_was_read_comes_out_before_the_readers_error(read):
         yield from (Document("a" * (BATCH // 2), id) for id in range(read))
         raise OSError("the source is gone")
 
-    linked = in_batches(list, documents(), AHEAD, on_cpu=True)
+    linked = in_batches(doing(list), documents(), AHEAD, on_cpu=True)
     assert [document.id for document in islice(linked, read)] == list(range(read))
     with pytest.raises(OSError, match="is gone"):
         next(linked)

@@ -1,14 +1,10 @@
 """Batches, precisions and devices must not change what a document gets."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 import torch
 
 from joint import Document, JointError, Linker, formats
-from joint.inference import int8
+from joint.inference.int8.layers import Int8Linear
 from joint.model.checkpoint import load_network
 from joint.paths import SAMPLE
 from joint.training.cli import train
@@ -16,7 +12,7 @@ from joint.training.cli import train
 DEV = list(formats.read(SAMPLE / "dev.jsonl"))
 TEXTS = [document.text for document in DEV]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-needs_int8 = pytest.mark.skipif(not int8.is_available(), reason="needs an x86 CPU with AVX2")
+
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
 
 
@@ -44,7 +40,7 @@ def test_a_result_does_not_depend_on_the_batch(device, precision):
 @pytest.mark.parametrize(
     ("device", "precision"),
     [
-        pytest.param("cpu", "int8", marks=needs_int8),
+        pytest.param("cpu", "int8"),
         ("cpu", "bf16"),
         *(pytest.param("cuda", precision, marks=needs_gpu) for precision in ("fp32", "bf16")),
     ],
@@ -55,28 +51,27 @@ def test_every_precision_finds_much_the_same_links(device, precision):
     assert len(exact & rounded) > 0.9 * len(exact | rounded)
 
 
-@needs_int8
 def test_an_int8_layer_is_close_to_the_original():
     torch.manual_seed(0)
     linear, values = torch.nn.Linear(64, 32), torch.randn(3, 5, 64) * torch.logspace(-2, 2, 5)[:, None]
-    error = (int8.Int8Linear(linear)(values) - linear(values)).norm(dim=2) / linear(values).norm(dim=2)
+    error = (Int8Linear(linear)(values) - linear(values)).norm(dim=2) / linear(values).norm(dim=2)
     assert 0 < error.max() < 0.02  # for the small tokens too, whatever the large ones beside them
 
 
-@needs_int8
-def test_int8_sums_do_not_overflow_without_vnni():
-    """Weights are large in both places of each pair, or in one, which is safe only if oneDNN pairs them as we do."""
-    script = """
-import torch
-from joint.inference.int8 import Int8Linear
+def test_int8_sums_do_not_overflow():
+    """Without VNNI, weights that are large in one place of a pair are safe only if the runtime pairs them as we do."""
+    linear, values = torch.nn.Linear(256, 3, bias=False), torch.full([1, 256], 3.0)
+    linear.weight.data = torch.tensor([[1.0, 1, 1, 1], [1, 0, 1, 0], [0, -1, -1, 0]]).repeat(1, 64)
+    torch.testing.assert_close(Int8Linear(linear)(values), linear(values), rtol=0.01, atol=0)
+    linear.weight.data[0] = torch.tensor([64.0, 63]).repeat(128)  # now no weight needs rounding
+    torch.testing.assert_close(Int8Linear(linear)(values), linear(values), rtol=1e-6, atol=0)
 
-linear, values = torch.nn.Linear(256, 3, bias=False), torch.arange(256.0)[None]
-linear.weight.data = torch.tensor([[1.0, 1, 1, 1], [1, 0, 1, 0], [0, -1, -1, 0]]).repeat(1, 64)
-torch.testing.assert_close(Int8Linear(linear)(values), linear(values), rtol=0.01, atol=0)
-linear.weight.data[0] = torch.tensor([64.0, 63]).repeat(128)  # now no weight needs rounding
-torch.testing.assert_close(Int8Linear(linear)(values), linear(values), rtol=1e-6, atol=0)
-"""
-    subprocess.run([sys.executable, "-c", script], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}, check=True)
+
+def test_an_int8_layer_reads_each_token_by_itself():
+    torch.manual_seed(0)
+    layer, values = Int8Linear(torch.nn.Linear(66, 7)), torch.randn(300, 66)
+    assert torch.equal(layer(values), torch.cat([layer(token[None]) for token in values]))
+    assert layer(values[:0]).shape == (0, 7) and layer(torch.zeros(1, 66)).isfinite().all()
 
 
 def test_an_unknown_precision_is_refused():

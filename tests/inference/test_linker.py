@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from joint import JointError, Linker
 from joint.inference.strategies import STRATEGIES
-from joint.model.checkpoint import read
+from joint.model.checkpoint import read, restore
 from joint.paths import RELEASED_CHECKPOINT
 from joint.training.module import JointModule
 
@@ -115,7 +115,7 @@ def test_a_checkpoint_cannot_name_code_to_fetch(tmp_path, monkeypatch):
     settings = dict.fromkeys(["attn_implementation", "_attn_implementation_internal"], "no-such-kernel")
     encoder["config"] = json.dumps(json.loads(encoder["config"]) | settings)
     torch.save(checkpoint, tmp_path / "kernel.ckpt")
-    assert Linker.load(tmp_path / "kernel.ckpt").network.encoder.transformer.config._attn_implementation == "sdpa"
+    assert restore(read(tmp_path / "kernel.ckpt")).encoder.transformer.config._attn_implementation == "sdpa"
 
 
 def test_a_found_mentions_score_counts_the_doubt_about_its_span(linker):

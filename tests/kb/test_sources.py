@@ -1,8 +1,10 @@
 import bz2
+import csv
 import gzip
 import json
 import lzma
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -63,6 +65,34 @@ def test_parquet_and_json_with_columns_of_ones_own(tmp_path):
         assert read(tmp_path / name, columns={"id": "sku", "name": "full_name"}) == EXPECTED
 
 
+def aliases_in(folder, cells, **options):
+    with (folder / "a.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(
+            [("id", "name", "Aliases"), *((f"e{at}", "A", cell) for at, cell in enumerate(cells))]
+        )
+    return [entity.aliases for entity in read(folder / "a.csv", **options)]
+
+
+NAMES = ["Zoë", 'Adler, "Z"', "AT&amp;T", "O'Neil\\"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [*(mark.join(NAMES) for mark in ("|", "; ", "\n", "\r\n")), json.dumps(NAMES), repr(NAMES), str(np.array(NAMES))],
+)
+def test_aliases_are_parted_where_that_is_unambiguous(tmp_path, capsys, cell):
+    assert aliases_in(tmp_path, [cell]) == [NAMES]
+    assert "\n" in cell or not capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("cells", "mark"), [(["Paris, Texas", "a, b"], ","), (["Steins;Gate", "a|b"], ";")])
+def test_a_doubtful_separator_is_named_once_and_can_be_chosen(tmp_path, capsys, cells, mark):
+    assert aliases_in(tmp_path, cells)[0] == [cells[0]]
+    notice = capsys.readouterr().err
+    assert "a.csv:2: " in notice and notice.count("--alias-separator") == 1
+    assert len(aliases_in(tmp_path, cells, alias_separator=mark)[0]) == 2 and not capsys.readouterr().err
+
+
 def test_a_tsv_need_not_quote(tmp_path):
     (tmp_path / "a.tsv").write_text('id\tname\n1\t"Big" Bertha\n2\tSmall\n')
     assert [entity.name for entity in read(tmp_path / "a.tsv")] == ['"Big" Bertha', "Small"]
@@ -75,6 +105,7 @@ def test_a_tsv_need_not_quote(tmp_path):
         ('id,name\n1,"A\nB"\n\n1,C\n', "a.csv:5: the id '1' is used twice"),
         ("id,name\n1,Adler, Zoë\n", "a.csv:2: 3 cells for 2 columns"),
         ('id,name\n1,"A\n2,B\n', "a.csv:2: a double quote opens"),
+        ('id,name\n1,"A\n2,B\n3,C 2"\n4,D\n', "a.csv:2: a double quote .* swallows the next rows, up to line 4"),
         ("id;name;popularity\n1;A;1,500\n", "a.csv:2: '1,500' may have thousands"),
         ("id,name,Name\n1,A,B\n", "a.csv:1: two columns are called 'name'"),
         ("", "a.csv:1: no column 'id'"),

@@ -1,11 +1,12 @@
 import json
+import sys
 
 import numpy as np
 import pytest
 import torch
 
 from joint import JointError, Linker
-from joint.kb import index, segment
+from joint.kb import faiss_index, faiss_process, index, segment
 from joint.kb.aliases import normalize
 from joint.kb.build import build
 from joint.kb.entities import Entity
@@ -85,15 +86,31 @@ def test_a_newer_kb_is_refused(kb):
 
 @pytest.mark.parametrize(("size", "is_compressed"), [(32, False), (64, True)])
 def test_a_large_kb_gets_an_approximate_index_that_finds_its_vectors(size, is_compressed, tmp_path, monkeypatch):
-    monkeypatch.setattr(index, "EXACT_UP_TO", 100)
+    monkeypatch.setattr(faiss_index, "EXACT_UP_TO", 100)
     if is_compressed:
-        monkeypatch.setattr(index, "_BYTES_UP_TO", 100)
+        monkeypatch.setattr(faiss_index, "_BYTES_UP_TO", 100)
     vectors = torch.nn.functional.normalize(torch.randn(4000, size, generator=torch.manual_seed(0)))
-    index.write_index(vectors.numpy(), tmp_path / "index")
+    vectors.half().numpy().tofile(tmp_path / "vectors")
+    index.write_index(tmp_path / "vectors", size, tmp_path / "index")
     assert ((tmp_path / "index").stat().st_size < vectors.numel()) == is_compressed
     opened = index.VectorIndex(tmp_path / "index", vectors.numpy())
-    assert opened._index.nlist > opened._index.nprobe
+    assert len(opened._centroids) > index._PROBES
     assert np.array_equal(opened.search(vectors[:200], 1)[1][:, 0], range(200))
+
+
+def test_faiss_in_a_process_of_its_own_finds_the_same(kb, linker, tmp_path, monkeypatch):
+    queries = torch.randn(5, 192, generator=torch.manual_seed(0))
+    monkeypatch.setattr(faiss_process, "IS_NEEDED", True)
+    monkeypatch.setitem(sys.modules, "joint.kb.faiss_index", None)  # so that this process cannot use it
+    build(ENTITIES, linker.network.entity_encoder, tmp_path / "Zoë 東京")
+    apart = EntityStore(tmp_path / "Zoë 東京")
+    assert torch.equal(apart.nearest(queries, 2), kb.nearest(queries, 2))
+
+    remote = apart.base.index._index
+    first_child, remote._parent = remote._child, 0  # as in a fork
+    assert torch.equal(apart.nearest(queries, 2), kb.nearest(queries, 2)) and remote._child is not first_child
+    with pytest.raises(FileNotFoundError):
+        faiss_process.new_index().open(tmp_path / "nothing")
 
 
 def test_features_read_the_same_once_their_pages_are_given_back(kb, monkeypatch):

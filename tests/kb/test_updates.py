@@ -1,10 +1,12 @@
 import json
 import random
+from itertools import count
 
 import pytest
 import torch
 
-from joint import JointError
+from joint import JointError, KnowledgeBase
+from joint.kb import segment
 from joint.kb import update as updating
 from joint.kb.aliases import normalize
 from joint.kb.build import build, reindex
@@ -35,8 +37,8 @@ def test_a_changed_kb_equals_one_built_afresh(tmp_path, linker, seed):
     entities = {str(id): random_entity(str(id), draw) for id in range(12)}
     build(entities.values(), encoder, tmp_path / "changed")
     queries = torch.randn(5, 192, generator=torch.manual_seed(seed))
-    for count in (0, 4, 4):
-        added = [random_entity(str(id), draw) for id in draw.sample(range(20), count)]
+    for number in (0, 4, 4):
+        added = [random_entity(str(id), draw) for id in draw.sample(range(20), number)]
         removed = draw.sample(sorted(entities.keys() - {entity.id for entity in added}), 2)
         entities = {id: e for id, e in entities.items() if id not in removed} | {e.id: e for e in added}
         update(tmp_path / "changed", encoder, added, removed)
@@ -57,6 +59,29 @@ def test_an_update_that_fails_changes_nothing(tmp_path, linker, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         update(tmp_path / "kb", linker.network.entity_encoder, [Entity("b", "Birch")])
     assert {path: path.read_bytes() for path in (tmp_path / "kb").rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize("step", ["_read_table", "read_derived"])
+@pytest.mark.parametrize("moment", [1, 2])
+def test_a_kb_that_changes_while_it_is_opened_is_opened_again(tmp_path, linker, monkeypatch, step, moment):
+    folder, encoder, calls, read = tmp_path / "kb", linker.network.entity_encoder, count(1), getattr(segment, step)
+    build([Entity("a", "Amber")], encoder, folder)
+    update(folder, encoder, [Entity("b", "Birch")])
+
+    def overtaken(*arguments):
+        if next(calls) == moment:
+            update(folder, encoder, [Entity("c", "Cedar")])
+        return read(*arguments)
+
+    monkeypatch.setattr(segment, step, overtaken)
+    assert [entity.id for entity in EntityStore(folder)] == ["a", "b", "c"]
+
+
+def test_an_open_kb_outlasts_its_rebuilding(tmp_path, linker):
+    build([Entity("a", "Amber")], linker.network.entity_encoder, tmp_path / "kb")
+    opened = KnowledgeBase.open(tmp_path / "kb")
+    build([Entity("b", "Birch")], linker.network.entity_encoder, tmp_path / "kb")
+    assert [entity.id for entity in opened.search("amber")] == ["a"]
 
 
 def test_the_commands(joint, tmp_path):

@@ -11,14 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, SentencePieceUnigramTokenizer, Tokenizer
 from tokenizers.processors import TemplateProcessing
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig, AutoModel, BertModel
 
 from joint import Document, JointError, Mention
+from joint.inference import int8
 from joint.inference.precision import lower_precision
+from joint.model.bert import Bert
+from joint.model.checkpoint import load_network, read, restore
 from joint.model.encoder import Encoder
 from joint.model.preprocessing import Preprocessor
 from joint.model.windows import NO_WORD, WindowCutter
-from joint.paths import SAMPLE
+from joint.paths import RELEASED_CHECKPOINT, SAMPLE
 
 TEXTS = [json.loads(line)["text"] for line in (SAMPLE / "train.jsonl").read_text("utf-8").splitlines()]
 SCHEMES = {"wordpiece": BertWordPieceTokenizer, "bytes": ByteLevelBPETokenizer, "pieces": SentencePieceUnigramTokenizer}
@@ -105,6 +108,28 @@ def test_an_encoder_trains_in_bf16_on_its_widest_window(family, linker):
     assert words.isfinite().all() and encoder.shape.weight.grad.any()
     with pytest.raises(JointError, match="from 16 to 66"):
         encoder_of(family, linker, window=67)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@torch.inference_mode()
+def test_an_encoder_in_int8_is_close_to_the_original(family, linker):
+    torch.manual_seed(0)
+    encoder = encoder_of(family, linker, window=32).eval()
+    for name, weights in encoder.transformer.named_parameters():  # fresh ones leave the embeddings all but unchanged
+        if "embeddings" not in name:
+            weights.add_(0.2 * torch.randn_like(weights))
+    inputs = Preprocessor(encoder.cut_windows, encoder.cut_windows.tokenizer)(Document(TEXTS[0]), True)
+    exact = encoder(inputs)
+    encoder.stand_in = int8.window_reader(encoder.transformer)
+    assert 0 < (encoder(inputs) - exact).norm() / exact.norm() < 0.03
+
+
+@torch.inference_mode()
+def test_our_bert_is_that_of_transformers():
+    ours, theirs = load_network(RELEASED_CHECKPOINT), restore(read(RELEASED_CHECKPOINT)).eval()
+    assert type(ours.encoder.transformer) is Bert and type(theirs.encoder.transformer) is BertModel
+    inputs = ours.preprocess(Document(" ".join(TEXTS[:9])), True)
+    torch.testing.assert_close(ours.encoder(inputs), theirs.encoder(inputs), atol=1e-4, rtol=0)
 
 
 def test_deberta_v1_refuses_to_predict_in_bf16(linker):

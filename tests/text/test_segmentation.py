@@ -1,4 +1,6 @@
-from joint.text.segmentation import find_sentence_starts, find_words
+import pytest
+
+from joint.text.segmentation import find_sentence_starts, find_sentences, find_words
 
 
 def test_segmentation():
@@ -14,3 +16,16 @@ def test_a_transcripts_label_is_no_initial():
     words = find_words(text)
     starts = [text[slice(*words[index])] for index in find_sentence_starts(text, words)]
     assert starts == ["Q.", "Who", "A.", "I"]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["we met dr. j. watson in the u.s. today.", "did he come?", "no!", "he left."],
+        ["It costs approx. three pounds.", '"Why?" he asked.'],
+        ["Then " + "on and " * 50 + "on.", "and then.", "the end"],
+    ],
+)
+def test_a_sentence_starts_in_lower_case_where_its_writer_does_so(sentences):
+    text = " ".join(sentences)
+    assert [text[start:end] for start, end in find_sentences(text)] == sentences

@@ -1,0 +1,20 @@
+from joint.training import checkup
+
+
+def test_the_doctor_passes_a_sound_installation(joint):
+    status, output, _ = joint("doctor", "--device", "cpu")
+    assert status == 0 and output.count("\nok: ") == 2
+    assert "torch 2." in output and "\nFAISS 1." in output
+
+
+def test_the_doctor_fails_a_device_that_gives_other_results(joint, monkeypatch):
+    decisions, losses = iter([{1, 2}, {1, 3}]), iter([[9, 8, 7], [9, 8, float("nan")]])
+    monkeypatch.setattr(checkup, "_decisions", lambda _: next(decisions))
+    monkeypatch.setattr(checkup, "_losses", lambda *_, **__: next(losses))
+    status, output, _ = joint("doctor", "--device", "cpu")
+    assert status == 1 and output.count("\nFAILED: ") == 2
+
+
+def test_the_doctor_names_a_device_that_is_not_there(joint):
+    status, _, message = joint("doctor", "--device", "cuda:99")
+    assert status == 1 and "cannot use the device 'cuda:99'" in message
