@@ -49,7 +49,7 @@ def built_for_now(entities: list[Entity], embedder: Embedder) -> Iterator[Entity
         with torch.autocast("cpu", enabled=False):
             _write_segment(entities, embedder, data)
         publish(data.parent, Manifest(embedder.fingerprint, embedder.name, embedder.size, data.name, link="all"))
-        yield EntityStore(data.parent, has_vocabulary=False)
+        yield EntityStore(data.parent)
 
 
 def reindex(folder: Path, embedder: Embedder, progress: bool = False) -> int:

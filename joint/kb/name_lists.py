@@ -49,7 +49,9 @@ def with_alias_lists(rows: Rows, separator: str | None) -> Rows:
     for place, row in chain(first, rows):
         for column, cell in _plain_cells(row).items():
             row[column] = names_in(cell, parting)
-            if doubtful and (name := next((name for name in row[column] if doubtful in name), None)):
+            if doubtful and (
+                name := next((name for name in row[column] if doubtful in name.replace("&amp;", "")), None)
+            ):
                 advice = f"If {doubtful!r} parts the aliases in this table, say so with {_OPTION}."
                 print(f"{place}: {name.strip()!r:.80} is read as one alias. {advice}", file=sys.stderr)
                 doubtful = None

@@ -6,6 +6,7 @@ Entities are addressed by row. The patch's rows follow the base's, and it hides 
 import json
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -54,8 +55,8 @@ class Names:
 
 
 class EntityStore:
-    def __init__(self, folder: str | Path, has_vocabulary: bool = True) -> None:
-        self.folder, self._has_vocabulary = Path(folder), has_vocabulary
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
         while True:
             self.manifest = read_manifest(self.folder)
             try:
@@ -71,7 +72,9 @@ class EntityStore:
         self.patch = Segment(self.folder / self.manifest.patch, size) if self.manifest.patch else None
         self.removed = frozenset[int](() if self.patch is None else self.patch.array("removed").tolist())
         self._patched_keys = None if self.patch is None else self.patch.array("patched_keys")
-        self._vocabulary_files = Vocabulary.map_files(self.base.folder) if self._has_vocabulary else []
+        self._vocabulary_files = []
+        with suppress(FileNotFoundError):  # linking can do without them
+            self._vocabulary_files = Vocabulary.map_files(self.base.folder)
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return EntityStore, (self.folder,)  # another process maps the files for itself
@@ -90,7 +93,7 @@ class EntityStore:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         try:
-            return Vocabulary.load(*self._vocabulary_files)
+            return Vocabulary.load(*self._vocabulary_files or Vocabulary.map_files(self.base.folder))
         except Exception as error:  # tokenizers raises nothing narrower
             raise self._damaged(error) from None
 

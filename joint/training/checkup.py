@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import torch
+from torch import Tensor
 
 from joint import formats
 from joint.inference.linker import Linker
@@ -35,14 +36,17 @@ def check_device(device: str) -> Iterator[Check]:
     finding = f"{agreement:.1%} of mentions and links are those of the CPU in fp32"
     yield Check(f"prediction on {place}", finding, agreement >= _LEAST_AGREEMENT)
 
-    exact = _losses(reference.store, torch.device("cpu"), in_bf16=False)
+    exact_losses, exact_gradient = _train(reference.store, torch.device("cpu"), in_bf16=False)
     has_bf16 = place.type == "cpu" or (place.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False))
-    losses = _losses(reference.store, place, has_bf16)
-    is_close = all(abs(own / other - 1) <= _LARGEST_GAP for own, other in zip(losses, exact, strict=True))
-    finding = f"losses {_listed(losses)}; the CPU in fp32 has {_listed(exact)}"
-    yield Check(
-        f"training on {place} in {'bf16' if has_bf16 else 'fp32'}", finding, is_close and losses[-1] < losses[0]
+    losses, gradient = _train(reference.store, place, has_bf16)
+    # Only the first step can be compared. After it, the slightest update tips many weights to another bf16 value.
+    gap, cosine = abs(losses[0] / exact_losses[0] - 1), torch.cosine_similarity(gradient, exact_gradient, 0).item()
+    finding = (
+        f"the first loss is {gap:.1%} off the CPU's in fp32, and its gradient has a cosine of {cosine:.3f}; "
+        f"{_STEPS} steps give {', '.join(f'{loss:.1f}' for loss in losses)}"
     )
+    has_passed = gap <= _LARGEST_GAP and cosine >= _LEAST_AGREEMENT and losses[-1] < losses[0]
+    yield Check(f"training on {place} in {'bf16' if has_bf16 else 'fp32'}", finding, has_passed)
 
 
 def _decisions(linker: Linker) -> set[tuple]:
@@ -50,23 +54,22 @@ def _decisions(linker: Linker) -> set[tuple]:
     return {(number, m.span, m.entity) for number, document in enumerate(linker(texts)) for m in document.mentions}
 
 
-def _losses(store: EntityStore, device: torch.device, in_bf16: bool) -> list[float]:
-    """On one batch, without dropout, whose noise differs between devices."""
+def _train(store: EntityStore, device: torch.device, in_bf16: bool) -> tuple[list[float], Tensor]:
+    """Each step's loss on one batch, and the first's gradient. There is no dropout, which differs between devices."""
     network = checkpoint.restore(checkpoint.read(RELEASED_CHECKPOINT)).to(device).eval()
-    recipe, documents = TrainingConfig(), list(islice(formats.read(SAMPLE / "train.jsonl"), 2))
+    recipe, documents = TrainingConfig(), list(islice(formats.read(SAMPLE / "train.jsonl"), 1))
     batch = BatchBuilder(network.preprocess, network.labels, [store], recipe)(documents, seed=0)
     assert isinstance(batch, Batch)
-    optimizer, losses = torch.optim.SGD(network.parameters(), _STEP_SIZE), []
+    optimizer, losses, gradients = torch.optim.SGD(network.parameters(), _STEP_SIZE), [], []
     for _ in range(_STEPS):
         with torch.autocast(device.type, torch.bfloat16, enabled=in_bf16):
             loss = torch.stack(list(compute_losses(network, batch.to(device), store, recipe).values())).sum()
         optimizer.zero_grad()
         loss.backward()
+        losses.append(loss.item())
+        gradients.append(
+            torch.cat([each.grad.flatten() for each in network.encoder.parameters() if each.grad is not None])
+        )
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
-        losses.append(loss.item())
-    return losses
-
-
-def _listed(losses: list[float]) -> str:
-    return ", ".join(f"{loss:.2f}" for loss in losses)
+    return losses, gradients[0].cpu().double()

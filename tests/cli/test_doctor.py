@@ -1,3 +1,5 @@
+import torch
+
 from joint.training import checkup
 
 
@@ -8,9 +10,9 @@ def test_the_doctor_passes_a_sound_installation(joint):
 
 
 def test_the_doctor_fails_a_device_that_gives_other_results(joint, monkeypatch):
-    decisions, losses = iter([{1, 2}, {1, 3}]), iter([[9, 8, 7], [9, 8, float("nan")]])
+    decisions, losses = iter([{1, 2}, {1, 3}]), iter([([9, 8], torch.ones(2)), ([9, 8], -torch.ones(2))])
     monkeypatch.setattr(checkup, "_decisions", lambda _: next(decisions))
-    monkeypatch.setattr(checkup, "_losses", lambda *_, **__: next(losses))
+    monkeypatch.setattr(checkup, "_train", lambda *_, **__: next(losses))
     status, output, _ = joint("doctor", "--device", "cpu")
     assert status == 1 and output.count("\nFAILED: ") == 2
 

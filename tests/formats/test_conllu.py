@@ -66,6 +66,7 @@ def test_a_multiword_token_keeps_its_own_letters(french):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:Left out")
 def test_an_unchanged_document_is_written_as_it_was(french, tmp_path):
     joint.write(joint.read(french), tmp_path / "out.conllu")
     assert (tmp_path / "out.conllu").read_text("utf-8") == FRENCH
@@ -74,7 +75,7 @@ def test_an_unchanged_document_is_written_as_it_was(french, tmp_path):
 def test_new_mentions_go_into_the_old_lines(french, tmp_path):
     (document,) = joint.read(french)
     mentions = [Mention(11, 23, type="person", chain=0, head=(14, 23)), Mention(28, 34, type="number", chain=0)]
-    joint.write(replace(document, mentions=mentions), tmp_path / "out.conllu")
+    joint.write(replace(document, mentions=mentions, layers=document.layers | {"links"}), tmp_path / "out.conllu")
     assert but_for_entities(tmp_path / "out.conllu") == but_for_entities(french)
     (entity,) = udapi.Document(str(tmp_path / "out.conllu")).coref_entities
     assert [([word.form for word in m.words], m.head.form) for m in entity.mentions] == [

@@ -2,6 +2,7 @@ import io
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -81,7 +82,7 @@ def test_round_trips(tmp_path_factory, format, document):
 
 
 def test_udapi_reads_our_conllu(data, tmp_path):
-    gold = list(read_gold(["gum:dev"]))[:6]
+    gold = [replace(document, source_lines=None) for document in read_gold(["gum:dev"])][:6]
     for ours, back in zip(gold, round_trip(gold, "conllu", tmp_path), strict=True):
         assert (back.text, back.words, back.speakers, labels(back)) == (
             ours.text,

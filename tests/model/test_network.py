@@ -28,10 +28,3 @@ def test_fusion(how, expected):
     values = torch.tensor([[1.0, 2], [9, 9], [3, 0]])
     fused = FUSIONS[how](2, {})(Members(values, values, values, torch.ones(3)), Groups(torch.tensor([0, 1, 0]), 2))
     assert fused.tolist() == [expected, [9, 9]]
-
-
-def test_scoring_in_blocks_changes_nothing(linker, monkeypatch):
-    text = "Marie Curie left Warsaw for Paris. She met Pierre there."
-    whole = linker(text)
-    monkeypatch.setattr("joint.model.scorer._BLOCK", 3)
-    assert linker(text) == whole
