@@ -21,12 +21,14 @@ def converted(module: nn.Module) -> nn.Module:
 class Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        graph = Graph()
+        graph, self.out_features = Graph(), linear.out_features
         product = graph.product_by_token(INPUT, linear.weight)
         output = product if linear.bias is None else graph.apply("Add", product, linear.bias)
         self.run = graph.compile(output)
 
     def forward(self, values: Tensor) -> Tensor:
+        if not values.numel():  # which older runtimes refuse
+            return values.new_empty(*values.shape[:-1], self.out_features)
         tokens = values.flatten(0, -2)[None]
         shares = min(torch.get_num_threads(), tokens.shape[1] // _WORTH_A_CORE)
         if shares < 2:
