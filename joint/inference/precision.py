@@ -3,6 +3,7 @@
 from copy import deepcopy
 
 import torch
+from torch import nn
 
 from joint.errors import JointError
 from joint.inference import int8
@@ -11,7 +12,7 @@ from joint.model.low_rank import merge_update
 from joint.model.network import Network
 from joint.model.pretrained import needs_fp32
 
-# The heads' wide layers that read word vectors, which are the same to the last bit in any batch.
+# The heads' wide layers and MLPs that read word vectors, which are the same to the last bit in any batch.
 _WIDE_LAYERS = (
     "detector.proposer.start",
     "detector.proposer.end",
@@ -44,7 +45,8 @@ def lower_precision(network: Network, precision: str) -> None:
         encoder.stand_in = int8.window_reader(encoder.transformer)
         network.antecedent_scorer.reach = _ANTECEDENT_REACH
         for name in _WIDE_LAYERS:
-            network.set_submodule(name, int8.converted(network.get_submodule(name)))
+            linear_layers = [layer for layer in network.get_submodule(name).modules() if isinstance(layer, nn.Linear)]
+            network.set_submodule(name, int8.Int8Layers(*linear_layers))
 
 
 def read_in_int8(encoder: Encoder) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import regex
 from xxhash import xxh3_64_intdigest
 
-from joint.kb.arrays import expand_ranges
+from joint.kb.arrays import equal_range, expand_ranges
 from joint.kb.entities import Entity
 
 _NOT_SPELLING = regex.compile(r"[^\p{L}\p{N}]+")
@@ -102,7 +102,6 @@ class AliasTable:
 
     def lookup(self, keys: np.ndarray, limit: int = sys.maxsize) -> tuple[np.ndarray, np.ndarray]:
         """The best `limit` entries under each key: the key's index, and the entry."""
-        first = np.searchsorted(self.keys, keys, "left")
-        sizes = (np.searchsorted(self.keys, keys, "right") - first).clip(max=limit)
-        key, entry = expand_ranges(first, sizes)
+        first, end = equal_range(self.keys, keys)
+        key, entry = expand_ranges(first, (end - first).clip(max=limit))
         return key, self.entries[entry]

@@ -18,6 +18,12 @@ def split_key(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (keys >> 32).astype(np.uint32), keys.astype(np.uint32)
 
 
+def equal_range(keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each starts and ends among sorted `keys`. Asking in order spares reads of a large table."""
+    distinct, place = np.unique(wanted, return_inverse=True)
+    return keys.searchsorted(distinct, "left")[place], keys.searchsorted(distinct, "right")[place]
+
+
 def is_among(wanted: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Several times faster than `np.isin`, for as many wanted as keys."""
     keys = np.sort(keys)

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from joint.kb.aliases import base_name
-from joint.kb.arrays import expand_ranges, pair_key, place_in_run, run_starts, split_key
+from joint.kb.arrays import equal_range, expand_ranges, pair_key, place_in_run, run_starts, split_key
 from joint.kb.spelling import Spellings, spell
 
 _LONGEST_LIST = 128
@@ -91,7 +91,7 @@ class SpellingIndex:
     def _rarest_lists(self, queries: Spellings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """[lists] the query that reads it, its start and its length."""
         query, gram = split_key(np.unique(pair_key(*_grams_of(queries))))
-        starts, ends = (self.list_bounds[self.grams.searchsorted(gram, side)] for side in ("left", "right"))
+        starts, ends = (self.list_bounds[bound] for bound in equal_range(self.grams, gram))
         order = np.lexsort((ends - starts, query))
         query, starts, lengths = query[order], starts[order], (ends - starts)[order]
         before = lengths.cumsum() - lengths

@@ -8,11 +8,11 @@ from torch import Tensor
 from joint.kb.embedding import NAME_TOKENS
 from joint.model.candidates import Candidates
 from joint.model.clusters import Clusters
-from joint.model.context import ContextMatch, ContextReader, match_company, match_context
+from joint.model.context import ContextMatch, ContextReader, Profiles, match_company, match_context
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.features import Features
 from joint.model.masked_kb import Entities, MaskedKB
-from joint.model.ops import Groups, is_among, pair_key, split_key, take
+from joint.model.ops import Groups, find, is_among, pair_key, split_key, take
 
 _NAME, _DESCRIPTION = slice(NAME_TOKENS), slice(NAME_TOKENS, None)
 _QUALIFIER = 4  # tokens; a description starts with it
@@ -62,6 +62,19 @@ class Background:
     kb: MaskedKB
     reader: ContextReader
     document_tokens: Tensor  # sorted pair keys of (document, token)
+    _first: tuple[Tensor, Entities, Profiles] | None = None
+
+    def entities(self, keys: Tensor) -> tuple[Entities, Profiles]:
+        """For pair keys of (document, row). Prediction keeps its first answer, for the chains to use again."""
+        if self._first:
+            known, entities, profiles = self._first  # sorted, as `compare` asks
+            if ((at := find(keys, known)) >= 0).all():
+                return entities[at], profiles[at]
+        entities = self.kb.entities(*split_key(keys))
+        profiles = self.reader.profiles(entities, self.kb.encoder.vocabulary)
+        if not (self._first or torch.is_grad_enabled()):
+            self._first = keys, entities, profiles
+        return entities, profiles
 
 
 def compare(
@@ -70,9 +83,9 @@ def compare(
     """`suitable` is a description vector for each cluster."""
     kb, vocabulary = background.kb, background.kb.encoder.vocabulary
     keys, by_entity = Groups.by_key(pair_key(clusters.document[pairs.cluster], pairs.row))
-    document, rows = split_key(keys)
-    distinct = kb.entities(document, rows)  # each is read from the KB once a document
-    entities, profiles = distinct[by_entity.index], background.reader.profiles(distinct, vocabulary)[by_entity.index]
+    document, _ = split_key(keys)
+    distinct, profiles = background.entities(keys)  # each is read from the KB once a document
+    entities, profiles = distinct[by_entity.index], profiles[by_entity.index]
 
     # [pairs, tokens] which of the entity's tokens the document has, and which the cluster has in it or around it
     in_document = is_among(pair_key(document[:, None], distinct.tokens), background.document_tokens)[by_entity.index]

@@ -181,8 +181,8 @@ class Network(nn.Module):
 
 def _company(chains: Clusters, pooled: PooledCandidates, background: Background, documents: int) -> Tensor:
     """Each chain speaks for the entity that its mentions were surest of."""
-    kb, best = background.kb, pooled.likeliest(1)
-    profiles = background.reader.profiles(kb.entities(chains.document[best.cluster], best.row), kb.encoder.vocabulary)
+    best = pooled.likeliest(1)
+    _, profiles = background.entities(pair_key(chains.document[best.cluster], best.row))
     by_chain = Groups(best.cluster, len(chains))
     by_document = Groups(chains.document, documents)
     return company_of(profiles.map(by_chain.sum), by_chain.sum(best.pool.best_vote), by_document)

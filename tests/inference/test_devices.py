@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from joint import Document, JointError, Linker, formats
-from joint.inference.int8.layers import Int8Linear
+from joint.inference.int8 import Int8Layers
 from joint.model.checkpoint import load_network
 from joint.paths import SAMPLE
 from joint.training.cli import train
@@ -54,7 +54,7 @@ def test_every_precision_finds_much_the_same_links(device, precision):
 def test_an_int8_layer_is_close_to_the_original():
     torch.manual_seed(0)
     linear, values = torch.nn.Linear(64, 32), torch.randn(3, 5, 64) * torch.logspace(-2, 2, 5)[:, None]
-    error = (Int8Linear(linear)(values) - linear(values)).norm(dim=2) / linear(values).norm(dim=2)
+    error = (Int8Layers(linear)(values) - linear(values)).norm(dim=2) / linear(values).norm(dim=2)
     assert 0 < error.max() < 0.02  # for the small tokens too, whatever the large ones beside them
 
 
@@ -62,14 +62,14 @@ def test_int8_sums_do_not_overflow():
     """Without VNNI, weights that are large in one place of a pair are safe only if the runtime pairs them as we do."""
     linear, values = torch.nn.Linear(256, 3, bias=False), torch.full([1, 256], 3.0)
     linear.weight.data = torch.tensor([[1.0, 1, 1, 1], [1, 0, 1, 0], [0, -1, -1, 0]]).repeat(1, 64)
-    torch.testing.assert_close(Int8Linear(linear)(values), linear(values), rtol=0.01, atol=0)
+    torch.testing.assert_close(Int8Layers(linear)(values), linear(values), rtol=0.01, atol=0)
     linear.weight.data[0] = torch.tensor([64.0, 63]).repeat(128)  # now no weight needs rounding
-    torch.testing.assert_close(Int8Linear(linear)(values), linear(values), rtol=1e-6, atol=0)
+    torch.testing.assert_close(Int8Layers(linear)(values), linear(values), rtol=1e-6, atol=0)
 
 
 def test_an_int8_layer_reads_each_token_by_itself():
     torch.manual_seed(0)
-    layer, values = Int8Linear(torch.nn.Linear(66, 7)), torch.randn(300, 66)
+    layer, values = Int8Layers(torch.nn.Linear(66, 7)), torch.randn(300, 66)
     assert torch.equal(layer(values), torch.cat([layer(token[None]) for token in values]))
     assert layer(values[:0]).shape == (0, 7) and layer(torch.zeros(1, 66)).isfinite().all()
 

@@ -4,7 +4,7 @@ Values are scaled by their token's range, or their window's. The usual dynamic q
 once, which is coarser, and lets one document change another's result.
 """
 
-from joint.inference.int8.layers import converted
+from joint.inference.int8.layers import Int8Layers
 from joint.inference.int8.transformer import window_reader
 
-__all__ = ["converted", "window_reader"]
+__all__ = ["Int8Layers", "window_reader"]

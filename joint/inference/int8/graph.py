@@ -13,6 +13,7 @@ Value = str
 
 INPUT: Value = "input"
 LEFT_OUT: Value = ""
+ZERO_AFTER_GELU = 16  # the byte for 0, since few values are below it
 _RUNTIME = "com.microsoft"
 _RUNTIMES_OWN = ("BiasGelu", "DynamicQuantizeMatMul", "MatMulIntegerToFloat", "QAttention")
 _OPSETS = {"": 20, _RUNTIME: 1}

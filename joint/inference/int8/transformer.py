@@ -8,14 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from joint.inference.int8.graph import INPUT, LEFT_OUT, Graph, Value, quantize
+from joint.inference.int8.graph import INPUT, LEFT_OUT, ZERO_AFTER_GELU, Graph, Value, quantize
 from joint.inference.int8.layers import converted
 from joint.inference.threads import start_on_cores
 from joint.model import bert
 from joint.model.encoder import WindowReader
 
 _WITH_BERTS_LAYERS = ("bert", "roberta", "xlm-roberta")
-_MOSTLY_POSITIVE = 16  # the byte for 0 after a GELU
 
 
 def window_reader(transformer: Any) -> WindowReader:
@@ -73,7 +72,7 @@ def _attend(graph: Graph, states: Value, attention: Any, heads: int) -> Value:
 
 def _feed_forward(graph: Graph, states: Value, widen: nn.Linear, narrow: nn.Linear) -> Value:
     wide = graph.apply("BiasGelu", graph.product_by_token(states, widen.weight), widen.bias)
-    return graph.apply("Add", graph.product_by_token(wide, narrow.weight, _MOSTLY_POSITIVE), narrow.bias)
+    return graph.apply("Add", graph.product_by_token(wide, narrow.weight, ZERO_AFTER_GELU), narrow.bias)
 
 
 def _add_and_norm(graph: Graph, update: Value, states: Value, norm: nn.LayerNorm) -> Value:
