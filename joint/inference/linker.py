@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from numbers import Real
-from operator import index
+from operator import attrgetter, index
 from pathlib import Path
 from typing import Any, overload
 
@@ -25,6 +25,7 @@ from joint.inference.precision import lower_precision
 from joint.inference.predictor import Pass, predict
 from joint.inference.selection import checked_types, with_types
 from joint.inference.strategies import decoder
+from joint.inference.threads import start_on_cores
 from joint.kb.bundled import DEFAULT
 from joint.kb.store import EntityStore
 from joint.model.checkpoint import load_network
@@ -65,6 +66,9 @@ class Linker:
         settings = {"device": str(device), "threshold": threshold, "precision": precision}
         path, device = checkpoint_path(checkpoint), _usable(device)
         network = load_network(path)
+        vectors = start_on_cores(
+            attrgetter("vectors"), [network.entity_encoder.vocabulary]
+        )  # the first text needs them
         if threshold is not None:
             network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold, link_lead=1)
         lower_precision(network.to(device), precision)
@@ -72,6 +76,7 @@ class Linker:
             kb = DEFAULT if network.labels.has_links else "sample"  # which is quicker to build
         linker = cls(network, as_knowledge_base(kb, network.entity_encoder), path)
         linker._settings = settings | {"checkpoint": portable_name(path)}
+        vectors()
         return linker
 
     def __reduce__(self) -> tuple[Callable[..., "Linker"], tuple]:

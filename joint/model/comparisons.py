@@ -6,11 +6,13 @@ import torch
 from torch import Tensor
 
 from joint.kb.embedding import NAME_TOKENS
+from joint.kb.vocabulary import Vocabulary
 from joint.model.candidates import Candidates
 from joint.model.clusters import Clusters
 from joint.model.context import ContextMatch, ContextReader, Profiles, match_company, match_context
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.features import Features
+from joint.model.inputs import Inputs
 from joint.model.masked_kb import Entities, MaskedKB
 from joint.model.ops import Groups, find, is_among, pair_key, split_key, take
 
@@ -55,13 +57,28 @@ class KeywordOverlap(Features):
     has_keywords: Tensor
 
 
+class DocumentTokens:
+    """Which tokens each document has, as a table with a column for each that any of them has."""
+
+    def __init__(self, inputs: Inputs, vocabulary: Vocabulary) -> None:
+        distinct, column = inputs.tokens.unique(return_inverse=True)
+        self.column = distinct.new_full([vocabulary.padding + 1], len(distinct))  # the last is for all the others
+        self.column[distinct] = torch.arange(len(distinct), device=distinct.device)
+        self.table = inputs.is_content.new_zeros(len(inputs.texts), len(distinct) + 1)
+        self.table[inputs.document[inputs.token_word], column] = True
+
+    def has(self, document: Tensor, tokens: Tensor) -> Tensor:
+        """[rows, tokens], with a document for each row."""
+        return self.table[document[:, None], take(self.column, tokens)]
+
+
 @dataclass
 class Background:
     """What candidates are read with, beside their clusters."""
 
     kb: MaskedKB
     reader: ContextReader
-    document_tokens: Tensor  # sorted pair keys of (document, token)
+    document_tokens: DocumentTokens
     _first: tuple[Tensor, Entities, Profiles] | None = None
 
     def entities(self, keys: Tensor) -> tuple[Entities, Profiles]:
@@ -88,7 +105,7 @@ def compare(
     entities, profiles = distinct[by_entity.index], profiles[by_entity.index]
 
     # [pairs, tokens] which of the entity's tokens the document has, and which the cluster has in it or around it
-    in_document = is_among(pair_key(document[:, None], distinct.tokens), background.document_tokens)[by_entity.index]
+    in_document = take(background.document_tokens.has(document, distinct.tokens), by_entity.index)
     pair, place = (in_document & (entities.weights > 0)).nonzero().T  # a cluster can only say what its document does
     wanted = pair_key(pairs.cluster[pair], entities.tokens[pair, place])
     in_cluster, beside, nearby = in_document.new_zeros(3, *in_document.shape)

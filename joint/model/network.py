@@ -14,7 +14,7 @@ from joint.model.candidates import EVIDENCE, Links, TopLinks
 from joint.model.cast import Cast
 from joint.model.clustering import ChainDecoder, Joins
 from joint.model.clusters import Clusters, Said
-from joint.model.comparisons import Background
+from joint.model.comparisons import Background, DocumentTokens
 from joint.model.confidence import ChainConfidence
 from joint.model.config import ModelConfig
 from joint.model.context import Coherence, ContextReader, company_of
@@ -137,7 +137,7 @@ class Network(nn.Module):
         contexts = self.context(mentions, forms, words, inputs, vocabulary)
         cues, said = Cues.of(mentions, forms, inputs, kb, allowed.is_limited), Said.of(mentions, forms, inputs)
         singletons = Clusters(mentions.vectors, mentions.classes(), queries, contexts, mentions.document, cues, said)
-        background = Background(kb, self.context, pair_key(inputs.document[inputs.token_word], inputs.tokens).unique())
+        background = Background(kb, self.context, DocumentTokens(inputs, vocabulary))
         mention_links = self.mention_scorer(singletons, candidates, background)
         alone = Alone(mentions, queries, mention_links)
 

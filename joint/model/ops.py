@@ -103,8 +103,9 @@ def in_blocks(costs: Tensor, budget: int) -> list[slice]:
 
 def take(values: Tensor, index: Tensor) -> Tensor:
     """`values[index]` with no negative index. It copies whole rows, which is several times as fast on a CPU."""
-    rows = values.index_select(0, index.flatten())
-    return rows if index.dim() == 1 else rows.unflatten(0, index.shape)
+    if index.dim() == 1:
+        return values.index_select(0, index)
+    return values.index_select(0, index.flatten()).unflatten(0, index.shape)
 
 
 def _as_column(numbers: Tensor, like: Tensor) -> Tensor:
