@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from joint.files import replacing
 from joint.kb.spelling_index import SpellingIndex
@@ -35,6 +34,8 @@ def read_derived(table: pa.Table, folder: Path) -> tuple[Units, SpellingIndex, n
 
 def _letter_case(table: pa.Table) -> np.ndarray:
     """[entities, 2] the shares of their counted links that are in lower case, as a concept's are, and that are not."""
+    import pyarrow.compute as pc
+
     shares = [np.empty((0, 2))]
     for batch in table.to_batches():
         has_counts = pc.list_value_length(batch["alias_counts"]).to_numpy() > 0

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from joint.kb.aliases import normalize
 from joint.kb.embedding import Embedder, EntityTexts, embed
@@ -26,6 +25,8 @@ def search(kb: EntityStore, embedder: Embedder, query: str, limit: int) -> list[
 
 
 def summarize(kb: EntityStore) -> dict[str, int | str]:
+    import pyarrow.compute as pc
+
     table = pa.concat_tables(segment.table for segment in (kb.base, kb.patch) if segment)
     has = {
         "a_description": pc.binary_length(table["description"]),

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
@@ -212,9 +211,10 @@ class EntityStore:
 def _is_encyclopedia(segment: Segment) -> bool:
     """Whether a good part of its entities have counted links, Wikipedia's URLs or Wikidata's ids."""
     table = segment.table.slice(0, _ENOUGH_TO_TELL)
-    signs = (
-        pc.list_value_length(table["alias_counts"]).cast("bool"),
-        pc.match_substring(table["url"], "wikipedia.org/"),
-        pc.equal(table["id"], table["wikidata"]),
-    )
+    counted = sum(np.count_nonzero(np.diff(np.from_dlpack(chunk.offsets))) for chunk in table["alias_counts"].chunks)
+    if counted > len(table) / 4:
+        return True
+    import pyarrow.compute as pc  # slow to import, so no module does it at its top
+
+    signs = pc.match_substring(table["url"], "wikipedia.org/"), pc.equal(table["id"], table["wikidata"])
     return any((pc.sum(sign).as_py() or 0) > len(table) / 4 for sign in signs)

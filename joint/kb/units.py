@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 _BEST_KNOWN = 100
 _THEIR_MEAN = 500  # in units; about what it is in links, in the KB that the first models were trained on
@@ -18,6 +17,8 @@ class Units(NamedTuple):
 
     @classmethod
     def of(cls, table: pa.Table) -> "Units":
+        import pyarrow.compute as pc
+
         return cls(_unit(pc.list_flatten(table["alias_counts"]).to_numpy()), _unit(table["popularity"].to_numpy()))
 
 
