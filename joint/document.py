@@ -129,6 +129,7 @@ class SourceLines:
     """The CoNLL-U that a document was read from. Only that format's writer looks at it."""
 
     lines: list[str]
+    id: str  # as it was read
     declaration: str | None  # the `global.Entity` of an earlier document in the file
 
 

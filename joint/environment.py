@@ -3,11 +3,12 @@
 import math
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-_CGROUPS = Path("/sys/fs/cgroup")
-_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])  # in cgroups v2, and in v1
+_CGROUPS, _MEMBERSHIPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_QUOTA_FILES = {"": ["cpu.max"], "cpu": ["cpu.cfs_quota_us", "cpu.cfs_period_us"]}  # in cgroups v2, and in v1
 
 
 def prepare() -> None:
@@ -29,12 +30,21 @@ def prepare() -> None:
 
 def cpu_quota() -> int | None:
     """The cores' worth of time that a container allows, if that is fewer than it shows."""
-    for files in _QUOTA_FILES:
+    quotas = []
+    for folder, files in _own_cgroups():
         with suppress(OSError, ValueError):  # there is no such file, or it says "max"
-            quota, period = map(int, " ".join((_CGROUPS / file).read_text() for file in files).split())
-            if 0 < (cores := math.ceil(quota / period)) < len(os.sched_getaffinity(0)):
-                return cores
-    return None
+            quota, period = map(int, " ".join((folder / file).read_text() for file in files).split())
+            quotas.append(math.ceil(quota / period))
+    return min((cores for cores in quotas if 0 < cores < len(os.sched_getaffinity(0))), default=None)
+
+
+def _own_cgroups() -> Iterator[tuple[Path, list[str]]]:
+    """This process's and those around it, each with the files that would hold a quota."""
+    for membership in _MEMBERSHIPS.read_text().splitlines() if _MEMBERSHIPS.exists() else ():
+        _, controllers, path = membership.split(":", 2)
+        own = Path(path.lstrip("/"))
+        for controller in _QUOTA_FILES.keys() & controllers.split(","):
+            yield from ((_CGROUPS / controller / group, _QUOTA_FILES[controller]) for group in (own, *own.parents))
 
 
 def _keep_to_one_thread() -> None:

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 def collecting_afterwards() -> Iterator[None]:
     """For a block that makes many objects. Every so many, Python would look through all of PyTorch's for cycles."""
     was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled:  # else another thread may have paused it, and be about to resume it
+        gc.disable()
     try:
         yield
     finally:

@@ -17,14 +17,16 @@ SETTINGS = ("OMP_NUM_THREADS", "OMP_WAIT_POLICY", "GOMP_SPINCOUNT", "ORT_DISABLE
         ({"cpu.max": "900000 100000\n"}, None),
         ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
         ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, None),
+        ({"job/cpu.max": "300000 100000\n", "cpu.max": "400000 100000\n"}, 3),
         ({}, None),
     ],
 )
 def test_a_containers_quota(tmp_path, monkeypatch, files, cores):
-    (tmp_path / "cpu").mkdir()
-    for name, content in files.items():
+    for name, content in (files | {"own": "4:cpu,cpuacct:/job/step\n0::/job/step\n"}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(content)
     monkeypatch.setattr(environment, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(environment, "_MEMBERSHIPS", tmp_path / "own")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
     assert environment.cpu_quota() == cores
 

@@ -20,6 +20,7 @@ from joint.apps.web import json_response, make_app
 from joint.document import LINKS, Chain, Document, Layer, Mention
 from joint.errors import JointError
 from joint.formats import jsonl, nif
+from joint.inference.failures import LinkingFailure
 from joint.inference.knowledge_base import KnowledgeBase
 from joint.inference.linker import Linker
 from joint.inference.strategies import STRATEGIES
@@ -107,6 +108,11 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",), kb_name: str = "")
         finally:
             left.cancel()
             done.cancel()
+
+    @app.exception_handler(LinkingFailure)
+    def report(request: Request, error: Exception) -> Response:
+        logging.getLogger("uvicorn.error").error("%s", error, exc_info=error.__cause__)
+        return json_response({"detail": str(error)}, 500)
 
     @app.exception_handler(Busy)
     def refuse_for_now(request: Request, error: Busy) -> Response:

@@ -8,7 +8,9 @@ def pair_up(gold: list[Document], others: list[Document], name: str) -> list[Doc
     """`others` in the gold's order: by id where ids tell documents apart, else by position."""
     by_id = {str(document.id): document for document in others if document.id is not None}
     gold_ids = {str(document.id) for document in gold if document.id is not None}
-    if len(by_id) == len(others) and len(gold_ids) == len(gold):
+    # CoNLL-U without ids is named after its file, and predictions are in another.
+    are_unnamed = gold_ids.isdisjoint(by_id) and all(document.source_lines for document in (*gold, *others))
+    if len(by_id) == len(others) and len(gold_ids) == len(gold) and not are_unnamed:
         for document in gold:
             if str(document.id) not in by_id:
                 raise JointError(f"{name}: document {document.id} is missing")

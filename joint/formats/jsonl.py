@@ -45,7 +45,7 @@ def _mapped(record: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any
 
 
 def _with_any_annotation(record: dict[str, Any]) -> Document:
-    """Fields that are named like our annotation but are not, such as a tweet's `mentions`, pass through renamed."""
+    """Fields that are named like our annotation but are not, such as a list of handles, pass through renamed."""
     try:
         return from_record(record)
     except JointError:

@@ -4,7 +4,7 @@ import csv
 import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 from typing import Any, Literal
 
@@ -172,16 +172,27 @@ def _records(
 def _swallows_rows(lines: list[str], cells: list[str], separator: str) -> Literal["surely", "perhaps"] | None:
     """Whether the lines of one record are rows. Text has commas too, so it takes a column that looks like ids."""
     rows = [line.strip("\r\n").split(separator) for line in lines if line.strip(f" \r\n{separator}")]
-    if len(rows) < 2 or min(map(len, [cells, *rows])) < 2:
+    if len(rows) < 2 or not 1 < len(cells) <= min(map(len, rows)):
         return None
     if separator == "\t":
-        return "surely" if min(map(len, rows)) >= len(cells) else None
-    quoted = next(at for at, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
-    side = 0 if quoted else -1
-    ids, are_whole = [row[side].strip() for row in rows], all(len(row) == len(cells) for row in rows)
-    if any(map(str.isdigit, ids[0])) and len({re.sub(r"\d+", "0", id) for id in ids}) == 1:  # as T-9 and T-10
-        return "surely" if are_whole else "perhaps"
-    return "perhaps" if are_whole and (len(cells) > 2 or not any(" " in id for id in ids)) else None
+        return "surely"
+    starts_with_text = "\n" in cells[0] or "\r" in cells[0]
+    ids = [row[-1 if starts_with_text else 0].strip() for row in rows]
+    if _count_up(ids):
+        return "surely"
+    has_digits = [any(map(str.isdigit, id)) for id in ids]
+    are_alike = len({" " in id for id in ids}) == 1 if all(has_digits) else not any(has_digits)
+    are_sentences = any(row[-1 if starts_with_text else 1].startswith(" ") for row in rows[1:])  # as in "Thanks, Al"
+    return "perhaps" if are_alike and not are_sentences else None
+
+
+def _count_up(ids: list[str]) -> bool:
+    """As T-9 and T-10 do."""
+    parts = [match.groups() for id in ids if (match := re.fullmatch(r"(\D*)(\d{1,18})", id))]
+    steps = {
+        (stem == next_stem, int(following) - int(number)) for (stem, number), (next_stem, following) in pairwise(parts)
+    }
+    return len(parts) == len(ids) and steps == {(True, 1)}
 
 
 def read_parquet(path: str | Path, needed: Collection[str]) -> Rows:

@@ -15,6 +15,7 @@ Begin = Callable[[Batch], Callable[[], Batch]]
 Outcome = Document | LinkingFailure
 
 _CPU_CHARACTERS, _GPU_CHARACTERS = 30_000, 500_000
+_PROBE = "Marie Curie left Warsaw."
 _IN_FLIGHT = 3  # batches
 _SHORTEST = 50  # characters that any document counts for, so that empty ones fill a batch too
 _WORTH_OVERLAPPING = 10_000  # whoever reads less ahead wants answers soon
@@ -77,12 +78,19 @@ class _Begun:
 
     def finish(self) -> list[Outcome]:
         """If the batch fails, each document is tried alone."""
-        linked = self.rest if isinstance(self.rest, Exception) else attempt(self.rest)
-        del self.rest  # and its tensors
+        linked = self._result()
         if not isinstance(linked, Exception):
             return list(linked)
-        if isinstance(linked, JointError) and not isinstance(linked, LinkingFailure):  # a fault of the whole job
+        if isinstance(linked, JointError) and not isinstance(linked, LinkingFailure):
             raise linked
         if len(self.batch) > 1:
             return [outcome for document in self.batch for outcome in _Begun(self.begin, [document]).finish()]
-        return [linked if isinstance(linked, LinkingFailure) else LinkingFailure.of(self.batch[0], linked)]
+        failure = linked if isinstance(linked, LinkingFailure) else LinkingFailure.of(self.batch[0], linked)
+        if isinstance(_Begun(self.begin, [Document(_PROBE)])._result(), Exception):  # as after a fault of the GPU
+            raise LinkingFailure(f"{failure}. Nor can any other now, so the job stops", linked)
+        return [failure]
+
+    def _result(self) -> Batch | Exception:
+        rest = self.rest
+        del self.rest  # and its tensors, once this returns
+        return rest if isinstance(rest, Exception) else attempt(rest)

@@ -3,7 +3,6 @@
 from copy import deepcopy
 
 import torch
-from torch import nn
 
 from joint.errors import JointError
 from joint.inference import int8
@@ -45,8 +44,7 @@ def lower_precision(network: Network, precision: str) -> None:
         encoder.stand_in = int8.window_reader(encoder.transformer)
         network.antecedent_scorer.reach = _ANTECEDENT_REACH
         for name in _WIDE_LAYERS:
-            linear_layers = [layer for layer in network.get_submodule(name).modules() if isinstance(layer, nn.Linear)]
-            network.set_submodule(name, int8.Int8Layers(*linear_layers))
+            network.set_submodule(name, int8.Int8Layers(network.get_submodule(name)))
 
 
 def read_in_int8(encoder: Encoder) -> None:

@@ -5,8 +5,9 @@ Two threads that both run the heads gain nothing, since they pass the GIL back a
 
 import os
 import threading
+import weakref
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar
@@ -24,10 +25,19 @@ def start_on_cores(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Callab
     futures = [_helpers(cores - 1, os.getpid()).submit(work, job) for job in jobs]
 
     def results() -> list[Result]:
-        own = {at: work(jobs[at]) for at in reversed(range(len(jobs))) if futures[at].cancel()}
-        return [own[at] if at in own else future.result() for at, future in enumerate(futures)]
+        try:
+            own = {at: work(jobs[at]) for at in reversed(range(len(jobs))) if futures[at].cancel()}
+            return [own[at] if at in own else future.result() for at, future in enumerate(futures)]
+        finally:
+            _cancel(futures)
 
+    weakref.finalize(results, _cancel, futures)  # else Ctrl-C would wait for the rest of a book
     return results
+
+
+def _cancel(futures: list[Future]) -> None:
+    for future in futures:
+        future.cancel()
 
 
 @lru_cache(2)

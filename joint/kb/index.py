@@ -1,5 +1,6 @@
 """Nearest entities by inner product, with a FAISS index that suits the KB's size."""
 
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from torch import Tensor
 from joint.kb.faiss_process import new_index
 
 _PROBES = 16
+_ON_GPU = threading.Lock()  # FAISS's indexes there serve one thread at a time
 
 
 def write_index(vector_file: Path, size: int, path: Path) -> None:
@@ -33,7 +35,8 @@ class VectorIndex:
             nothing = queries.new_empty(len(queries), count)
             return nothing, nothing.long()
         if queries.is_cuda:
-            return self._search_on_gpu(queries, count)
+            with _ON_GPU:
+                return self._search_on_gpu(queries, count)
         on_host = queries.cpu()
         scores, rows = self._index.search(on_host.numpy(), count, self._nearest_lists(on_host), torch.get_num_threads())
         return torch.from_numpy(scores).to(queries.device), torch.from_numpy(rows).to(queries.device)

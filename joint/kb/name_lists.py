@@ -2,17 +2,18 @@
 
 import ast
 import json
-import re
 import sys
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
+import regex
+
 from joint.formats.tables import Rows
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED})[,\s]*)*\]")  # NumPy prints no commas
-_BAR, _SEMICOLON = r"\|", r"(?<!&amp);"
+_PRINTED_LIST = regex.compile(rf"\[\s*(?:(?:{_QUOTED})[,\s]*)*\]")  # NumPy prints no commas
+_BAR, _SEMICOLON = r"\|", r"(?<!&#?\w+);"  # not that of "AT&amp;T"
 _ENOUGH_TO_TELL = 1000  # rows
 _OPTION = "--alias-separator (in Python, `alias_separator`)"
 
@@ -21,7 +22,7 @@ def names_in(cell: str, separator: str = _BAR) -> list[str] | dict[str, Any]:
     """A line break parts names too. `separator` is a pattern."""
     if (written := _written_out(cell)) is not None:
         return written
-    return [name for line in cell.splitlines() for name in re.split(separator, line)]
+    return [name for line in cell.splitlines() for name in regex.split(separator, line)]
 
 
 def _written_out(cell: str) -> Any:
@@ -32,7 +33,7 @@ def _written_out(cell: str) -> Any:
                 return value
         with suppress(ValueError, SyntaxError):
             if _PRINTED_LIST.fullmatch(cell):
-                return [ast.literal_eval(quoted) for quoted in re.findall(_QUOTED, cell)]
+                return [ast.literal_eval(quoted) for quoted in regex.findall(_QUOTED, cell)]
     return None
 
 
@@ -41,19 +42,17 @@ def with_alias_lists(rows: Rows, separator: str | None) -> Rows:
     first = list(islice(rows, _ENOUGH_TO_TELL))
     sample = "".join(cell for _, row in first for cell in _plain_cells(row).values())
     if separator:
-        parting, doubtful = re.escape(separator), None
+        parting, doubtful = regex.escape(separator), None
     elif "|" in sample:
-        parting, doubtful = _BAR, ";"
+        parting, doubtful = _BAR, _SEMICOLON
     else:
-        parting, doubtful = f"{_BAR}|{_SEMICOLON}", None if re.search(_SEMICOLON, sample) else ","
+        parting, doubtful = f"{_BAR}|{_SEMICOLON}", ","
     for place, row in chain(first, rows):
         for column, cell in _plain_cells(row).items():
-            row[column] = names_in(cell, parting)
-            if doubtful and (
-                name := next((name for name in row[column] if doubtful in name.replace("&amp;", "")), None)
-            ):
-                advice = f"If {doubtful!r} parts the aliases in this table, say so with {_OPTION}."
-                print(f"{place}: {name.strip()!r:.80} is read as one alias. {advice}", file=sys.stderr)
+            row[column] = names = names_in(cell, parting)
+            if doubtful and len(names) == 1 and (mark := regex.search(doubtful, cell)):
+                advice = f"If {mark[0]!r} parts the aliases in this table, say so with {_OPTION}."
+                print(f"{place}: {cell.strip()!r:.80} is read as one alias. {advice}", file=sys.stderr)
                 doubtful = None
         yield place, row
 

@@ -59,10 +59,16 @@ class EntityStore:
         while True:
             self.manifest = read_manifest(self.folder)
             try:
-                return self._map_files()
+                self._map_files()
+                if self._vocabulary_files or not self._is_outdated():
+                    return
             except (OSError, ValueError, RuntimeError, EOFError) as error:
-                if read_manifest(self.folder) == self.manifest:  # else a writer has just replaced those files
+                if not self._is_outdated():
                     raise self._damaged(error) from None
+
+    def _is_outdated(self) -> bool:
+        """A writer deletes the old files as soon as it has published the new."""
+        return read_manifest(self.folder) != self.manifest
 
     def _map_files(self) -> None:
         """All of them, since a mapped file outlasts its deletion."""

@@ -72,7 +72,10 @@ class Vocabulary:
         with torch.autocast("cpu", enabled=False):
             embeddings = self.codes.float().mul_(self.scales)
             embeddings -= embeddings.mean(0)
-            variances, axes = torch.linalg.eigh(sum((block.T @ block).double() for block in embeddings.split(_BLOCK)))
+            # In NumPy, since `torch.set_float32_matmul_precision` must not turn the axes that KBs are stored along.
+            blocks = (block.numpy() for block in embeddings.split(_BLOCK))
+            scatter = sum((block.T @ block).astype(np.float64) for block in blocks)
+            variances, axes = torch.linalg.eigh(torch.as_tensor(scatter))
             variances, axes = variances.flip(0)[:TOKEN_VECTOR_SIZE], axes.flip(1)[:, :TOKEN_VECTOR_SIZE]
             # An eigenvector's sign is arbitrary, and must not differ between machines.
             axes = axes * axes.gather(0, axes.abs().argmax(0, keepdim=True)).sign()

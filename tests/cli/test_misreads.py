@@ -28,7 +28,7 @@ def test_a_stray_quote_that_swallows_rows_is_reported(joint, tmp_path, table):
     assert "a.csv:2: a double quote opens a cell that swallows the next rows" in messages
 
 
-@pytest.mark.parametrize("table", ['id,text\nada,"Hello\nbob,A 12"\n', 'id,text\n1,"Hello\n2,Well, a 12"\n'])
+@pytest.mark.parametrize("table", ['id,text\nada,"Hello\nbob,A 12"\n', 'id,text\n7f,"Hello\nc2,Well, a 12"\n'])
 def test_one_that_may_have_is_warned_of(tmp_path, table):
     (tmp_path / "a.csv").write_text(table)
     with pytest.warns(match="a.csv:2: perhaps a double quote"):
@@ -36,7 +36,9 @@ def test_one_that_may_have_is_warned_of(tmp_path, table):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("text", ["Hello, Bob\nHow are you, then", "Dear Bob,\n\nThanks,\nAl", "Sums:\nOver 12,500"])
+@pytest.mark.parametrize(
+    "text", ["Hello, Bob\nHow are you, then", "Dear Bob,\n\nThanks,\nAl", "Sums:\nOver 12,500", "At\n221, Baker St"]
+)
 def test_a_cell_may_have_lines_with_commas(tmp_path, text):
     (tmp_path / "a.csv").write_text(f'id,text\n1,"{text}"\n')
     assert [document.text for document in library.read(tmp_path / "a.csv")] == [text]

@@ -107,3 +107,19 @@ def test_the_crac_scorer_takes_a_prediction_beside_its_gold(data, tmp_path, join
     assert 0.5 < by_head < 0.95 and not [record for record in caplog.records if record.levelname != "INFO"]
     ours = json.loads(joint("evaluate", gold, "--predictions", predicted, "--json")[1])
     assert ours["conll_no_singletons_f1"] == pytest.approx(exactly)
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+def test_a_new_id_is_written_and_entity_ids_stay_unique(french, tmp_path):
+    (document,) = joint.read(french)
+    joint.write([document, replace(document, id="again")], tmp_path / "out.conllu")
+    assert [back.id for back in joint.read(tmp_path / "out.conllu")] == ["fr", "again"]
+    assert len(udapi.Document(str(tmp_path / "out.conllu")).coref_entities) == 4
+
+
+def test_a_file_with_no_ids_is_scored_beside_its_prediction(tmp_path, joint):
+    gold, predicted = tmp_path / "gold.conllu", tmp_path / "out.conllu"
+    gold.write_text(FRENCH.replace("# newdoc id = fr\n", ""), encoding="utf-8")
+    joint("predict", gold, "--mentions", "given", "--kb", "sample", "-o", predicted)
+    assert "newdoc" not in predicted.read_text("utf-8")
+    assert json.loads(joint("evaluate", gold, "--predictions", predicted, "--json")[1])["mention_f1"] == 1

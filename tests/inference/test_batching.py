@@ -85,6 +85,21 @@ def test_a_document_that_fails_is_named_and_the_others_go_on(stage, fail, reason
     assert [document.id for document in outcomes] == [0, 1, 3]
 
 
+def test_a_fault_that_spares_no_document_stops_the_job():
+    with pytest.raises(JointError, match=r"illegal memory access.*the job stops"):
+        list(in_batches(Mock(side_effect=RuntimeError("illegal memory access")), [Document("Rome")], None, False))
+
+
+def test_work_that_nobody_will_ask_for_is_dropped():
+    may_end, done = threading.Event(), []
+    occupied = start_on_cores(may_end.wait, [60])
+    start_on_cores(done.append, ["dropped"])
+    has_run = threading.Event()
+    later = start_on_cores(lambda _: has_run.set(), [None])
+    may_end.set()
+    assert has_run.wait(60) and occupied() and later() and not done
+
+
 def test_a_stream_is_read_little_ahead_and_stops_at_an_error():
     def link(batch):
         if batch[0].id == 1:

@@ -45,7 +45,10 @@ def test_the_manuals_datasets_example_and_spacy_in_two_processes(linker, tmp_pat
 
 
 def test_pipe_raises_at_a_failure_unless_asked_to_return_it(linker, monkeypatch):
-    monkeypatch.setattr(linker.network, "preprocess", lambda *_: bytearray(2**55))
+    def preprocess(document, finds_mentions, own=linker.network.preprocess):
+        return bytearray(2**55) if document.text == "Rome" else own(document, finds_mentions)
+
+    monkeypatch.setattr(linker.network, "preprocess", preprocess)
     (failure,) = linker.pipe(["Rome"], return_errors=True)
     assert isinstance(failure.__cause__, MemoryError)
     for text in ("Rome", ["Rome"]):

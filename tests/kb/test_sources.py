@@ -73,7 +73,7 @@ def aliases_in(folder, cells, **options):
     return [entity.aliases for entity in read(folder / "a.csv", **options)]
 
 
-NAMES = ["Zoë", 'Adler, "Z"', "AT&amp;T", "O'Neil\\"]
+NAMES = ["Zoë", 'Adler, "Z"', "Caf&eacute; AT&#38;T", "O'Neil\\"]
 
 
 @pytest.mark.parametrize(
@@ -82,10 +82,10 @@ NAMES = ["Zoë", 'Adler, "Z"', "AT&amp;T", "O'Neil\\"]
 )
 def test_aliases_are_parted_where_that_is_unambiguous(tmp_path, capsys, cell):
     assert aliases_in(tmp_path, [cell]) == [NAMES]
-    assert "\n" in cell or not capsys.readouterr().err
+    assert not capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("cells", "mark"), [(["Paris, Texas", "a, b"], ","), (["Steins;Gate", "a|b"], ";")])
+@pytest.mark.parametrize(("cells", "mark"), [(["Paris, Texas", "a, b", "c; d"], ","), (["Steins;Gate", "a|b"], ";")])
 def test_a_doubtful_separator_is_named_once_and_can_be_chosen(tmp_path, capsys, cells, mark):
     assert aliases_in(tmp_path, cells)[0] == [cells[0]]
     notice = capsys.readouterr().err

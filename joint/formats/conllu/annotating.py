@@ -11,13 +11,14 @@ _ABOUT_ENTITIES = ("entity", "bridge", "splitante", "split")  # the last three n
 _BEFORE_A_PHRASE = ("ADP", "CCONJ", "SCONJ")
 
 
-def annotated(document: Document, source: SourceLines, number: int) -> list[str] | None:
-    """None if the lines no longer fit its text, or a mention starts or ends inside one of their words."""
+def annotated(document: Document, source: SourceLines, number: int, used_ids: set[str]) -> list[str] | None:
+    """None if the lines no longer fit it, or a mention cuts one of their words. `used_ids` are the file's, so far."""
     parsed = Parsed((("", line) for line in source.lines), source.declaration)
     original, rows = parsed.document(), _Rows(parsed.nodes)
-    if original.text != document.text or not all(map(rows.fits, document.mentions)):
+    if _wording(original) != _wording(document) or not all(map(rows.fits, document.mentions)):
         return None
-    if _annotation(original) == _annotation(document):  # so zeros, bridging and all other fields stay
+    if _annotation(original) == _annotation(document) and used_ids.isdisjoint(parsed.entity_ids):
+        used_ids |= parsed.entity_ids  # the lines stay whole, with their zeros, bridging and other fields
         return _with_comments(source.lines, {DECLARATION: parsed.declaration} if parsed.declaration else {})
 
     values, lines = entity_values(document, number, rows.place_of), source.lines.copy()
@@ -26,6 +27,10 @@ def annotated(document: Document, source: SourceLines, number: int) -> list[str]
     layers = document.layers - {Layer.QUOTES}
     stated = None if layers == shown_layers(FIELDS, document.mentions) else " ".join(sorted(layers))
     return _with_comments(lines, {DECLARATION: FIELDS, LAYERS: stated})
+
+
+def _wording(document: Document) -> object:
+    return document.text, document.words, document.sentences, document.speakers
 
 
 def _annotation(document: Document) -> object:

@@ -79,6 +79,12 @@ class Parsed:
     def _fields(self) -> list[str]:
         return ["eid", *self.declaration.lower().split("-")[1:]] if self.declaration else _DEFAULT_FIELDS
 
+    @property
+    def entity_ids(self) -> set[str]:
+        """Those that must be unique in a file. A `GRP` counts only in its document."""
+        is_local = (self.declaration or "").upper().startswith("GRP")
+        return set() if is_local else {bracket.attributes["eid"] for bracket in self._brackets}
+
     def _add_comment(self, key: str, value: str) -> None:
         if key == DECLARATION.lower():
             self.declaration = value

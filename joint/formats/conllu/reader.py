@@ -15,7 +15,7 @@ def read(path: str | Path) -> Iterator[Document]:
     for id, lines in _by_document(path):
         parsed = Parsed(lines, declaration)
         if (document := parsed.document()).words:
-            document.id, document.source_lines = id, SourceLines([line for _, line in lines], declaration)
+            document.id, document.source_lines = id, SourceLines([line for _, line in lines], id, declaration)
             yield document
         declaration = parsed.declaration
 

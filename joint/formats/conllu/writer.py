@@ -8,17 +8,20 @@ from joint.formats.grid import Grid, name_of, one_line
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    used_ids: set[str] = set()
     for number, document in enumerate(documents, 1):
-        kept = document.source_lines and annotated(document, document.source_lines, number)
-        lines = _as_one_of_several(kept, document, number) if kept else _new_lines(Grid(document, number), number)
+        source = document.source_lines
+        if source and (kept := annotated(document, source, number, used_ids)):
+            lines: Iterable[str] = _named(kept, name_of(document, number), document.id != source.id, number == 1)
+        else:
+            lines = _new_lines(Grid(document, number), number)
         yield "\n".join(lines).rstrip("\n") + "\n\n"
 
 
-def _as_one_of_several(lines: list[str], document: Document, number: int) -> list[str]:
-    """A file's only document may have had no `newdoc`."""
-    if number == 1 or any(comment(line)[0] in NEW_DOCUMENT for line in lines):
-        return lines
-    return [f"# newdoc id = {name_of(document, number)}", *lines]
+def _named(lines: list[str], name: str, is_renamed: bool, is_first: bool) -> list[str]:
+    """Only a file's first document can do without a `newdoc`."""
+    others = [line for line in lines if comment(line)[0] not in NEW_DOCUMENT]
+    return [f"# newdoc id = {name}", *others] if is_renamed or (others == lines and not is_first) else lines
 
 
 def _new_lines(grid: Grid, number: int) -> Iterator[str]:

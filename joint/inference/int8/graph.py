@@ -13,7 +13,7 @@ Value = str
 
 INPUT: Value = "input"
 LEFT_OUT: Value = ""
-ZERO_AFTER_GELU = 16  # the byte for 0, since few values are below it
+ZERO, ZERO_AFTER_GELU = 128, 16  # the byte that stands for 0
 _RUNTIME = "com.microsoft"
 _RUNTIMES_OWN = ("BiasGelu", "DynamicQuantizeMatMul", "MatMulIntegerToFloat", "QAttention")
 _OPSETS = {"": 20, _RUNTIME: 1}
@@ -39,8 +39,8 @@ class Graph:
         self._constants.append(onnx_messages.tensor(name, values))
         return name
 
-    def product_by_token(self, values: Value, weight: Tensor, zero: int = 128) -> Value:
-        """`values @ weight.T`, with each token scaled by its own range. The byte `zero` stands for 0."""
+    def product_by_token(self, values: Value, weight: Tensor, zero: int = ZERO) -> Value:
+        """`values @ weight.T`, with each token scaled by its own range."""
         last_axis, zero_byte = torch.tensor([-1]), torch.tensor(zero, dtype=torch.uint8)
         above = self.apply("Div", self.apply("ReduceMax", values, last_axis), torch.tensor(255.0 - zero))
         below = self.apply("Div", self.apply("ReduceMin", values, last_axis), torch.tensor(-1.0 * zero))

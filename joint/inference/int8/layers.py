@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from joint.inference.int8.graph import INPUT, ZERO_AFTER_GELU, Graph
+from joint.inference.int8.graph import INPUT, ZERO, ZERO_AFTER_GELU, Graph
 from joint.inference.threads import start_on_cores
 
 _TOKENS = 256  # at a time, which fit a core's cache
@@ -19,19 +19,20 @@ def converted(module: nn.Module) -> nn.Module:
 
 
 class Int8Layers(nn.Module):
-    """Linear layers in a row, with a GELU between each two."""
+    """In place of a linear layer, or of a Sequential of them with GELUs."""
 
-    def __init__(self, *layers: nn.Linear) -> None:
+    def __init__(self, module: nn.Module) -> None:
         super().__init__()
-        graph, values = Graph(), INPUT
-        for number, layer in enumerate(layers):
-            if number:
-                values = graph.product_by_token(graph.apply("Gelu", values), layer.weight, ZERO_AFTER_GELU)
-            else:
-                values = graph.product_by_token(values, layer.weight)
-            if layer.bias is not None:
-                values = graph.apply("Add", values, layer.bias)
-        self.run, self.out_features = graph.compile(values), layers[-1].out_features
+        graph, values, zero = Graph(), INPUT, ZERO
+        for layer in module if isinstance(module, nn.Sequential) else [module]:
+            if isinstance(layer, nn.Linear):
+                values, self.out_features = graph.product_by_token(values, layer.weight, zero), layer.out_features
+                values, zero = values if layer.bias is None else graph.apply("Add", values, layer.bias), ZERO
+            elif isinstance(layer, nn.GELU):
+                values, zero = graph.apply("Gelu", values), ZERO_AFTER_GELU
+            elif not isinstance(layer, nn.Dropout):
+                raise TypeError(f"{type(layer).__name__} has no int8 form")
+        self.run = graph.compile(values)
 
     def forward(self, values: Tensor) -> Tensor:
         shape = *values.shape[:-1], self.out_features

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from joint.errors import JointError
+from joint.formats import files_in
 from joint.formats.tables import Rows, read_parquet
 from joint.text.segmentation import find_sentence_starts, find_words
 
@@ -52,7 +53,7 @@ def read(source: str) -> Rows:
 
 
 def _local_rows(path: Path) -> Rows:
-    files = sorted(path.rglob("*.parquet")) if path.is_dir() else [path]
+    files = [file for file in files_in(path) if file.suffix.lower() == ".parquet"] if path.is_dir() else [path]
     if not files:
         raise JointError(f"{path}: is a folder, and holds no Parquet files of Wikipedia articles")
     for file in files:
