@@ -164,7 +164,7 @@ class EntityStore:
         name, entries = self.base.aliases.lookup(keys, limit)
         if self.patch is None or self._patched_keys is None:
             return name, entries
-        stands = ~np.isin(keys[name], self._patched_keys)
+        stands = ~np.isin(keys[name], self._patched_keys, kind="sort")  # NumPy 2.0's other kind overflows
         patch_name, patch_entries = self.patch.aliases.lookup(keys, limit)
         return np.concatenate([name[stands], patch_name]), np.concatenate([entries[stands], patch_entries])
 
