@@ -53,7 +53,8 @@ def test_new_types_are_learnt_beside_the_old(tmp_path, write_lines, linker):
     assert taught == {"the Kestrel": "drone", "Marie Curie": "person", "Warsaw": "place"}
     tuned = Linker.load(tmp_path / "run" / "model.ckpt", "sample")
     assert tuned.network.labels.types == [*linker.network.labels.types, "drone"]
-    assert not torch.equal(*(one.network.detector.proposer.width for one in (tuned, linker)))
+    networks = map(load_network, (tmp_path / "run" / "model.ckpt", RELEASED_CHECKPOINT))
+    assert not torch.equal(*(network.detector.proposer.start[0].bias for network in networks))
     assert [m.entity for m in tuned("Marie Curie said that she won.").mentions] == ["Marie_Curie", "Marie_Curie"]
 
 
