@@ -182,9 +182,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
     """Give a scratch file that takes the place of `path` if the block succeeds."""
     if Path(path).is_dir() or str(path).endswith("/"):
         raise JointError(f"{path}: is a folder; give a file name")
-    if (
-        Path(path).exists() and not Path(path).is_file()
-    ):  # /dev/null or a pipe: nothing to lose, and not ours to replace
+    # /dev/null or a pipe: nothing to lose, and not ours to replace
+    if Path(path).exists() and not Path(path).is_file():
         with writing_to(path):
             yield Path(path)
         return

@@ -6,7 +6,7 @@ from importlib.metadata import PackageNotFoundError, distributions, version
 from joint import __version__
 from joint.cli.options import Commands
 from joint.environment import cpu_quota
-from joint.errors import JointError
+from joint.errors import blaming
 from joint.paths import cache_folder
 
 _LIBRARIES = ("torch", "transformers", "tokenizers", "onnxruntime", "pytorch-lightning", "jsonargparse", "numpy")
@@ -23,12 +23,8 @@ def run(options: Namespace) -> int:
     print(f"joint {__version__}, Python {platform.python_version()}, {platform.platform()}")
     print(", ".join(f"{name} {_version_of(name)}" for name in _LIBRARIES))
     print(f"cache: {cache_folder()}", flush=True)
-    try:
+    with blaming("the check broke off"):  # a broken installation fails in any way, and this command is for such a one
         return _examine(options.device)
-    except JointError:
-        raise
-    except Exception as error:  # a broken installation fails in any way, and this command is for such a one
-        raise JointError(f"the check broke off: {type(error).__name__}: {error}") from None
 
 
 def _examine(device: str | None) -> int:

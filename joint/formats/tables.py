@@ -158,13 +158,12 @@ def _records(
                 on_error(JointError(f"{place}: a double quote opens a cell and does not close it at the cell's end"))
                 continue
             cells = taken[0].rstrip("\r\n").split("\t")  # many TSV files quote nothing: "Weird Al" Yankovic
-        swallows = _swallows_rows(taken, cells, separator) if len(taken) > 1 else None
-        fault = f"a double quote opens a cell that swallows the next rows, up to line {skipped + reader.line_num}"
-        advice = 'put that cell in double quotes, with "" for its own'
-        if swallows == "surely":
-            on_error(JointError(f"{place}: {fault}; {advice}"))
-            continue
-        if swallows == "perhaps":
+        if len(taken) > 1 and (swallows := _swallows_rows(taken, cells, separator)):
+            fault = f"a double quote opens a cell that swallows the next rows, up to line {skipped + reader.line_num}"
+            advice = 'put that cell in double quotes, with "" for its own'
+            if swallows == "surely":
+                on_error(JointError(f"{place}: {fault}; {advice}"))
+                continue
             warnings.warn(f"{place}: perhaps {fault}; if so, {advice}", stacklevel=1)
         yield place, cells
 

@@ -66,9 +66,8 @@ class Linker:
         settings = {"device": str(device), "threshold": threshold, "precision": precision}
         path, device = checkpoint_path(checkpoint), _usable(device)
         network = load_network(path)
-        vectors = start_on_cores(
-            attrgetter("vectors"), [network.entity_encoder.vocabulary]
-        )  # the first text needs them
+        # The first text needs the word vectors, and another core can make them while the rest loads.
+        wait_for_vectors = start_on_cores(attrgetter("vectors"), [network.entity_encoder.vocabulary])
         if threshold is not None:
             network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold, link_lead=1)
         lower_precision(network.to(device), precision)
@@ -76,7 +75,7 @@ class Linker:
             kb = DEFAULT if network.labels.has_links else "sample"  # which is quicker to build
         linker = cls(network, as_knowledge_base(kb, network.entity_encoder), path)
         linker._settings = settings | {"checkpoint": portable_name(path)}
-        vectors()
+        wait_for_vectors()
         return linker
 
     def __reduce__(self) -> tuple[Callable[..., "Linker"], tuple]:

@@ -20,7 +20,7 @@ _WIDE_LAYERS = (
     "detector.mention_encoder.head_keys",
     "context.entity",
 )
-_ANTECEDENT_REACH = 5  # it spares most fine scores, and changes less than int8 itself does
+_ANTECEDENT_REACH = 5  # it spares most fine scores, at some cost to the calibration of `chain_score`
 
 
 def lower_precision(network: Network, precision: str) -> None:

@@ -1,6 +1,13 @@
 """Ragged data in NumPy, as `joint.model.ops` has it in PyTorch. A KB is read on the host, whatever the device."""
 
+from pathlib import Path
+
 import numpy as np
+
+
+def mapped(path: Path, row_type: np.dtype) -> np.ndarray:
+    """A file's rows. An empty file cannot be mapped."""
+    return np.asarray(np.memmap(path, row_type, "r")) if path.stat().st_size else np.empty(0, row_type)
 
 
 def expand_ranges(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,8 @@ from typing import Any
 import faiss
 import numpy as np
 
+from joint.kb.arrays import mapped
+
 EXACT_UP_TO = 20_000
 _BYTES_UP_TO = 2_000_000
 _MOST_LISTS = 4096  # training them takes time with the square of this
@@ -24,8 +26,7 @@ class FaissIndex:
     def write(self, vector_file: Path, size: int, path: Path, threads: int) -> None:
         """Exact search for a small KB; for a larger one, inverted lists with 8 bits a dimension, or else 2."""
         faiss.omp_set_num_threads(threads)
-        row = np.dtype((np.float16, (size,)))
-        vectors = np.memmap(vector_file, row, "r") if vector_file.stat().st_size else np.empty(0, row)
+        vectors = mapped(vector_file, np.dtype((np.float16, (size,))))
         count = len(vectors)
         if count <= EXACT_UP_TO:
             self._index = faiss.IndexFlatIP(size)

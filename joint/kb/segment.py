@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from joint.kb.aliases import AliasCollector, AliasTable, base_name, hash_key
+from joint.kb.arrays import mapped
 from joint.kb.derived import read_derived, write_derived
 from joint.kb.embedding import DESCRIPTION_TOKENS, NAME_TOKENS, Embedder, EntityTexts, embed
 from joint.kb.entities import SCHEMA, Entity, from_row, to_batch
@@ -82,9 +83,6 @@ def _read_table(folder: Path) -> pa.Table:
 
 
 def read_features(folder: Path, vector_size: int) -> dict[str, np.ndarray]:
-    def mapped(path: Path, row_type: np.dtype) -> np.ndarray:
-        return np.asarray(np.memmap(path, row_type, "r")) if path.stat().st_size else np.empty(0, row_type)
-
     return {name: mapped(folder / f"{name}.bin", row_type) for name, row_type in _row_types(vector_size).items()}
 
 

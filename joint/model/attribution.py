@@ -77,10 +77,8 @@ class QuoteAttributor(nn.Module):
         quotations = inputs.voices.quotations
         index, is_option = _mentions_around(quotations, mentions, inputs)  # [quotations, k]
         blocks = in_blocks(torch.ones_like(quotations[:, 0]), _QUOTATIONS_AT_ONCE)
-        placing, described = (
-            _placing(quotations, index, mentions, inputs),
-            torch.cat([mentions.vectors, mentions.classes()], 1),
-        )
+        placing = _placing(quotations, index, mentions, inputs)
+        described = torch.cat([mentions.vectors, mentions.classes()], 1)
         scores = [
             self._score(words[quotations[b]], take(described, index[b]), placing[b], is_option[b]) for b in blocks
         ]

@@ -65,9 +65,8 @@ def _with_entity(line: str, value: str) -> str:
     columns, _, misc = line.rstrip(" \t").rpartition("\t")
     items = [item for item in misc.split("|") if item != "_" and item.partition("=")[0].lower() not in _ABOUT_ENTITIES]
     if value:  # most treebanks keep them in alphabetical order
-        items.insert(
-            next((at for at, item in enumerate(items) if item.lower() > "entity="), len(items)), f"Entity={value}"
-        )
+        place = next((at for at, item in enumerate(items) if item.lower() > "entity="), len(items))
+        items.insert(place, f"Entity={value}")
     return f"{columns}\t{'|'.join(items) or '_'}"
 
 

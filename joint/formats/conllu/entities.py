@@ -26,9 +26,8 @@ def entity_values(document: Document, number: int, place_of: Callable[[Mention],
         type, head = types[chain], place_of(mention)[2]
         other = "" if mention.type == type else f"{OWN_TYPE}:{escape_field(mention.type)}"
         position = head - first + 1 if first <= head <= last else 1
-        return "-".join([eid(chain), escape_field(type), str(position), other, escape_field(mention.entity)]).rstrip(
-            "-"
-        )
+        values = eid(chain), escape_field(type), str(position), other, escape_field(mention.entity)
+        return "-".join(values).rstrip("-")
 
     spans = [(*place_of(m)[:2], chain, m) for chain, cluster in enumerate(clusters) for m in cluster]
     return {row: "".join(parts) for row, parts in brackets(spans, fields, eid).items()}

@@ -11,7 +11,7 @@ from joint.document import Document, Layer, Mention, Span
 from joint.errors import JointError, located
 from joint.formats.conllu.notation import DECLARATION, LAYERS, OWN_TYPE, comment, unescape_spaces
 
-_DEFAULT_FIELDS = ["eid", "etype", "head", "other"]
+_DEFAULT_FIELDS = "eid-etype-head-other"
 _BRACKET = re.compile(r"\((?P<opening>[^()]+)(?P<closed>\))?|(?P<closing>[^()]+)\)")
 _WORD_ID = re.compile(r"(\d+)(?:([-.])(\d+))?")
 _OWN_TYPE = re.compile(rf"(?:^|,){OWN_TYPE}:([^,]*)")
@@ -76,10 +76,6 @@ class Parsed:
                 raise JointError(f"{unclosed[0].place}: entity {key} opens but never closes")
 
     @property
-    def _fields(self) -> list[str]:
-        return ["eid", *self.declaration.lower().split("-")[1:]] if self.declaration else _DEFAULT_FIELDS
-
-    @property
     def entity_ids(self) -> set[str]:
         """Those that must be unique in a file. A `GRP` counts only in its document."""
         is_local = (self.declaration or "").upper().startswith("GRP")
@@ -109,10 +105,8 @@ class Parsed:
             return
         node, sentence = Node(line, None, columns[3].upper()), len(self._sentences)
         if word_id[2] is None:
-            node.address, node.parent = (
-                (sentence, number),
-                (sentence, int(head)) if head.isdecimal() and int(head) else None,
-            )
+            node.address = sentence, number
+            node.parent = (sentence, int(head)) if head.isdecimal() and int(head) else None
             if self._token and number <= self._token.last_word:
                 self._add_to_token(self._token, node, form, is_last=number == self._token.last_word)
             else:
@@ -146,12 +140,11 @@ class Parsed:
         for match in _BRACKET.finditer(value):
             key = match["closing"]
             if match["opening"]:
-                self.declaration = self.declaration or "-".join(_DEFAULT_FIELDS)
-                values = match["opening"].split("-", len(self._fields) - 1)
+                self.declaration = self.declaration or _DEFAULT_FIELDS
+                fields = ["eid", *self.declaration.lower().split("-")[1:]]
+                values = match["opening"].split("-", len(fields) - 1)
                 key = values[0]
-                self._brackets.append(
-                    _Bracket(len(self.nodes) - 1, dict(zip(self._fields, values, strict=False)), place)
-                )
+                self._brackets.append(_Bracket(len(self.nodes) - 1, dict(zip(fields, values, strict=False)), place))
                 self._open[key].append(self._brackets[-1])
             if match["closing"] or match["closed"]:
                 if not self._open[key]:
