@@ -20,7 +20,15 @@ _WIDE_LAYERS = (
     "detector.mention_encoder.head_keys",
     "context.entity",
 )
-_ANTECEDENT_REACH = 5  # it spares most fine scores, at some cost to the calibration of `chain_score`
+_ANTECEDENT_REACH = 9  # it spares many fine scores; any less spoils the calibration of `chain_score`
+
+
+def has_bf16(device_type: str) -> bool:
+    """In hardware. Emulated, it is slower than fp32."""
+    if device_type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities() if device_type == "cpu" else {}
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def lower_precision(network: Network, precision: str) -> None:
@@ -29,8 +37,7 @@ def lower_precision(network: Network, precision: str) -> None:
     if encoder.adapted:
         merge_update(encoder.transformer)
     if precision == "auto" and device.type == "cuda":
-        has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False) and not needs_fp32(encoder.transformer)
-        precision = "bf16" if has_bf16 else "fp32"
+        precision = "bf16" if has_bf16("cuda") and not needs_fp32(encoder.transformer) else "fp32"
     elif precision == "auto":
         precision = "int8" if device.type == "cpu" else "fp32"
 

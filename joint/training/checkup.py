@@ -9,6 +9,7 @@ from torch import Tensor
 
 from joint import formats
 from joint.inference.linker import Linker
+from joint.inference.precision import has_bf16
 from joint.kb.store import EntityStore
 from joint.model import checkpoint
 from joint.paths import RELEASED_CHECKPOINT, SAMPLE
@@ -37,8 +38,8 @@ def check_device(device: str) -> Iterator[Check]:
     yield Check(f"prediction on {place}", finding, agreement >= _LEAST_AGREEMENT)
 
     exact_losses, exact_gradient = _train(reference.store, torch.device("cpu"), in_bf16=False)
-    has_bf16 = place.type == "cpu" or (place.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False))
-    losses, gradient = _train(reference.store, place, has_bf16)
+    in_bf16 = has_bf16(place.type)
+    losses, gradient = _train(reference.store, place, in_bf16)
     # Only the first step can be compared. After it, the slightest update tips many weights to another bf16 value.
     gap, cosine = abs(losses[0] / exact_losses[0] - 1), torch.cosine_similarity(gradient, exact_gradient, 0).item()
     finding = (
@@ -46,7 +47,7 @@ def check_device(device: str) -> Iterator[Check]:
         f"{_STEPS} steps give {', '.join(f'{loss:.1f}' for loss in losses)}"
     )
     has_passed = gap <= _LARGEST_GAP and cosine >= _LEAST_AGREEMENT and losses[-1] < losses[0]
-    yield Check(f"training on {place} in {'bf16' if has_bf16 else 'fp32'}", finding, has_passed)
+    yield Check(f"training on {place} in {'bf16' if in_bf16 else 'fp32'}", finding, has_passed)
 
 
 def _decisions(linker: Linker) -> set[tuple]:

@@ -13,6 +13,7 @@ from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 
 from joint.errors import JointError
 from joint.files import replacing
+from joint.inference.precision import has_bf16
 from joint.model import checkpoint
 from joint.model.config import ModelConfig
 from joint.model.plugins import entity_encoder_class, fusion_class, import_for_user
@@ -79,7 +80,8 @@ class TrainCLI(LightningCLI):
             settings["logger"] = run.wandb_logger(self.folder)
         if chosen.precision in ("16-true", "bf16-true"):
             raise JointError("the heads need fp32 weights; use --trainer.precision bf16-mixed")
-        if chosen.precision is None and _has_bf16(chosen.accelerator):
+        is_on_gpu = chosen.accelerator != "cpu" and torch.cuda.is_available()
+        if chosen.precision is None and has_bf16("cuda" if is_on_gpu else "cpu"):
             settings["precision"] = "bf16-mixed"
         if chosen.accelerator == "auto" and not torch.cuda.is_available():
             settings["accelerator"] = "cpu"  # Apple's MPS lacks the metrics' float64
@@ -105,13 +107,6 @@ def _import_classes(config: ModelConfig, modules: list[str] | str | None) -> Non
         import_for_user(module)
     fusion_class(config.fusion)
     entity_encoder_class(config.entity_encoder)
-
-
-def _has_bf16(accelerator: object) -> bool:
-    if accelerator != "cpu" and torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def train(arguments: list[str]) -> TrainCLI:

@@ -1,11 +1,14 @@
+import pytest
 import torch
 
 from joint.training import checkup
 
 
-def test_the_doctor_passes_a_sound_installation(joint):
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_the_doctor_passes_a_sound_installation(joint, monkeypatch, precision):
+    monkeypatch.setattr(checkup, "has_bf16", lambda _: precision == "bf16")
     status, output, _ = joint("doctor", "--device", "cpu")
-    assert status == 0 and output.count("\nok: ") == 2
+    assert status == 0 and output.count("\nok: ") == 2 and f"training on cpu in {precision}" in output
     assert "torch 2." in output and "\nFAISS 1." in output
 
 

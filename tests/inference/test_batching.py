@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import count, islice
 from unittest.mock import Mock
@@ -50,6 +51,17 @@ def test_short_batches_are_begun_ahead_and_a_long_one_has_all_to_itself():
         "begin 0, begin 1, begin 2, finish 0 on 1, begin 3, finish 1 on 1, finish 2 on 1, finish 3 on 2, "
         "begin 4, finish 4 on 2"
     )
+
+
+def test_the_programs_own_threads_keep_their_cores():
+    def cores_while_finishing():
+        documents = [Document("a" * BATCH)] * 2
+        return list(in_batches(doing(lambda _: [torch.get_num_threads()]), documents, AHEAD, on_cpu=True))
+
+    assert cores_while_finishing() == [1, 2]
+    with ThreadPoolExecutor() as later:
+        assert later.submit(cores_while_finishing).result() == [2, 2]
+    assert torch.get_num_threads() == 2
 
 
 def test_the_caller_does_the_work_that_no_other_core_has_taken():

@@ -5,6 +5,7 @@ import torch
 
 from joint import Document, JointError, Linker, formats
 from joint.inference.int8 import Int8Layers
+from joint.inference.int8.graph import quantize
 from joint.model.checkpoint import load_network
 from joint.paths import SAMPLE
 from joint.training.cli import train
@@ -65,6 +66,13 @@ def test_int8_sums_do_not_overflow():
     torch.testing.assert_close(Int8Layers(linear)(values), linear(values), rtol=0.01, atol=0)
     linear.weight.data[0] = torch.tensor([64.0, 63]).repeat(128)  # now no weight needs rounding
     torch.testing.assert_close(Int8Layers(linear)(values), linear(values), rtol=1e-6, atol=0)
+
+
+def test_two_neighbouring_products_fit_in_16_bits():
+    """The same, for a CPU with VNNI, whose own sums cannot overflow."""
+    torch.manual_seed(0)
+    codes, _ = quantize(torch.randn(500, 64))
+    assert 255 * codes.long().unflatten(0, (-1, 2)).sum(1).abs().max() < 2**15
 
 
 def test_an_int8_layer_reads_each_token_by_itself():

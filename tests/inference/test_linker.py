@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from joint import JointError, Linker
 from joint.inference.strategies import STRATEGIES
-from joint.model.checkpoint import read, restore
+from joint.model.checkpoint import read
 from joint.paths import RELEASED_CHECKPOINT
 from joint.training.module import JointModule
 
@@ -109,13 +109,14 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
 
 
 def test_a_checkpoint_cannot_name_code_to_fetch(tmp_path, monkeypatch):
+    """The activation makes it an encoder that transformers has to build."""
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a connection was opened"))
     checkpoint = read(RELEASED_CHECKPOINT)
     encoder = checkpoint["joint"]["encoder"]
     settings = dict.fromkeys(["attn_implementation", "_attn_implementation_internal"], "no-such-kernel")
-    encoder["config"] = json.dumps(json.loads(encoder["config"]) | settings)
+    encoder["config"] = json.dumps(json.loads(encoder["config"]) | settings | {"hidden_act": "relu"})
     torch.save(checkpoint, tmp_path / "kernel.ckpt")
-    assert restore(read(tmp_path / "kernel.ckpt")).encoder.transformer.config._attn_implementation == "sdpa"
+    assert Linker.load(tmp_path / "kernel.ckpt").network.encoder.transformer.config._attn_implementation == "sdpa"
 
 
 def test_a_found_mentions_score_counts_the_doubt_about_its_span(linker):

@@ -55,6 +55,13 @@ def test_no_text_makes_a_much_larger_tensor_than_prose(linker, small_blocks):
     assert all(largest_tensor(linker, text) < 2 * usual for text in texts)
 
 
+def test_scoring_in_blocks_changes_nothing(linker, monkeypatch):
+    text = "Marie Curie left Warsaw for Paris. She met Pierre there."
+    whole = linker(text)
+    monkeypatch.setattr(scorer, "_PAIRS_AT_ONCE", 3)
+    assert linker(text) == whole
+
+
 def test_blocks_change_no_result(linker, small_blocks):
     text = PROSE + ' "Yes," said Marie Curie.' * 20
     whole = linker(text)
@@ -62,5 +69,5 @@ def test_blocks_change_no_result(linker, small_blocks):
     cut = linker(text)
     assert [(m.span, m.chain, m.entity) for m in cut.mentions] == [(m.span, m.chain, m.entity) for m in whole.mentions]
     assert [item.score for item in cut.mentions + cut.quotes] == pytest.approx(
-        [item.score for item in whole.mentions + whole.quotes], abs=2e-3
+        [item.score for item in whole.mentions + whole.quotes], abs=2e-4
     )

@@ -9,7 +9,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import joint
 from joint import Document, KnowledgeBase, Mention
 from joint.document import Layer
-from joint.model.checkpoint import load_network
+from joint.model.checkpoint import read, restore
 from joint.paths import RELEASED_CHECKPOINT, SAMPLE
 from joint.training.batches import BatchBuilder
 from joint.training.config import TrainingConfig
@@ -23,7 +23,7 @@ QUIET = TrainingConfig(kb_dropout=0, raw_text=0, given_mentions=0, aligned=0)
 
 @pytest.fixture(scope="module")
 def network():
-    return load_network(RELEASED_CHECKPOINT)
+    return restore(read(RELEASED_CHECKPOINT)).eval()
 
 
 @pytest.fixture
@@ -125,7 +125,7 @@ def test_waits_are_counted():
 
 
 def test_a_step_waits_for_the_device_as_often_for_any_batch_and_encodes_it_once(linker):
-    network, recipe, passes = load_network(RELEASED_CHECKPOINT).train(), TrainingConfig(kb_dropout=0), []
+    network, recipe, passes = restore(read(RELEASED_CHECKPOINT)).train(), TrainingConfig(kb_dropout=0), []
     network.encoder.transformer.register_forward_hook(lambda *_: passes.append(1))
 
     def waits(documents):
