@@ -14,7 +14,7 @@ Begin = Callable[[Batch], Callable[[], Batch]]
 """It starts on a batch, and returns the function that finishes it."""
 Outcome = Document | LinkingFailure
 
-_CPU_CHARACTERS, _GPU_CHARACTERS = 30_000, 500_000
+_CPU_CHARACTERS, _GPU_CHARACTERS = 60_000, 500_000
 _PROBE = "Marie Curie left Warsaw."
 _IN_FLIGHT = 3  # batches
 _SHORTEST = 50  # characters that any document counts for, so that empty ones fill a batch too

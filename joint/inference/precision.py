@@ -20,7 +20,6 @@ _WIDE_LAYERS = (
     "detector.mention_encoder.head_keys",
     "context.entity",
 )
-_ANTECEDENT_REACH = 9  # it spares many fine scores; any less spoils the calibration of `chain_score`
 
 
 def has_bf16(device_type: str) -> bool:
@@ -49,7 +48,6 @@ def lower_precision(network: Network, precision: str) -> None:
         if device.type != "cpu":
             raise JointError("int8 is for a CPU; use bf16 on a GPU, or fp32")
         encoder.stand_in = int8.window_reader(encoder.transformer)
-        network.antecedent_scorer.reach = _ANTECEDENT_REACH
         for name in _WIDE_LAYERS:
             network.set_submodule(name, int8.Int8Layers(network.get_submodule(name)))
 

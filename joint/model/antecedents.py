@@ -80,7 +80,6 @@ class AntecedentScorer(nn.Module):
     def __init__(self, size: int, classes: Layout, keep: int, dropout: float) -> None:
         super().__init__()
         self.keep = keep
-        self.reach: float | None = None  # logits; an option that is further below the best gets no fine score
         self.dropout = nn.Dropout(dropout)
         self.coarse = nn.Linear(size, 2 * _COARSE_SIZE)
         self.coarse_likeness = WeightedSum(
@@ -96,7 +95,7 @@ class AntecedentScorer(nn.Module):
     ) -> Antecedents:
         vectors = self.dropout(mentions.vectors)
         queries, keys = self.coarse(vectors).chunk(2, 1)
-        roles = self.roles(torch.cat([vectors, mentions.classes()], 1))
+        as_anaphor, as_antecedent, left, right = self.roles(torch.cat([vectors, mentions.classes()], 1)).chunk(4, 1)
         keep = self.keep if self.training else min(self.keep, _KEPT_IN_PREDICTION)
         keep = min(keep, len(mentions))
 
@@ -117,21 +116,12 @@ class AntecedentScorer(nn.Module):
             is_allowed, coarse = of_best(block.is_allowed), of_best(coarse)
             earlier = torch.where(is_allowed, block.earlier[best], later)
             features = _pair_features(later, earlier, likeness.map(of_best), mentions, cast, inputs)
-            pairs = later.expand_as(earlier), earlier, features.stack()
-            if self.reach is None:
-                fine = self._fine(roles, *pairs)
-            else:
-                is_allowed &= coarse > with_none(coarse).amax(1, keepdim=True) - self.reach
-                fine = coarse.masked_scatter(is_allowed, self._fine(roles, *(part[is_allowed] for part in pairs)))
+            # Doubled, since they are a few dozen beside hundreds of learnt ones.
+            hidden = self.pair(torch.cat([take(left, later) * take(right, earlier), 2 * features.stack()], 2))
+            fine = self.fine(hidden + take(as_anaphor, later) + take(as_antecedent, earlier))[..., 0].float()
             results.append((earlier, (coarse + fine).masked_fill(~is_allowed, IMPOSSIBLE), coarse))
         index, scores, coarse = (torch.cat(column) for column in zip(*results, strict=True))
         return Antecedents(index, scores, coarse)
-
-    def _fine(self, roles: Tensor, later: Tensor, earlier: Tensor, features: Tensor) -> Tensor:
-        as_anaphor, as_antecedent, left, right = roles.chunk(4, 1)
-        # Doubled, since they are a few dozen beside hundreds of learnt ones.
-        hidden = self.pair(torch.cat([take(left, later) * take(right, earlier), 2 * features], -1))
-        return self.fine(hidden + take(as_anaphor, later) + take(as_antecedent, earlier))[..., 0].float()
 
 
 def _likeness(block: Block, forms: SurfaceForms, links: TopLinks, cast: Cast) -> Likeness:

@@ -13,9 +13,10 @@ Value = str
 
 INPUT: Value = "input"
 LEFT_OUT: Value = ""
-ZERO, ZERO_AFTER_GELU = 128, 16  # the byte that stands for 0
+_ZERO, _ZERO_AFTER_GELU = 128, 16  # the byte that stands for 0
+_LEAST_GELU = -0.17
 _RUNTIME = "com.microsoft"
-_RUNTIMES_OWN = ("BiasGelu", "DynamicQuantizeMatMul", "MatMulIntegerToFloat", "QAttention")
+_RUNTIMES_OWN = ("DynamicQuantizeMatMul", "FastGelu", "MatMulIntegerToFloat", "QAttention")
 _OPSETS = {"": 20, _RUNTIME: 1}
 
 
@@ -39,18 +40,31 @@ class Graph:
         self._constants.append(onnx_messages.tensor(name, values))
         return name
 
-    def product_by_token(self, values: Value, weight: Tensor, zero: int = ZERO) -> Value:
-        """`values @ weight.T`, with each token scaled by its own range."""
-        last_axis, zero_byte = torch.tensor([-1]), torch.tensor(zero, dtype=torch.uint8)
+    def gelu(self, values: Value) -> Value:
+        """By tanh, which is quicker, and off by far less than int8 rounds."""
+        return self.apply("FastGelu", values)
+
+    def linear_by_window(self, values: Value, weight: Tensor, bias: Tensor) -> Value:
+        """With one scale for all the tokens."""
+        return self.apply("DynamicQuantizeMatMul", values, *quantize(weight), LEFT_OUT, bias)
+
+    def linear_by_token(self, values: Value, weight: Tensor, bias: Tensor | None, follows_gelu: bool) -> Value:
+        """With each token scaled by its own range."""
+        zero, last_axis = _ZERO_AFTER_GELU if follows_gelu else _ZERO, torch.tensor([-1])
+        least = torch.tensor(_LEAST_GELU) if follows_gelu else self.apply("ReduceMin", values, last_axis)
         above = self.apply("Div", self.apply("ReduceMax", values, last_axis), torch.tensor(255.0 - zero))
-        below = self.apply("Div", self.apply("ReduceMin", values, last_axis), torch.tensor(-1.0 * zero))
+        below = self.apply("Div", least, torch.tensor(-1.0 * zero))
         steps = self.apply("Max", above, below, torch.tensor(1e-12))  # [1, tokens, 1]
-        listed_steps = self.apply("Reshape", steps, torch.tensor([-1]))
+        listed_steps, zero_byte = (
+            self.apply("Reshape", steps, torch.tensor([-1])),
+            torch.tensor(zero, dtype=torch.uint8),
+        )
         zeros = self.apply("Expand", zero_byte, self.apply("Shape", listed_steps))
         codes = self.apply("QuantizeLinear", values, listed_steps, zeros, axis=1)
         weight_codes, scales = quantize(weight)
         arguments = codes, weight_codes, torch.tensor(1.0), scales, zero_byte
-        return self.apply("Mul", self.apply("MatMulIntegerToFloat", *arguments), steps)
+        product = self.apply("Mul", self.apply("MatMulIntegerToFloat", *arguments), steps)
+        return product if bias is None else self.apply("Add", product, bias)
 
     def compile(self, output: Value) -> Callable[[Tensor], Tensor]:
         """A function of [1, tokens, size]. It runs in its caller's thread alone, so it is safe in a forked process."""

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from joint.inference.int8.graph import INPUT, ZERO, ZERO_AFTER_GELU, Graph
+from joint.inference.int8.graph import INPUT, Graph
 from joint.inference.threads import start_on_cores
 
 _TOKENS = 256  # at a time, which fit a core's cache
@@ -23,13 +23,13 @@ class Int8Layers(nn.Module):
 
     def __init__(self, module: nn.Module) -> None:
         super().__init__()
-        graph, values, zero = Graph(), INPUT, ZERO
+        graph, values, follows_gelu = Graph(), INPUT, False
         for layer in module if isinstance(module, nn.Sequential) else [module]:
             if isinstance(layer, nn.Linear):
-                values, self.out_features = graph.product_by_token(values, layer.weight, zero), layer.out_features
-                values, zero = values if layer.bias is None else graph.apply("Add", values, layer.bias), ZERO
+                values = graph.linear_by_token(values, layer.weight, layer.bias, follows_gelu)
+                self.out_features, follows_gelu = layer.out_features, False
             elif isinstance(layer, nn.GELU):
-                values, zero = graph.apply("Gelu", values), ZERO_AFTER_GELU
+                values, follows_gelu = graph.gelu(values), True
             elif not isinstance(layer, nn.Dropout):
                 raise TypeError(f"{type(layer).__name__} has no int8 form")
         self.run = graph.compile(values)
