@@ -187,7 +187,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
         with writing_to(path):
             yield Path(path)
         return
-    target = Path(path).resolve()
+    target = real_path(path)
     scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         with writing_to(path):
@@ -203,6 +203,11 @@ def replacing(path: str | Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+def real_path(path: AnyPath) -> Path:
+    """`Path.resolve` raises at a link that leads to itself, before a reader can name it and go on."""
+    return Path(os.path.realpath(path))
+
+
 @contextmanager
 def writing_to(name: str | Path) -> Iterator[None]:
     """An error from the system names a scratch file, or none. Give it the name that the user knows."""
@@ -210,7 +215,7 @@ def writing_to(name: str | Path) -> Iterator[None]:
         yield
     except OSError as error:
         about = Path(error.filename or name)
-        is_ours = Path(name).name in str(about) or about.resolve() in Path(name).resolve().parents
+        is_ours = Path(name).name in str(about) or real_path(about) in real_path(name).parents
         if not is_ours or str(error.strerror).startswith(_NOT_WRITTEN):
             raise
         raise OSError(error.errno, f"{_NOT_WRITTEN} ({error.strerror or error})", str(name)) from None

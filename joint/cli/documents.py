@@ -3,7 +3,6 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import TextIO
 
 from joint import formats
@@ -13,7 +12,7 @@ from joint.cli.overwriting import refuse_to_lose_a_review
 from joint.cli.rewriting import REWRITINGS, add_resolving, resolving_settings, write_rewritten
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
-from joint.files import STDIN
+from joint.files import STDIN, real_path
 from joint.formats.corpora import files_named
 from joint.formats.validation import warn_of_faults
 
@@ -32,7 +31,7 @@ def add_documents(parser: ArgumentParser, outputs: Sequence[str], default: str) 
 def input_files(options: Namespace) -> list[str]:
     """Every file, found before the slow work starts."""
     files = [file for name in options.files for file in files_named(name)]
-    if options.output not in (None, STDIN) and Path(options.output).resolve() in {Path(f).resolve() for f in files}:
+    if options.output not in (None, STDIN) and real_path(options.output) in {real_path(f) for f in files}:
         raise JointError(f"{options.output}: is also an input; write to another file, outside the input's folder")
     if options.output:
         refuse_to_lose_a_review(options.output, files)

@@ -3,7 +3,6 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 
 from joint import formats
 from joint.api import output_format
@@ -11,7 +10,7 @@ from joint.chains.reconciling import reconciled
 from joint.cli.options import Commands
 from joint.document import Document, Layer
 from joint.errors import JointError
-from joint.files import STDIN, display_name, open_output
+from joint.files import STDIN, display_name, open_output, real_path
 from joint.formats import mentions
 from joint.formats.corpora import files_named
 from joint.formats.jsonl import json_line
@@ -36,7 +35,7 @@ def register(commands: Commands) -> None:
 
 def run(options: Namespace) -> None:
     files, format = files_named(options.linked), _chosen_format(options)
-    if options.output and Path(options.output).resolve() in {Path(file).resolve() for file in files}:
+    if options.output and real_path(options.output) in {real_path(file) for file in files}:
         raise JointError(f"{options.output}: is also an input; write to another file")
     rows, columns = _table(_linked_documents(files), options)
     with open_output(options.output) as stream:

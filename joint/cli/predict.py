@@ -13,7 +13,7 @@ from joint.cli.jobs import job_name, launch
 from joint.cli.options import Commands, add_model, add_strategy, load_linker
 from joint.document import LINKS, Document, Layer
 from joint.errors import JointError
-from joint.files import STDIN, open_output, writing_to
+from joint.files import STDIN, open_output, real_path, writing_to
 
 if TYPE_CHECKING:
     from joint.inference.linker import Linker
@@ -41,7 +41,7 @@ def register(commands: Commands) -> None:
 
 def run(options: Namespace) -> int:
     files, format = input_files(options), chosen_format(options)
-    target = None if options.output in (None, STDIN) else Path(options.output).resolve()
+    target = None if options.output in (None, STDIN) else real_path(options.output)
     if target and format != "terminal" and (target.is_file() or not (target.exists() or options.output.endswith("/"))):
         return _link_in_bulk(files, format, target, options)
     if (options.devices, options.num_nodes) != (1, 1):

@@ -1,13 +1,12 @@
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from joint import formats
 from joint.cli.annotations import annotated_format
 from joint.cli.options import Commands
 from joint.document import Layer
 from joint.errors import JointError
-from joint.files import open_output
+from joint.files import open_output, real_path
 from joint.formats import jsonl
 
 
@@ -28,7 +27,7 @@ def run(options: Namespace) -> None:
     if options.tolerance is not None and not options.tolerance >= 0:
         raise JointError("--tolerance cannot be below 0")
     references = list(formats.read(options.reference, annotated_format(options.reference)))
-    is_one_file = Path(options.reference).resolve() == Path(options.recognised).resolve()
+    is_one_file = real_path(options.reference) == real_path(options.recognised)
     recognised = references if is_one_file else list(formats.read(options.recognised))
     if len(references) != len(recognised):
         raise JointError(f"{options.reference} has {len(references)} documents, {options.recognised} {len(recognised)}")

@@ -13,6 +13,7 @@ from joint.errors import JointError
 from joint.formats.jsonl import json_line
 from joint.formats.mentions import name_of
 from joint.formats.pdf import page_starts
+from joint.formats.tables import aside
 
 RESOLVED, CHUNKS = REWRITINGS = "resolved", "chunks"
 
@@ -77,4 +78,4 @@ def _chunk_records(document: Document, name: str, settings: dict[str, Any]) -> I
 
 def _beside(ours: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """A field of the user's own that is named like one of ours is renamed."""
-    return ours | {f"input_{key}" if key in ours else key: value for key, value in own.items()}
+    return ours | {aside(key, own) if key in ours else key: value for key, value in own.items()}

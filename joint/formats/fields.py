@@ -36,6 +36,8 @@ class Fields:
 
     def required(self, name: str, *types: type) -> Any:
         value = self.optional(name, *types)
+        if value is None and name in self:
+            raise JointError(f"{self.what} needs `{name}`, which is empty or null")
         if value is None:
             found = ", ".join(str(key) for key in (*self.values, *self.extra) if key != name) or "nothing"
             raise JointError(f"{self.what} needs `{name}`; found {found}")

@@ -11,7 +11,7 @@ from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
 from joint.formats import dwie
 from joint.formats.fields import Fields
-from joint.formats.tables import check_columns, displaced, fold, renamed
+from joint.formats.tables import aside, check_columns, displaced, fold, renamed
 
 _NAMED = ("name", "url", "wikidata")
 _ANNOTATION = ("mentions", "chains", "components", "layers")
@@ -41,7 +41,7 @@ def read(
 
 def _mapped(record: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     check_columns(list(record), columns.values())
-    return renamed(record, columns) | {f"input_{key}": value for key, value in displaced(record, columns).items()}
+    return renamed(record, columns) | {aside(key, record): value for key, value in displaced(record, columns).items()}
 
 
 def _with_any_annotation(record: dict[str, Any]) -> Document:
@@ -52,7 +52,8 @@ def _with_any_annotation(record: dict[str, Any]) -> Document:
         mentions = Fields(record, "a document", FIELDS).values.get("mentions")
         if _is_list_of(mentions, dict) and any(mention.get(mark) is True for mention in mentions for mark in _MARKS):
             raise  # a person's corrections must not be passed over
-    return from_record({f"input_{key}" if fold(key) in _ANNOTATION else key: value for key, value in record.items()})
+    names = [aside(key, record) if fold(key) in _ANNOTATION else key for key in record]
+    return from_record(dict(zip(names, record.values(), strict=True)))
 
 
 def from_record(record: dict[str, Any]) -> Document:

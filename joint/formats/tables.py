@@ -2,14 +2,14 @@
 
 import csv
 import re
-import warnings
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import chain, islice, pairwise, zip_longest
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from joint.errors import JointError, OnError, stop
 from joint.files import display_name, extension, is_utf8, lines_of, open_bytes, open_text, start_of
+from joint.formats.csv_records import read_records
 from joint.formats.unreadable import refuse_by_start
 
 Rows = Iterator[tuple[str, dict[str, Any]]]
@@ -60,6 +60,12 @@ def displaced(row: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]
     return {key: value for key, value in row.items() if fold(key) in columns and fold(key) not in chosen}
 
 
+def aside(field: str, others: Collection[str]) -> str:
+    """The name for a user's field that one of ours displaces. It is none of their `others`."""
+    name = f"input_{field}"
+    return aside(name, others) if name in others else name
+
+
 def read_csv(
     path: str | Path, needed: Collection[str], numbers: Collection[str] = (), on_error: OnError = stop
 ) -> Rows:
@@ -71,7 +77,7 @@ def read_csv(
         lines = lines_of(stream, name)
         top = list(islice(lines, HEADER_WITHIN))
         skipped, separator = _find_header(top, needed, "\t" if extension(path) == ".tsv" else ",", name)
-        records = _records(chain(top[skipped:], lines), separator, name, skipped, on_error)
+        records = read_records(chain(top[skipped:], lines), separator, name, skipped, on_error)
         header = Header(*next(records, (name, [])))
         width = len(header.titles)
         european = [title for title in header.titles if separator == ";" and fold(title) in map(fold, numbers)]
@@ -131,67 +137,6 @@ def check_columns(found: list[str], needed: Collection[str], place: str = "") ->
         shown = ", ".join(f"{column!r:.40}" for column in found if column) or "none"
         fault = f"no column {missing[0]!r} (found {shown}); name yours with {HOW_TO_MAP}"
         raise JointError(f"{place}: {fault}" if place else fault)
-
-
-def _records(
-    lines: Iterable[str], separator: str, name: str, skipped: int, on_error: OnError
-) -> Iterator[tuple[str, list[str]]]:
-    taken: list[str] = []
-
-    def remembered() -> Iterator[str]:
-        for line in lines:
-            taken.append(line)
-            yield line
-
-    reader = csv.reader(remembered(), delimiter=separator, strict=True, skipinitialspace=True)
-    while True:
-        place = f"{name}:{skipped + reader.line_num + 1}"
-        taken.clear()
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            if len(taken) > 1:
-                raise JointError(f"{place}: a double quote opens a cell and does not close it") from None
-            if separator != "\t":
-                on_error(JointError(f"{place}: a double quote opens a cell and does not close it at the cell's end"))
-                continue
-            cells = taken[0].rstrip("\r\n").split("\t")  # many TSV files quote nothing: "Weird Al" Yankovic
-        if len(taken) > 1 and (swallows := _swallows_rows(taken, cells, separator)):
-            fault = f"a double quote opens a cell that swallows the next rows, up to line {skipped + reader.line_num}"
-            advice = 'put that cell in double quotes, with "" for its own'
-            if swallows == "surely":
-                on_error(JointError(f"{place}: {fault}; {advice}"))
-                continue
-            warnings.warn(f"{place}: perhaps {fault}; if so, {advice}", stacklevel=1)
-        yield place, cells
-
-
-def _swallows_rows(lines: list[str], cells: list[str], separator: str) -> Literal["surely", "perhaps"] | None:
-    """Whether the lines of one record are rows. Text has commas too, so it takes a column that looks like ids."""
-    rows = [line.strip("\r\n").split(separator) for line in lines if line.strip(f" \r\n{separator}")]
-    if len(rows) < 2 or not 1 < len(cells) <= min(map(len, rows)):
-        return None
-    if separator == "\t":
-        return "surely"
-    starts_with_text = "\n" in cells[0] or "\r" in cells[0]
-    ids = [row[-1 if starts_with_text else 0].strip() for row in rows]
-    if _count_up(ids):
-        return "surely"
-    has_digits = [any(map(str.isdigit, id)) for id in ids]
-    are_alike = len({" " in id for id in ids}) == 1 if all(has_digits) else not any(has_digits)
-    are_sentences = any(row[-1 if starts_with_text else 1].startswith(" ") for row in rows[1:])  # as in "Thanks, Al"
-    return "perhaps" if are_alike and not are_sentences else None
-
-
-def _count_up(ids: list[str]) -> bool:
-    """As T-9 and T-10 do."""
-    parts = [match.groups() for id in ids if (match := re.fullmatch(r"(\D*)(\d{1,18})", id))]
-    steps = {
-        (stem == next_stem, int(following) - int(number)) for (stem, number), (next_stem, following) in pairwise(parts)
-    }
-    return len(parts) == len(ids) and steps == {(True, 1)}
 
 
 def read_parquet(path: str | Path, needed: Collection[str]) -> Rows:

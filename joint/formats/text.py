@@ -10,7 +10,7 @@ from joint.errors import JointError, OnError, located
 from joint.files import display_name, open_text, start_of
 from joint.formats import jsonl, xlsx
 from joint.formats.fields import Fields
-from joint.formats.tables import displaced, read_csv, read_parquet, renamed
+from joint.formats.tables import aside, displaced, read_csv, read_parquet, renamed
 from joint.formats.unreadable import refuse_by_start
 
 _OF_MENTIONS = {"document", "start", "end", "kind", "chain", "entity", "sentence", "confirmed"}
@@ -42,5 +42,5 @@ def _document(row: dict[str, Any], columns: Mapping[str, str]) -> Document:
     fields = Fields(renamed(row, columns), "a row", ("id", "text"))
     id, text = fields.values.get("id"), fields.optional("text", str) or ""
     others = fields.extra | displaced(row, columns)
-    extra = {f"input_{key}" if key.lower() in jsonl.FIELDS else key: value for key, value in others.items()}
+    extra = {aside(key, others) if key.lower() in jsonl.FIELDS else key: value for key, value in others.items()}
     return Document(text, id if id is None or type(id) is int else str(id), extra=extra)

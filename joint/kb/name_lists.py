@@ -13,6 +13,7 @@ from joint.formats.tables import Rows
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _PRINTED_LIST = regex.compile(rf"\[\s*(?:(?:{_QUOTED})[,\s]*)*\]")  # NumPy prints no commas
+_LIKE_A_LIST = regex.compile(r"\s*(?:\[.*\]|\{.*\})\s*", regex.DOTALL)
 _BAR, _SEMICOLON = r"\|", r"(?<!&#?\w+);"  # not that of "AT&amp;T"
 _ENOUGH_TO_TELL = 1000  # rows
 _OPTION = "--alias-separator (in Python, `alias_separator`)"
@@ -29,8 +30,11 @@ def _written_out(cell: str) -> Any:
     """The list or mapping that the cell holds in JSON or Python, if any."""
     if (cell := cell.strip()).startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
-            if isinstance(value := json.loads(cell), dict) or all(isinstance(name, str) for name in value):
+            if isinstance(value := json.loads(cell), dict):
                 return value
+            names = [name for name in json.loads(cell, parse_int=str, parse_float=str) if name is not None]
+            if all(isinstance(name, str) for name in names):
+                return names
         with suppress(ValueError, SyntaxError):
             if _PRINTED_LIST.fullmatch(cell):
                 return [ast.literal_eval(quoted) for quoted in regex.findall(_QUOTED, cell)]
@@ -47,10 +51,14 @@ def with_alias_lists(rows: Rows, separator: str | None) -> Rows:
         parting, doubtful = _BAR, _SEMICOLON
     else:
         parting, doubtful = f"{_BAR}|{_SEMICOLON}", ","
+    has_bad_list = False
     for place, row in chain(first, rows):
         for column, cell in _plain_cells(row).items():
             row[column] = names = names_in(cell, parting)
-            if doubtful and len(names) == 1 and (mark := regex.search(doubtful, cell)):
+            if not has_bad_list and _LIKE_A_LIST.fullmatch(cell):
+                has_bad_list, advice = True, 'If it is one, write it as ["A", "B"] or as A|B.'
+                print(f"{place}: {cell.strip()!r:.80} is not read as a list. {advice}", file=sys.stderr)
+            elif doubtful and len(names) == 1 and (mark := regex.search(doubtful, cell)):
                 advice = f"If {mark[0]!r} parts the aliases in this table, say so with {_OPTION}."
                 print(f"{place}: {cell.strip()!r:.80} is read as one alias. {advice}", file=sys.stderr)
                 doubtful = None

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import joint as library
-from joint import Document, JointError, Mention
+from joint import Document, JointError, Mention, formats
 from joint.formats import nif
 
 
@@ -26,6 +26,29 @@ def test_a_stray_quote_that_swallows_rows_is_reported(joint, tmp_path, table):
     status, output, messages = joint("predict", tmp_path / "a.csv", "--kb", "sample")
     assert (status, [record["id"] for record in records(output)]) == (3, ["4"])
     assert "a.csv:2: a double quote opens a cell that swallows the next rows" in messages
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'id,text\n1,"Oslo\n2,Rome\n3,A 5" nail\n4,Bern,Bonn\n',
+        'id,text\nT-1,"Oslo\nT-7,Rome\nT-3,"Lima, Peru"\nT-4,Bern,Bonn\n',
+        'text;id\r\n"Oslo;1\r\nRome;2\r\nLima;3\r\nBern;4;4\r\n',
+        'id\ttext\na\t"Oslo\nb\tRome\nc\tLima\nd\tBern\tBonn\n',
+    ],
+)
+def test_a_quote_that_never_closes_costs_only_its_row(tmp_path, table):
+    (tmp_path / "a.csv").write_bytes(table.encode())
+    errors = []
+    documents = list(formats.read(tmp_path / "a.csv", on_error=errors.append))
+    assert len(documents) == 2 and documents[0].text == "Rome"
+    assert "a.csv:2: a double quote" in str(errors[0]) and "a.csv:5: 3 cells" in str(errors[1])
+
+
+def test_the_lines_of_a_broken_cell_are_not_taken_for_rows(tmp_path):
+    (tmp_path / "a.csv").write_text('id,text\n1,"Dear Al,\nThanks, the 5" nail came\nYours, Bo"\n2,Rome\n')
+    with pytest.raises(JointError, match=r"a\.csv:2: a double quote"):
+        next(formats.read(tmp_path / "a.csv", on_error=lambda error: None))
 
 
 @pytest.mark.parametrize("table", ['id,text\nada,"Hello\nbob,A 12"\n', 'id,text\n7f,"Hello\nc2,Well, a 12"\n'])
@@ -53,6 +76,22 @@ def test_linked_folders_are_read_once_and_a_broken_link_is_named(joint, tmp_path
     status, output, messages = joint("predict", tmp_path / "in", "--kb", "sample")
     assert (status, [record["text"] for record in records(output)]) == (3, ["in/a.txt", "elsewhere/b.txt"])
     assert "broken.txt: No such file" in messages
+
+
+def test_a_link_to_itself_is_named_and_spoils_no_output(joint, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "a.txt").write_text("Paris")
+    (tmp_path / "in" / "loop").symlink_to("loop")
+    status, _, messages = joint("predict", tmp_path / "in", "--kb", "sample", "-o", tmp_path / "out.jsonl")
+    assert status == 3 and "loop: " in messages and len(list(library.read(tmp_path / "out.jsonl"))) == 1
+
+
+def test_a_field_that_is_set_aside_displaces_no_other(write_lines, tmp_path):
+    source = write_lines("in.jsonl", [{"text": "Paris", "mentions": "a", "input_mentions": "b"}])
+    (tmp_path / "in.csv").write_text("text,mentions,input_mentions\nParis,a,b\n")
+    for path in (source, tmp_path / "in.csv"):
+        (document,) = formats.read(path, needs_mentions=False)
+        assert (document.extra["input_input_mentions"], document.extra["input_mentions"]) == ("a", "b")
 
 
 def test_finding_mentions_passes_over_a_field_of_that_name_but_not_over_corrections(joint, write_lines):

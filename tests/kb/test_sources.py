@@ -93,6 +93,18 @@ def test_a_doubtful_separator_is_named_once_and_can_be_chosen(tmp_path, capsys, 
     assert len(aliases_in(tmp_path, cells, alias_separator=mark)[0]) == 2 and not capsys.readouterr().err
 
 
+def test_a_json_list_of_aliases_may_hold_numbers_and_nulls(tmp_path):
+    assert aliases_in(tmp_path, ['["Ivy, Jr.", null, 3.10]']) == [["Ivy, Jr.", "3.10"]]
+
+
+@pytest.mark.parametrize("cell", ["[Fay, F. Wu]", '{Fay,"F. Wu"}', "['Fay', None]"])
+@pytest.mark.parametrize("separator", [None, ","])
+def test_brackets_that_hold_no_list_are_named_once(tmp_path, capsys, cell, separator):
+    aliases_in(tmp_path, ["a|b", cell, cell], alias_separator=separator)
+    notice = capsys.readouterr().err
+    assert "a.csv:3: " in notice and notice.count("is not read as a list") == 1
+
+
 def test_a_tsv_need_not_quote(tmp_path):
     (tmp_path / "a.tsv").write_text('id\tname\n1\t"Big" Bertha\n2\tSmall\n')
     assert [entity.name for entity in read(tmp_path / "a.tsv")] == ['"Big" Bertha', "Small"]
