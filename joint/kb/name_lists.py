@@ -30,8 +30,8 @@ def _written_out(cell: str) -> Any:
     """The list or mapping that the cell holds in JSON or Python, if any."""
     if (cell := cell.strip()).startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
-            if isinstance(value := json.loads(cell), dict):
-                return value
+            if cell.startswith("{"):
+                return json.loads(cell)
             names = [name for name in json.loads(cell, parse_int=str, parse_float=str) if name is not None]
             if all(isinstance(name, str) for name in names):
                 return names

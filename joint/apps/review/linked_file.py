@@ -14,7 +14,7 @@ from xxhash import xxh3_64_hexdigest
 from joint.chains.reconciling import reconciled
 from joint.document import Document, Layer
 from joint.errors import JointError, located
-from joint.files import extension, opener_of, read_json_lines, replacing
+from joint.files import extension, opener_of, read_json_lines, real_path, replacing
 from joint.formats import jsonl
 
 MAX_CHARACTERS = 100_000_000
@@ -41,7 +41,8 @@ class LinkedFile:
         self.path, self.changes = path, list[Change]()
         self.lines: list[str] = []
         self._load()
-        self._lock = FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"), thread_local=False)
+        target = real_path(path)
+        self._lock = FileLock(target.with_name(f".{target.name}.lock"), thread_local=False)
 
     def __len__(self) -> int:
         return len(self.lines)

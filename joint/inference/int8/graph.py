@@ -55,10 +55,8 @@ class Graph:
         above = self.apply("Div", self.apply("ReduceMax", values, last_axis), torch.tensor(255.0 - zero))
         below = self.apply("Div", least, torch.tensor(-1.0 * zero))
         steps = self.apply("Max", above, below, torch.tensor(1e-12))  # [1, tokens, 1]
-        listed_steps, zero_byte = (
-            self.apply("Reshape", steps, torch.tensor([-1])),
-            torch.tensor(zero, dtype=torch.uint8),
-        )
+        listed_steps = self.apply("Reshape", steps, torch.tensor([-1]))
+        zero_byte = torch.tensor(zero, dtype=torch.uint8)
         zeros = self.apply("Expand", zero_byte, self.apply("Shape", listed_steps))
         codes = self.apply("QuantizeLinear", values, listed_steps, zeros, axis=1)
         weight_codes, scales = quantize(weight)
