@@ -10,7 +10,8 @@ from joint.document import Chain, Document, Mention, Span
 from joint.kb.aliases import normalize
 from joint.text.line_labels import find_label, is_field_name
 from joint.text.lines import find_lines
-from joint.text.pronouns import PRONOUNS, TITLES
+from joint.text.name_words import CALENDAR, JOBS, LEGAL_FORMS, OPENERS
+from joint.text.pronouns import TITLES
 from joint.text.turns import find_turns
 
 _TYPES = {
@@ -26,23 +27,12 @@ _NAME = regex.compile(rf"(?<![\w@./-]){_WORD}(?:\ (?:{_BETWEEN}\ )?{_WORD}|\ \d{
 _SURNAME_FIRST = regex.compile(rf"({_WORD}), (\p{{Lu}}\p{{Ll}}{{2,}})")
 _SURE, _UNLIKELY = 0.9, 0.2  # probabilities
 _ALIKE = 70  # percent of the letters
-_CALENDAR = regex.compile(
-    r"""(?ix) (?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?s? | q[1-4] | h[12] | fy\d*
-    | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july? | aug(?:ust)? | sep(?:t|tember)?
-    | oct(?:ober)? | (?:nov|dec)(?:ember)? | today | tomorrow | yesterday | [ap]m | utc | gmt | \d+"""
-)
-_OPENERS = frozenset({"the", "a", "an", "hi", "hello", "hey", "dear", "thanks", "regards", "best", "cheers", *PRONOUNS})
-_JOBS = frozenset(
-    """administrator analyst architect assistant ceo cfo chair chairman consultant coordinator cto director engineer
-    executive lead manager minister officer owner president representative secretary specialist vp""".split()  # noqa: SIM905
-)
-_LEGAL_FORMS = frozenset({"inc", "ltd", "llc", "plc", "gmbh", "corp", "co", "ag", "sa"})
 
 
 def words_of(name: str) -> tuple[str, ...]:
     """Alike for the spellings of one name."""
     words = [word for word in map(normalize, name.split()) if word]
-    return tuple(words[:-1] if len(words) > 1 and words[-1] in _LEGAL_FORMS else words)
+    return tuple(words[:-1] if len(words) > 1 and words[-1] in LEGAL_FORMS else words)
 
 
 def proper_names(document: Document) -> Iterator[tuple[str, str]]:
@@ -82,7 +72,7 @@ def _name_in(mention: Mention) -> tuple[Span, list[str]] | None:
     if not (run := next((run for run in runs if run.start() <= head < run.end()), None)):
         return None
     words = _without_openers(run[0].split(), is_person)
-    if all(map(_is_furniture, words)) or (is_person and words[-1].lower() in _JOBS):
+    if all(map(_is_furniture, words)) or (is_person and words[-1].lower() in JOBS):
         return None
     return (mention.start + run.start(), mention.start + run.end()), words
 
@@ -108,11 +98,11 @@ def _has_own_word(name: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def _without_openers(words: list[str], is_person: bool) -> list[str]:
-    while words and (words[0].lower() in _OPENERS or (is_person and words[0].lower() in TITLES)):
+    while words and (words[0].lower() in OPENERS or (is_person and words[0].lower() in TITLES)):
         words = words[1:]
     return words
 
 
 def _is_furniture(word: str) -> bool:
     """A part of a date, or the name of a header."""
-    return bool(_CALENDAR.fullmatch(word)) or is_field_name(word)
+    return bool(CALENDAR.fullmatch(word)) or is_field_name(word)

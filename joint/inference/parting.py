@@ -37,7 +37,7 @@ def by_document(
     if linking:
         mention_links = linking.mention_links.wanted(links_all[mentions.document])
         chain_links = linking.chain_links.wanted(links_all[linking.chains.max(mentions.document)])
-        support = Support.of(linking.joins, linking.chains, linking.cast, mentions)
+        support = Support.of(linking.joins, linking.chains, linking.cast, mentions, inputs.passages())
         chain_scores, attribution = confidence(support).sigmoid().tolist(), linking.attribution
         speech = attribution.speech(inputs.voices.quotations, linking.chains) if attribution else None
 

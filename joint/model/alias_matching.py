@@ -63,6 +63,7 @@ class BestPhraseEvidence(Features):
 class AliasMatches(Tensors):
     mention: Tensor  # [matches]
     row: Tensor  # [matches]
+    rank: Tensor  # [matches] among the entities that go by its phrase, from 0
     evidence: AliasEvidence
     best: BestPhraseEvidence
 
@@ -82,7 +83,7 @@ def match_aliases(mentions: Mentions, inputs: Inputs, depth: Tensor, kb: MaskedK
     best = _best_phrase(hits, evidence, Groups(mention, len(mentions)), wording)
     best.longest_is_whole_span &= (mentions.spans[mention] == torch.stack([start, end], 1)).all(1)
     as_written = evidence.map(lambda values: values * is_as_written)
-    return AliasMatches(mention, hits.row, as_written, best)[hits.has_a_source() & (rank < depth[mention])]
+    return AliasMatches(mention, hits.row, rank, as_written, best)[hits.has_a_source() & (rank < depth[mention])]
 
 
 def _phrases(mentions: Mentions, inputs: Inputs) -> tuple[list[str], Tensor]:

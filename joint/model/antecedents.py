@@ -13,6 +13,7 @@ from torch.nn import functional as F
 
 from joint.model.candidates import TopLinks
 from joint.model.cast import Cast
+from joint.model.described_antecedents import Bonus
 from joint.model.features import Features, Layout, NamedLinear, WeightedSum, Width
 from joint.model.inputs import Inputs
 from joint.model.look_back import Block, blocks
@@ -91,7 +92,7 @@ class AntecedentScorer(nn.Module):
         self.fine = nn.Sequential(nn.GELU(), nn.Linear(size, size // 2), nn.GELU(), nn.Linear(size // 2, 1))
 
     def forward(
-        self, mentions: Mentions, forms: SurfaceForms, links: TopLinks, cast: Cast, inputs: Inputs
+        self, mentions: Mentions, forms: SurfaceForms, links: TopLinks, bonus: Bonus, cast: Cast, inputs: Inputs
     ) -> Antecedents:
         vectors = self.dropout(mentions.vectors)
         queries, keys = self.coarse(vectors).chunk(2, 1)
@@ -108,7 +109,7 @@ class AntecedentScorer(nn.Module):
             distance = later - block.earlier
             match = (queries[block.later] @ keys[block.earlier].T).float() / _COARSE_SIZE**0.5
             coarse = match + self.coarse_likeness(likeness) + self.coarse_distance[bucket(distance)]
-            coarse = coarse.masked_fill(~block.is_allowed, IMPOSSIBLE)
+            coarse = (coarse + _spread(bonus, block)).masked_fill(~block.is_allowed, IMPOSSIBLE)
             best = (coarse + _HEAD_START * (distance <= _NEAREST)).topk(keep).indices
             of_best = partial(torch.gather, dim=1, index=best)
 
@@ -122,6 +123,15 @@ class AntecedentScorer(nn.Module):
             results.append((earlier, (coarse + fine).masked_fill(~is_allowed, IMPOSSIBLE), coarse))
         index, scores, coarse = (torch.cat(column) for column in zip(*results, strict=True))
         return Antecedents(index, scores, coarse)
+
+
+def _spread(bonus: Bonus, block: Block) -> Tensor:
+    """[later, earlier]. A bonus is for a recent mention, and those are the last columns, in order."""
+    row = bonus.later - block.later[0]
+    column = len(block.earlier) - 1 - (block.earlier[-1] - bonus.earlier)
+    is_inside = (row >= 0) & (row < len(block.later)) & (column >= 0)
+    scores = bonus.score.new_zeros(block.is_allowed.shape)
+    return scores.index_put((row * is_inside, column * is_inside), bonus.score * is_inside, accumulate=True)
 
 
 def _likeness(block: Block, forms: SurfaceForms, links: TopLinks, cast: Cast) -> Likeness:

@@ -11,6 +11,7 @@ from torch.nn import functional as F
 from joint.kb.store import NIL
 from joint.model.alias_matching import AliasEvidence, BestPhraseEvidence
 from joint.model.features import Features
+from joint.model.name_matching import NameEvidence
 from joint.model.ops import Groups, Tensors, pair_key, where_true
 from joint.model.spelling_match import SpellingEvidence, SpellingRivalry
 
@@ -21,7 +22,7 @@ class SearchEvidence(Features):
     is_spelt_alike: Tensor  # the spelling index found it
 
 
-EVIDENCE = AliasEvidence, BestPhraseEvidence, SearchEvidence, SpellingEvidence, SpellingRivalry
+EVIDENCE = AliasEvidence, BestPhraseEvidence, SearchEvidence, SpellingEvidence, SpellingRivalry, NameEvidence
 """That of `Candidates.evidence`."""
 
 
@@ -37,6 +38,7 @@ class Candidates(Tensors):
     search: SearchEvidence
     spelling: SpellingEvidence
     rivalry: SpellingRivalry
+    names: NameEvidence
 
     def __len__(self) -> int:
         return len(self.row)
@@ -76,7 +78,7 @@ class Candidates(Tensors):
 
     def evidence(self) -> list[Features]:
         """What the scorer learns from."""
-        return [self.alias, self.best_phrase, self.search, self.spelling, self.rivalry]
+        return [self.alias, self.best_phrase, self.search, self.spelling, self.rivalry, self.names]
 
 
 @dataclass

@@ -14,7 +14,7 @@ from joint.model.cast import Cast
 from joint.model.features import Named
 from joint.model.ops import Groups
 from joint.model.pins import FREE
-from joint.model.traits import NO_CLASH, NO_TRAITS, Clashes, Traits, clashes
+from joint.model.traits import NO_CLASH, NO_TRAITS, Clashes, Traits, are_two, clashes
 
 _OPTIONS = 8
 _OUT_OF_REACH = 9  # an option so far below the best is not worth a look at its chain
@@ -26,6 +26,7 @@ class Joins:
     options: Tensor  # [mentions, options] columns of `with_none`
     antecedents: Tensor  # [mentions, options] a mention itself stands for none
     scores: Tensor  # [mentions, options] logits, with the clashes
+    by_link: Tensor  # [mentions] how sure its link is, if that alone joined it to an earlier chain; else 0
 
 
 class ClashWeights(Named):
@@ -61,7 +62,8 @@ class ChainDecoder(nn.Module):
             forest.place(mention, *row)
         kinds = scores.new_tensor(list(forest.clash_numbers))  # [kinds of clash, features]
         weighed = (kinds * self.clashes.weight).sum(1)[options.new_tensor(forest.clash_of_option)]
-        return Joins(forest.chains(options), options, earlier, scores.gather(1, options) + weighed)
+        by_link = torch.zeros_like(scores[:, 0])
+        return Joins(forest.chains(options), options, earlier, scores.gather(1, options) + weighed, by_link)
 
 
 class _Forest:
@@ -117,7 +119,8 @@ class _Forest:
         return mention
 
     def _may_join(self, root: int, other: int) -> bool:
-        return root == other or self.pins[root] == FREE or self.pins[other] == FREE
+        are_both_checked = self.pins[root] != FREE and self.pins[other] != FREE
+        return root == other or not (are_both_checked or are_two(self.traits[root], self.traits[other]))
 
     def _join(self, mention: int, other: int) -> None:
         own, chain = self._root(mention), self._root(other)

@@ -1,6 +1,7 @@
 """What is linked: a cluster, which is one mention by itself or a whole chain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -8,7 +9,7 @@ from torch import Tensor
 from joint.model.cues import Cues
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
-from joint.model.ops import Tensors, expand_ranges, pair_key, split_key, take, where_true
+from joint.model.ops import Tensors, expand_ranges, pair_key, split_key, where_true
 from joint.model.surface_forms import SurfaceForms
 
 _BESIDE, _NEARBY = 3, 20  # words on either side of the head
@@ -57,23 +58,22 @@ class Clusters:
     queries: Tensor  # [clusters, the entity encoder's size]
     contexts: Tensor  # [clusters, CONTEXT_SIZE]
     document: Tensor  # [clusters]
+    passage: Tensor  # [clusters] a chain's is that of its surest mention
     cues: Cues
     said: Said
-    company: Tensor | None = None  # [chains, ...] the entities of the document's other chains
+    company: Tensor | None = None  # [chains, ...] the entities of the other chains around it
 
     def __len__(self) -> int:
         return len(self.vectors)
 
     def __getitem__(self, rows: slice) -> "Clusters":
-        vectors, classes, queries, contexts, document = (values[rows] for values in self._columns())
-        cues, said = self.cues[rows], self.said.of_clusters(rows)
-        company = None if self.company is None else self.company[rows]
-        return Clusters(vectors, classes, queries, contexts, document, cues, said, company)
+        columns = {name: values[rows] for name, values in self._columns().items()}
+        return replace(self, **columns, said=self.said.of_clusters(rows))
 
-    def _columns(self) -> tuple[Tensor, ...]:
-        return self.vectors, self.classes, self.queries, self.contexts, self.document
+    def _columns(self) -> dict[str, Any]:
+        """Return the fields that have a row for each cluster."""
+        return {name: values for name, values in vars(self).items() if name != "said" and values is not None}
 
     def where(self, is_kept: Tensor) -> "Clusters":
         kept, said = where_true(is_kept), self.said.regrouped(is_kept.cumsum(0) - 1, is_kept)
-        vectors, classes, queries, contexts, document = (take(values, kept) for values in self._columns())
-        return Clusters(vectors, classes, queries, contexts, document, self.cues[kept], said)
+        return replace(self, **{name: values[kept] for name, values in self._columns().items()}, said=said)

@@ -30,7 +30,7 @@ class VectorMatch(Features):
 
 @dataclass
 class TextOverlap(Features):
-    """Shares and amounts of tokens, each counted by its IDF."""
+    """Shares and amounts of tokens, each counted by its IDF. "The document" is the passages around the cluster."""
 
     name_in_cluster: Tensor  # the share of the name that the cluster says,
     name_left_by_cluster: Tensor  # and the log of the rest
@@ -57,19 +57,26 @@ class KeywordOverlap(Features):
     has_keywords: Tensor
 
 
-class DocumentTokens:
-    """Which tokens each document has, as a table with a column for each that any of them has."""
+class TextTokens:
+    """Which tokens each document has, and which are around each passage: tables with a column for each in the batch."""
 
     def __init__(self, inputs: Inputs, vocabulary: Vocabulary) -> None:
         distinct, column = inputs.tokens.unique(return_inverse=True)
         self.column = distinct.new_full([vocabulary.padding + 1], len(distinct))  # the last is for all the others
         self.column[distinct] = torch.arange(len(distinct), device=distinct.device)
-        self.table = inputs.is_content.new_zeros(len(inputs.texts), len(distinct) + 1)
-        self.table[inputs.document[inputs.token_word], column] = True
+        self.of_document = inputs.is_content.new_zeros(len(inputs.texts), len(distinct) + 1)
+        self.of_document[inputs.document[inputs.token_word], column] = True
+        passages = inputs.passages()
+        self.of_passage = inputs.is_content.new_zeros(len(passages) + 1, len(distinct) + 1)
+        self.of_passage[passages.around[passages.of_word[inputs.token_word]], column[:, None]] = True
 
-    def has(self, document: Tensor, tokens: Tensor) -> Tensor:
+    def in_document(self, document: Tensor, tokens: Tensor) -> Tensor:
         """[rows, tokens], with a document for each row."""
-        return self.table[document[:, None], take(self.column, tokens)]
+        return self.of_document[document[:, None], take(self.column, tokens)]
+
+    def around(self, passage: Tensor, tokens: Tensor) -> Tensor:
+        """[rows], with a passage and a token for each."""
+        return self.of_passage[passage, take(self.column, tokens)]
 
 
 @dataclass
@@ -78,7 +85,7 @@ class Background:
 
     kb: MaskedKB
     reader: ContextReader
-    document_tokens: DocumentTokens
+    text_tokens: TextTokens
     _first: tuple[Tensor, Entities, Profiles] | None = None
 
     def entities(self, keys: Tensor) -> tuple[Entities, Profiles]:
@@ -104,17 +111,20 @@ def compare(
     distinct, profiles = background.entities(keys)  # each is read from the KB once a document
     entities, profiles = distinct[by_entity.index], profiles[by_entity.index]
 
-    # [pairs, tokens] which of the entity's tokens the document has, and which the cluster has in it or around it
-    in_document = take(background.document_tokens.has(document, distinct.tokens), by_entity.index)
-    pair, place = (in_document & (entities.weights > 0)).nonzero().T  # a cluster can only say what its document does
-    wanted = pair_key(pairs.cluster[pair], entities.tokens[pair, place])
-    in_cluster, beside, nearby = in_document.new_zeros(3, *in_document.shape)
+    # [pairs, tokens] which of the entity's tokens the cluster has in it, near it, and in the passages around it
+    is_anywhere = take(background.text_tokens.in_document(document, distinct.tokens), by_entity.index)
+    pair, place = (is_anywhere & (entities.weights > 0)).nonzero().T  # a cluster can only say what its document does
+    cluster, token = pairs.cluster[pair], entities.tokens[pair, place]
+    wanted = pair_key(cluster, token)
+    in_cluster, beside, nearby, in_document = is_anywhere.new_zeros(4, *is_anywhere.shape)
     for is_said, said in (
         (in_cluster, clusters.said.own),
         (beside, clusters.said.beside),
         (nearby, clusters.said.nearby),
     ):
         is_said[pair, place] = is_among(wanted, said)
+    in_document[pair, place] = background.text_tokens.around(clusters.passage[cluster], token)
+    in_document |= in_cluster | nearby
     is_synonym = pairs.alias.is_whole_synonym > 0
     for is_said in (in_document, in_cluster, nearby):  # to say a synonym is to say the name
         is_said[:, _NAME] |= is_synonym[:, None]

@@ -5,6 +5,7 @@ the text that it was trained on, so the correction is fitted afterwards, on held
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 import torch
@@ -15,7 +16,8 @@ from joint.model.cast import Cast
 from joint.model.clustering import Joins
 from joint.model.features import Features, NamedLinear, Width
 from joint.model.mentions import Mentions
-from joint.model.ops import Groups
+from joint.model.ops import Groups, pair_key
+from joint.model.passages import Passages
 
 _HIDDEN = 12
 _LEAST = 1e-4  # a probability
@@ -30,14 +32,14 @@ class Support(Features):
     chosen_by_member: Tensor  # the most that a later mention of its chain gave it,
     chosen_by_other: Tensor  # and that one of another chain did
     antecedents_choices: Tensor  # how sure the mentions that it joined were themselves
-    mean_choice_in_chain: Tensor
+    mean_choice_in_chain: Tensor  # this and the next two are of the chain's mentions in the passages around it
     worst_choice_in_chain: Tensor
     log_chain_size: Tensor
     span_probability: Tensor
     kind: Annotated[Tensor, Width(len(KINDS))]
 
     @classmethod
-    def of(cls, joins: Joins, chains: Groups, cast: Cast, mentions: Mentions) -> "Support":
+    def of(cls, joins: Joins, chains: Groups, cast: Cast, mentions: Mentions, passages: Passages) -> "Support":
         chain, themselves = chains.index, torch.arange(len(mentions), device=chains.index.device)
         is_follower, is_mention = cast.leader != themselves, joins.antecedents != themselves[:, None]
         # In '"I agree," said Ida', it is Ida that starts the chain.
@@ -45,8 +47,12 @@ class Support(Features):
         is_first, size = first[chain] == themselves, chains.sizes()[chain]
         is_own, probabilities = chain[joins.antecedents] == chain[:, None], joins.scores.softmax(1)
         taken = probabilities * (is_own & (is_mention | is_first[:, None]))
-        choice = torch.where(is_follower, cast.leader_probability, taken.sum(1))
+        choice = torch.where(is_follower, cast.leader_probability, taken.sum(1)).maximum(joins.by_link)
         by_antecedent = Groups(joins.antecedents.flatten(), len(mentions))
+        passage = passages.of_word[mentions.heads]
+        keys, by_passage = Groups.by_key(pair_key(chain, passage))
+        nearby = partial(passages.nearby, keys=keys, key=chain, passage=passage)
+        size_nearby = nearby(by_passage.sizes()).sum(1)
         return cls(
             own_choice=choice.logit(_LEAST),
             is_first=is_first,
@@ -55,9 +61,9 @@ class Support(Features):
             chosen_by_member=by_antecedent.max((probabilities * (is_mention & is_own)).flatten()),
             chosen_by_other=by_antecedent.max((probabilities * ~is_own).flatten()),
             antecedents_choices=(taken * choice[joins.antecedents]).sum(1),
-            mean_choice_in_chain=chains.mean(choice)[chain],
-            worst_choice_in_chain=chains.min(choice)[chain],
-            log_chain_size=size.log() / 2,
+            mean_choice_in_chain=nearby(by_passage.sum(choice)).sum(1) / size_nearby,
+            worst_choice_in_chain=1 - nearby(by_passage.max(1 - choice)).amax(1),
+            log_chain_size=size_nearby.log() / 2,
             span_probability=mentions.scores.sigmoid(),
             kind=mentions.kinds.softmax(1),
         )

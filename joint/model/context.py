@@ -16,6 +16,7 @@ from joint.model.inputs import Inputs
 from joint.model.masked_kb import Entities
 from joint.model.mentions import Mentions
 from joint.model.ops import Groups, Tensors, in_blocks, take
+from joint.model.passages import Passages
 from joint.model.surface_forms import SurfaceForms
 
 _HIDDEN, _PROFILE, _ASPECTS, _SORT = 256, 64, 4, 8
@@ -52,11 +53,12 @@ class ContextReader(nn.Module):
     def forward(
         self, mentions: Mentions, forms: SurfaceForms, words: Tensor, inputs: Inputs, vocabulary: Vocabulary
     ) -> Tensor:
-        """[mentions, CONTEXT_SIZE]: the entity that would suit each, and the topics of its sentence and document."""
+        """[mentions, CONTEXT_SIZE]: the entity that would suit each, and the topics of its sentence and passages."""
+        passages = inputs.passages()
         _, sentences = Groups.by_key(inputs.sentence)
         said = sentences[inputs.token_word].sum(vocabulary.vectors_of(inputs.tokens))  # [sentences, token size]
-        document = sentences.max(inputs.document)
-        topics = [F.normalize(said), F.normalize(Groups(document, len(inputs.texts)).sum(said))[document]]
+        passage = sentences.min(passages.of_word)
+        topics = [F.normalize(said), F.normalize(passages.sum_around(said, passage))[passage]]
         around = torch.cat([sentences.mean(words), *(_BAG_SCALE * topic for topic in topics)], 1)
 
         sentence = sentences.index[mentions.heads]
@@ -98,17 +100,17 @@ def match_context(contexts: Tensor, profiles: Profiles) -> ContextMatch:
 
 @dataclass
 class Coherence(Features):
-    """How a candidate goes with the entities of the document's other chains."""
+    """How a candidate goes with the entities of the other chains around it."""
 
     shares_topic: Tensor
     shares_profile: Tensor
     log_other_entities: Tensor
 
 
-def company_of(profiles: Profiles, probability: Tensor, documents: Groups) -> Tensor:
+def company_of(profiles: Profiles, probability: Tensor, passage: Tensor, passages: Passages) -> Tensor:
     """[chains, ...] the other chains' entities. The arguments have a row for each chain, about its likeliest."""
     own = probability[:, None] * F.pad(torch.cat([profiles.topic, F.normalize(profiles.learnt)], 1), (0, 1), value=1)
-    return documents.sum(own)[documents.index] - own
+    return passages.sum_around(own, passage)[passage] - own
 
 
 def match_company(company: Tensor, profiles: Profiles) -> Coherence:

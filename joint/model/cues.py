@@ -9,13 +9,13 @@ from joint.model.features import Features
 from joint.model.inputs import Inputs
 from joint.model.masked_kb import MaskedKB
 from joint.model.mentions import Mentions
-from joint.model.ops import Groups, count_between
+from joint.model.ops import Groups, count_between, pair_key
 from joint.model.surface_forms import SurfaceForms
 
 
 @dataclass
 class Cues(Features):
-    """A chain has the greatest of its mentions'."""
+    """A chain has the greatest of its witnesses'. "Elsewhere" is in the passages around the mention."""
 
     is_given: Tensor
     is_found: Tensor  # by the detector, and not only listed by the KB
@@ -43,10 +43,13 @@ class Cues(Features):
         words = count_between(inputs.is_content, first, last).clamp(min=1)
         rarity = kb.encoder.vocabulary.weights_of(forms.token) * (forms.word == head[forms.mention])
 
-        by_spelling = Groups(inputs.key_number, len(inputs))
+        passages = inputs.passages()
+        passage = passages.of_word[head]
+        spellings, by_spelling = Groups.by_key(pair_key(inputs.key_number, passages.of_word))
 
         def elsewhere(flags: Tensor) -> Tensor:
-            return by_spelling.sum(flags.long())[by_spelling.index[head]] > flags[head]
+            uses = passages.nearby(by_spelling.sum(flags.long()), spellings, inputs.key_number[head], passage)
+            return uses.sum(1) > flags[head]
 
         return cls(
             is_given=~inputs.finds_mentions[document],
@@ -59,7 +62,7 @@ class Cues(Features):
             head_is_lower_case_elsewhere=elsewhere(~inputs.is_capitalised),
             follows_capital=inputs.is_capitalised[first - 1] & inputs.continues_line[first],
             precedes_capital=(inputs.is_capitalised & inputs.continues_line)[(last + 1) % len(inputs)],
-            text_has_capitals=inputs.text_has_capitals[document],
+            text_has_capitals=passages.sum_around(inputs.is_capitalised.long(), passages.of_word)[passage] > 0,
             has_defined_acronym=count_between(inputs.is_acronym, first, last) > 0,
             head_rarity=Groups(forms.mention, len(mentions)).sum(rarity).clamp(max=2) / 2,
             log_words=words.log() / 2,

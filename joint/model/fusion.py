@@ -12,11 +12,12 @@ from joint.model.candidates import Links
 from joint.model.clusters import Clusters
 from joint.model.features import Layout, mlp
 from joint.model.ops import Groups, Tensors, where_true
+from joint.model.pooling import surest_mentions
 
 
 @dataclass
 class Members(Tensors):
-    """The mentions of a batch, as a fusion sees them."""
+    """The mentions that speak for the chains of a batch, as a fusion sees them."""
 
     values: Tensor  # [mentions, width] what is to be fused: the vectors, classes, queries and contexts side by side
     vectors: Tensor  # [mentions, size]
@@ -82,4 +83,7 @@ def fuse(fusion: Fusion, mentions: Clusters, links: Links, chains: Groups, is_me
     vectors, classes, queries, contexts = fused.split([part.shape[1] for part in parts], 1)
 
     cues, said = mentions.cues[member].reduced(chains[member].max), mentions.said.regrouped(chains.index, is_member)
-    return Clusters(vectors, classes, F.normalize(queries), contexts, chains.max(mentions.document), cues, said)
+    passage = chains.max(mentions.passage * surest_mentions(links, chains))
+    return Clusters(
+        vectors, classes, F.normalize(queries), contexts, chains.max(mentions.document), passage, cues, said
+    )

@@ -10,8 +10,10 @@ from torch.nn import functional as F
 
 from joint.document import Span
 from joint.model.ops import Groups, Tensors
+from joint.model.passages import Passages
 from joint.model.voices import Voices
 from joint.model.windows import Windows
+from joint.text.names import Name
 
 
 class Shape(IntEnum):
@@ -54,6 +56,8 @@ class Inputs(Tensors):
     continues_line: Tensor  # [words] a break that only wraps prose ends no line
     shape: Tensor  # [words]
     sentence: Tensor  # [words]
+    names: list[Name]
+    name_spans: Tensor  # [names, 2] first and last word, in text order
     voices: Voices
     document: Tensor  # [words]
     position: Tensor  # [words] in their own document
@@ -67,6 +71,9 @@ class Inputs(Tensors):
 
     def __len__(self) -> int:
         return len(self.offsets)
+
+    def passages(self) -> Passages:
+        return Passages.of(self.document, self.position)
 
     @property
     def is_capitalised(self) -> Tensor:
@@ -112,6 +119,8 @@ class Inputs(Tensors):
             continues_line=joined("continues_line"),
             shape=joined("shape"),
             sentence=joined("sentence", [2 * words for words in words_before]),  # with gaps, which no span can cross
+            names=chained("names"),
+            name_spans=joined("name_spans", words_before),
             voices=Voices.join([part.voices for part in parts], words_before),
             document=joined("document", list(range(len(parts)))),
             position=joined("position"),

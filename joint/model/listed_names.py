@@ -18,6 +18,7 @@ from joint.model.inputs import Inputs, Shape
 from joint.model.mentions import Mentions
 from joint.model.ops import Groups, find, where_true
 from joint.model.spans import span_key
+from joint.text.names import Form
 
 _LONGEST = 10  # words, with punctuation
 _BLOCK = 10_000  # words, which bounds the memory for a long document
@@ -66,6 +67,8 @@ def listed_spans(inputs: Inputs, store: EntityStore) -> Listed:
     starts = [word for word, key in enumerate(inputs.keys) if key and may_start[word]]
     for block in range(0, len(starts), _BLOCK):
         last_word |= _longest_names(inputs.keys, starts[block : block + _BLOCK], may_end, breaks, store)
+    if store.link == "all":
+        last_word = _with_written_names(last_word, inputs, is_searched)
     wanted = set(last_word) if store.link == "all" else set()
     capitalised = [word for word, flag in enumerate(is_capitalised) if flag and word not in last_word]
     is_part = store.has_words(Spellings.of([inputs.spelt[word] for word in capitalised]))
@@ -78,6 +81,18 @@ def listed_spans(inputs: Inputs, store: EntityStore) -> Listed:
             free_from = last + 1
     table = inputs.given_spans.new_tensor([(first, last, first in wanted) for first, last in spans]).view(-1, 3)
     return Listed(table[:, :2], table[:, 2] > 0)
+
+
+def _with_written_names(last_word: dict[int, int], inputs: Inputs, is_searched: Tensor) -> dict[int, int]:
+    """An address or an inverted name may be a row's without spelling it, and the detector cuts both up."""
+    rows = torch.column_stack([inputs.name_spans, is_searched[inputs.name_spans[:, 0]]]).tolist()
+    written = {
+        first: last
+        for (first, last, is_wanted), name in zip(rows, inputs.names, strict=True)
+        if is_wanted and name.form in (Form.INVERTED, Form.ADDRESS)
+    }
+    taken = {word for first, last in written.items() for word in range(first, last + 1)}
+    return {first: last for first, last in last_word.items() if taken.isdisjoint(range(first, last + 1))} | written
 
 
 def staying(mentions: Mentions, links: Links, threshold: float) -> Tensor:

@@ -97,9 +97,8 @@ class MaskedKB:
     def entities(self, document: Tensor, rows: Tensor) -> Entities:
         """Each entity as its document sees it."""
         encoder, mask, padding = self.encoder, self.mask, self.encoder.vocabulary.padding
-        vectors, tokens, facts, letter_case = self._read(rows, "vectors", "tokens", "facts", "letter_case")
-        hides_description = mask.hides_descriptions[document, None]
-        tokens[:, NAME_TOKENS:].masked_fill_(hides_description, padding)
+        vectors, facts, letter_case = self._read(rows, "vectors", "facts", "letter_case")
+        tokens, hides_description = self.tokens(document, rows), mask.hides_descriptions[document, None]
         if encoder.description_part != encoder.name_part:
             vectors[:, encoder.description_part].masked_fill_(hides_description, 0)
 
@@ -112,6 +111,13 @@ class MaskedKB:
         named.log_aliases *= ~mask.hides_aliases[document]
         keywords = tokens[:, NAME_TOKENS:].masked_fill(_repeats_name(tokens), padding)
         return Entities(vectors.float(), tokens, encoder.vocabulary.weights_of(tokens), keywords, named)
+
+    def tokens(self, document: Tensor, rows: Tensor) -> Tensor:
+        """[entities, NAME_TOKENS + DESCRIPTION_TOKENS]"""
+        [tokens] = self._read(rows, "tokens")
+        hides_description = self.mask.hides_descriptions[document, None]
+        tokens[:, NAME_TOKENS:].masked_fill_(hides_description, self.encoder.vocabulary.padding)
+        return tokens
 
     def _read(self, rows: Tensor, *features: str) -> list[Tensor]:
         on_host = rows.cpu().numpy()

@@ -9,7 +9,7 @@ from joint.model.encoder import Encoder
 from joint.model.features import Layout
 from joint.model.transfer import Layouts
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 PREFIX = "network."
 
 
@@ -25,6 +25,16 @@ def migrate(checkpoint: Any) -> None:
         _from_format_2(checkpoint)
     if description["format_version"] == 3:
         _from_format_3(checkpoint)
+    if description["format_version"] == 4:
+        _from_format_4(checkpoint)
+
+
+def _from_format_4(checkpoint: dict[str, Any]) -> None:
+    """It compared no descriptions with a name's candidates."""
+    description = checkpoint["joint"]
+    description["format_version"] = 5
+    description["config"]["described"] = 0
+    description["untrained"] = [*description.get("untrained", ()), "retriever.descriptions.", "described_antecedents."]
 
 
 def _from_format_3(checkpoint: dict[str, Any]) -> None:

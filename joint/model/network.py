@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor, nn
 
+from joint.document import KINDS
 from joint.kb.store import EntityStore
 from joint.kb.vocabulary import Vocabulary
 from joint.model.antecedents import Antecedents, AntecedentScorer
@@ -14,12 +15,14 @@ from joint.model.candidates import EVIDENCE, Links, TopLinks
 from joint.model.cast import Cast
 from joint.model.clustering import ChainDecoder, Joins
 from joint.model.clusters import Clusters, Said
-from joint.model.comparisons import Background, DocumentTokens
+from joint.model.comparisons import Background, TextTokens
 from joint.model.confidence import ChainConfidence
 from joint.model.config import ModelConfig
 from joint.model.context import Coherence, ContextReader, company_of
 from joint.model.coordination import fit_their_groups
 from joint.model.cues import Cues
+from joint.model.described_antecedents import DescribedAntecedents
+from joint.model.descriptions import Fits
 from joint.model.detector import Detection, MentionDetector
 from joint.model.encoder import Encoder
 from joint.model.entity_encoder import MentionsInContext
@@ -31,14 +34,17 @@ from joint.model.listed_names import Listed, listed_spans, staying
 from joint.model.masked_kb import KBMask, MaskedKB
 from joint.model.mentions import Mentions, class_layout
 from joint.model.ops import Groups, pair_key
-from joint.model.pins import Pins
+from joint.model.passages import Passages
+from joint.model.pins import FREE, Pins
 from joint.model.plugins import fusion_class, make_entity_encoder
-from joint.model.pooling import PooledCandidates, PoolEvidence, pool, surest_mentions
+from joint.model.pooling import PooledCandidates, PoolEvidence, Voters, pool, surest_mentions
 from joint.model.preprocessing import Preprocessor
 from joint.model.retriever import Retriever
 from joint.model.scorer import EntityScorer
+from joint.model.sure_links import merge_sure_chains
 from joint.model.surface_forms import SurfaceForms
 from joint.model.traits import traits_of
+from joint.model.witnesses import witnesses
 
 
 @dataclass
@@ -48,6 +54,7 @@ class Alone:
     mentions: Mentions
     queries: Tensor  # [mentions, the entity encoder's size]
     links: Links
+    fits: Fits
 
 
 @dataclass
@@ -83,6 +90,7 @@ class Network(nn.Module):
         self.word_norm = nn.Sequential(nn.LayerNorm(encoder.size), nn.Dropout(dropout))
         self.detector = MentionDetector(encoder.size, size, labels, dropout)
         self.antecedent_scorer = AntecedentScorer(size, classes, config.antecedents, dropout)
+        self.described_antecedents = DescribedAntecedents(size, classes, dropout)
         self.attributor = QuoteAttributor(encoder.size, size, classes, dropout) if labels.has_quotes else None
         self.chain_decoder = ChainDecoder()
         self.confidence = ChainConfidence()
@@ -133,19 +141,22 @@ class Network(nn.Module):
         forms = SurfaceForms.of(mentions, inputs, vocabulary)
         allowed = given_candidates.for_mentions(mentions) if given_candidates else Allowed.anything(mentions)
         seen = MentionsInContext(mentions, forms, words, inputs)
-        queries, candidates = self.retriever(seen, kb, allowed, links_all, config)
+        retrieval = self.retriever(seen, kb, allowed, links_all, config)
+        queries, fits, passages = retrieval.queries, retrieval.fits, inputs.passages()
         contexts = self.context(mentions, forms, words, inputs, vocabulary)
         cues, said = Cues.of(mentions, forms, inputs, kb, allowed.is_limited), Said.of(mentions, forms, inputs)
-        singletons = Clusters(mentions.vectors, mentions.classes(), queries, contexts, mentions.document, cues, said)
-        background = Background(kb, self.context, DocumentTokens(inputs, vocabulary))
-        mention_links = self.mention_scorer(singletons, candidates, background)
-        alone = Alone(mentions, queries, mention_links)
+        place = mentions.document, passages.of_word[mentions.heads]
+        singletons = Clusters(mentions.vectors, mentions.classes(), queries, contexts, *place, cues, said)
+        background = Background(kb, self.context, TextTokens(inputs, vocabulary))
+        mention_links = self.mention_scorer(singletons, retrieval.candidates, background)
+        alone = Alone(mentions, queries, mention_links, fits)
 
         # A span that only the KB proposed stays if it links
         if mentions.is_only_listed.any():
             stays = staying(mentions, mention_links.wanted(links_all[mentions.document]), config.mention_threshold)
             mentions, singletons, mention_links = mentions[stays], singletons.where(stays), mention_links.where(stays)
             detection, forms = replace(detection, mentions=mentions), SurfaceForms.of(mentions, inputs, vocabulary)
+            fits = fits.where(stays)
             if not len(mentions):
                 return Output(detection, None)
 
@@ -154,35 +165,50 @@ class Network(nn.Module):
         cast = Cast.of(mentions, inputs, attribution) if self.labels.has_discourse else Cast.nobody(mentions)
         top_links = given_links(mentions) if given_links else mention_links.top()
         top_links = pins.over(top_links, mentions) if pins else top_links
-        antecedents = self.antecedent_scorer(mentions, forms, top_links, cast, inputs)
-        traits = traits_of(mentions, top_links, cast, inputs)
-        joins = self.chain_decoder(antecedents, traits, cast, chain_noise, pins.chains_of(mentions) if pins else None)
+        bonus = self.described_antecedents(fits, mentions, mention_links, inputs)
+        antecedents = self.antecedent_scorer(mentions, forms, top_links, bonus, cast, inputs)
+        traits = traits_of(mentions, top_links, cast, inputs, are_hints=given_links is not None)
+        pinned = pins.chains_of(mentions) if pins else torch.full_like(mentions.heads, FREE)
+        joins = self.chain_decoder(antecedents, traits, cast, chain_noise, pinned)
         chains = given_chains or joins.chains
         if given_candidates:
             chains, allowed = given_candidates.for_mentions(mentions).for_chains(chains)
 
         # Candidates pooled and vectors fused, for each chain. Without either, its surest mention speaks for it.
-        is_surest = surest_mentions(mention_links, chains)
-        is_pooled, is_fused = is_surest | config.pooling, is_surest | (config.fusion != "none")
+        is_surest, is_witness = (
+            surest_mentions(mention_links, chains),
+            witnesses(mentions, forms, mention_links, fits, chains),
+        )
+        is_pooled, is_fused = (
+            is_witness if is_on else is_surest for is_on in (config.pooling, config.fusion != "none")
+        )
         near_misses = antecedents if config.pooling and not given_chains else None
-        pooled = pool(mention_links, chains, mentions.document, is_pooled, near_misses)
+        is_name = singletons.classes[:, KINDS.index("name")]
+        pooled = pool(
+            Voters(mention_links, fits, is_name, singletons.passage, passages), chains, is_pooled, near_misses
+        )
         is_kept = fit_their_groups(pooled, mention_links.candidates, mentions, chains)
         pooled = pooled[is_kept & allowed.admits(pooled.keys) if given_candidates else is_kept]
         pooled = pooled.likeliest(config.pool_size)
         fused = fuse(self.fusion, singletons, mention_links, chains, is_fused)
-        fused.company = _company(fused, pooled, background, len(inputs.texts))
+        fused.company = _company(fused, pooled, background, passages)
 
         # → one entity or NIL for each chain
         chain_links = self.chain_scorer(fused, pooled, background)
+        if not (self.training or given_chains or given_links):
+            joins = replace(joins, chains=chains)
+            joins, chain_links = merge_sure_chains(
+                joins, chain_links, mentions, links_all[mentions.document], pinned != FREE
+            )
+            chains = joins.chains
         return Output(
             detection, Linking(alone, mention_links, attribution, cast, antecedents, joins, chains, chain_links)
         )
 
 
-def _company(chains: Clusters, pooled: PooledCandidates, background: Background, documents: int) -> Tensor:
+def _company(chains: Clusters, pooled: PooledCandidates, background: Background, passages: Passages) -> Tensor:
     """Each chain speaks for the entity that its mentions were surest of."""
     best = pooled.likeliest(1)
     _, profiles = background.entities(pair_key(chains.document[best.cluster], best.row))
     by_chain = Groups(best.cluster, len(chains))
-    by_document = Groups(chains.document, documents)
-    return company_of(profiles.map(by_chain.sum), by_chain.sum(best.pool.best_vote), by_document)
+    return company_of(profiles.map(by_chain.sum), by_chain.sum(best.pool.best_vote), chains.passage, passages)

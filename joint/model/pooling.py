@@ -8,8 +8,11 @@ from torch import Tensor
 
 from joint.model.antecedents import Antecedents, with_none
 from joint.model.candidates import Candidates, Links
+from joint.model.descriptions import Fits
 from joint.model.features import Features
 from joint.model.ops import Groups, Tensors, expand_ranges, find, pair_key, rank_in_group, split_key, where_true
+from joint.model.passages import Passages
+from joint.model.witnesses import MOST_WITNESSES
 
 _LENT, _BORROWED = 2, 3  # the most candidates that a chain lends, and borrows
 _WORTH_LENDING, _NEARLY_JOINED = 0.05, 1e-5  # probabilities
@@ -17,7 +20,7 @@ _WORTH_LENDING, _NEARLY_JOINED = 0.05, 1e-5  # probabilities
 
 @dataclass
 class PoolEvidence(Features):
-    """A vote is the probability that one mention, by itself, gives the entity."""
+    """A vote is the probability that one witness, by itself, gives the entity."""
 
     best_vote: Tensor
     log_best_vote: Tensor
@@ -27,8 +30,13 @@ class PoolEvidence(Features):
     best_vote_without_nil: Tensor  # had NIL been no option
     borrowed_vote: Tensor  # another chain's, times the probability that the two are one
     log_borrowed_vote: Tensor
-    best_vote_in_document: Tensor
-    log_chain_size: Tensor
+    best_vote_in_document: Tensor  # in the passages around the chain
+    log_chain_size: Tensor  # in witnesses
+    vote_of_names: Tensor  # the mean vote of all the chain's names, witnesses or not
+    vote_of_names_for_any: Tensor
+    described: Tensor  # the probability that one of the chain's descriptions means it, of all its name's candidates
+    description_logit: Tensor  # of that description's fit
+    described_rival: Tensor  # how much more another entity is described
 
 
 @dataclass
@@ -40,7 +48,7 @@ class PooledCandidates(Candidates):
 
     def likeliest(self, count: int) -> "PooledCandidates":
         """At most `count` a chain."""
-        return self[rank_in_group(self.pool.best_vote + self.pool.borrowed_vote, self.cluster) < count]
+        return self[rank_in_group(self.log_odds, self.cluster) < count]
 
 
 @dataclass
@@ -67,13 +75,23 @@ def surest_mentions(links: Links, chains: Groups) -> Tensor:
     return rank_in_group(links.top().probability, chains.index) == 0
 
 
-def pool(
-    links: Links, chains: Groups, document: Tensor, is_member: Tensor, antecedents: Antecedents | None
-) -> PooledCandidates:
+@dataclass
+class Voters:
+    """The mentions of a batch, with what each thinks by itself."""
+
+    links: Links
+    fits: Fits
+    is_name: Tensor  # [mentions] a probability
+    passage: Tensor  # [mentions]
+    passages: Passages
+
+
+def pool(voters: Voters, chains: Groups, is_member: Tensor, antecedents: Antecedents | None) -> PooledCandidates:
     """Pool the candidates of the member mentions.
 
     With `antecedents`, a chain also borrows a few candidates from the chains that it nearly joined.
     """
+    links = voters.links
     counted = where_true(is_member[links.candidates.cluster])
     own, log_vote = links.candidates[counted], links.scores.detach()[counted]
     votes = Votes(chains.index[own.cluster], own.row, log_vote.exp())
@@ -84,8 +102,12 @@ def pool(
     chain, row = split_key(keys)  # [pairs]
     best, total = by_vote.max(votes.probability), by_vote.sum(votes.probability)
     lent = by_loan.max(borrowed.probability)
-    chain_size, chain_total = chains.sum(is_member.float()), Groups(chain, chains.count).sum(total)
+    by_chain = Groups(chain, chains.count)
+    chain_size, chain_total = chains.sum(is_member.float()), by_chain.sum(total)
     has_a_link = 1.001 - links.nil.detach().exp()[own.cluster]  # over 1, as below, so as never to divide by 0
+    passage = chains.max(voters.passage * surest_mentions(links, chains))
+    vote_of_names = _vote_of_names(voters, chains, keys)
+    described, logit = _described(voters.fits, chains, is_member, keys)
     evidence = PoolEvidence(
         best_vote=best,
         log_best_vote=by_vote.max(_from_0_to_1(log_vote, floor=-10)),
@@ -95,11 +117,17 @@ def pool(
         best_vote_without_nil=by_vote.max(votes.probability / has_a_link),
         borrowed_vote=lent,
         log_borrowed_vote=_from_0_to_1(lent.log(), floor=-12),
-        best_vote_in_document=_best_in_document(links, document, chains.max(document)[chain], row),
+        best_vote_in_document=_best_nearby(voters, passage[chain], row),
         log_chain_size=chain_size[chain].log() / 2,
+        vote_of_names=vote_of_names,
+        vote_of_names_for_any=by_chain.sum(vote_of_names)[chain],
+        described=described,
+        description_logit=logit,
+        described_rival=by_chain.max(described)[chain] - described,
     )
 
-    priority = best + lent
+    # The scorer starts from the vote, and corrects it.
+    priority = (best + lent).maximum(described)
     odds = (priority + 1e-4) / (1.02 - priority).clamp(min=0.02)
     parts = [(name, part) for name, part in vars(own).items() if isinstance(part, Features)]
     best_of_members: dict[str, Any] = {name: part.reduced(by_vote.max) for name, part in parts}
@@ -110,11 +138,33 @@ def _from_0_to_1(log_probability: Tensor, floor: float) -> Tensor:
     return (1 - log_probability / floor).clamp(min=0)
 
 
-def _best_in_document(links: Links, mention_document: Tensor, document: Tensor, row: Tensor) -> Tensor:
-    """The best vote that any mention of a document gave an entity."""
-    candidates = links.candidates
-    keys, by_entity = Groups.by_key(pair_key(mention_document[candidates.cluster], candidates.row))
-    return by_entity.max(links.scores.detach().exp())[find(pair_key(document, row), keys)]
+def _best_nearby(voters: Voters, passage: Tensor, row: Tensor) -> Tensor:
+    """The best vote that any mention around a passage gave an entity."""
+    candidates = voters.links.candidates
+    keys, by_entity = Groups.by_key(pair_key(candidates.row, voters.passage[candidates.cluster]))
+    return voters.passages.nearby(by_entity.max(voters.links.scores.detach().exp()), keys, row, passage).amax(1)
+
+
+def _by_pooled_pair(chain: Tensor, row: Tensor, keys: Tensor) -> Groups:
+    """The first group is for those that are not in the pool, and is to be dropped."""
+    return Groups(1 + find(pair_key(chain, row), keys), 1 + len(keys))
+
+
+def _vote_of_names(voters: Voters, chains: Groups, keys: Tensor) -> Tensor:
+    mention, row = voters.links.candidates.cluster, voters.links.candidates.row
+    share = voters.is_name / chains.sum(voters.is_name).clamp(min=0.5)[chains.index]
+    return _by_pooled_pair(chains.index[mention], row, keys).sum(share[mention] * voters.links.scores.detach().exp())[
+        1:
+    ]
+
+
+def _described(fits: Fits, chains: Groups, is_member: Tensor, keys: Tensor) -> tuple[Tensor, Tensor]:
+    """The probability and the scaled logit of the best fit. A description counts only for a name in its own chain."""
+    fits = fits.map(torch.detach)
+    chain, probability = chains.index[fits.description], fits.log_probabilities()[0].exp()
+    counts = (chain == chains.index[fits.name]) & is_member[fits.description]
+    by_pair = _by_pooled_pair(chain, fits.row, keys)
+    return by_pair.max(probability * counts)[1:], by_pair.max((fits.logit.clamp(-4, 8) + 4) / 6 * counts)[1:]
 
 
 def _borrow(votes: Votes, chains: Groups, antecedents: Antecedents) -> Votes:
@@ -123,6 +173,8 @@ def _borrow(votes: Votes, chains: Groups, antecedents: Antecedents) -> Votes:
     offers = offers[offers.probability > _WORTH_LENDING]
     first_offer, end = (torch.searchsorted(offers.chain, lender, right=right) for right in (False, True))
     loan, offer = expand_ranges(first_offer, end - first_offer)
+    # Among hundreds of mentions, one has always nearly joined another chain.
+    closeness = closeness * (MOST_WITNESSES / chains.sizes()[borrower]).clamp(max=1)
     loans = Votes(borrower[loan], offers.row[offer], closeness[loan] * offers.probability[offer])
     return loans.merged().top(_BORROWED)
 

@@ -21,6 +21,7 @@ from joint.text.acronyms import find_acronyms
 from joint.text.edits import Revision
 from joint.text.hyphens import rejoined, unbroken
 from joint.text.lines import find_lines, first_words
+from joint.text.names import find_names
 from joint.text.quotations import find_quotations
 from joint.text.segmentation import MAX_SENTENCE_WORDS, find_sentence_starts, find_words, split_words_at
 from joint.text.speakers import given_turns, with_labels
@@ -65,6 +66,7 @@ class Preprocessor:
         is_given = any(document.speakers or ()) or not self.reads_speakers
         conversation = given_turns(document) if is_given else find_turns(lines)
         entity_tokens = tokenize_words(self.entity_tokenizer, words, follows_space)
+        names = dict(find_names(text, lines))
         return Inputs(
             texts=[_without_surrogates(original)],
             lengths=torch.tensor([len(words)]),
@@ -80,6 +82,8 @@ class Preprocessor:
             continues_line=torch.tensor([word > 0 and word not in line_starts for word in range(len(words))]),
             shape=torch.tensor(list(map(Shape.of, words))),
             sentence=sentence,
+            names=list(names.values()),
+            name_spans=in_words(names, offsets),
             voices=Voices.of(conversation, find_quotations(text), words, offsets),
             document=torch.zeros(len(words), dtype=torch.long),
             position=torch.arange(len(words)),

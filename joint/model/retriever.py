@@ -11,13 +11,16 @@ from joint.model.alias_matching import match_aliases
 from joint.model.candidates import Candidates, SearchEvidence
 from joint.model.config import ModelConfig
 from joint.model.coordination import may_name_group
+from joint.model.descriptions import Described, DescriptionMatcher, Fits
 from joint.model.entity_encoder import MentionsInContext
 from joint.model.given_candidates import Allowed
 from joint.model.inputs import Inputs
 from joint.model.masked_kb import MaskedKB
 from joint.model.mentions import Mentions
-from joint.model.ops import Groups, count_between, pair_key, split_key, where_true
+from joint.model.name_matching import name_evidence
+from joint.model.ops import Groups, count_between, is_among, pair_key, split_key, where_true
 from joint.model.spelling_match import Wordings
+from joint.model.written_names import written_names
 
 _FIRST_LOG_ODDS = -5.0  # most candidates are wrong
 _LIKE_LONG_FORM = 0.3
@@ -48,16 +51,24 @@ class Depths:
         return cls(depth(config.retrieved), depth(config.spelt), aliased)
 
 
+@dataclass
+class Retrieval:
+    queries: Tensor  # [mentions, the entity encoder's size]
+    candidates: Candidates
+    fits: Fits  # of later descriptions, to the candidates and to less likely bearers of each name
+
+
 class Retriever(nn.Module):
     def __init__(self, query_encoder: nn.Module) -> None:
         super().__init__()
         self.query_encoder = query_encoder
+        self.descriptions = DescriptionMatcher()
         self.log_sharpness = nn.Parameter(torch.tensor(2.5))  # of the softmax in the retrieval loss
 
     def forward(
         self, seen: MentionsInContext, kb: MaskedKB, allowed: Allowed, links_all: Tensor, config: ModelConfig
-    ) -> tuple[Tensor, Candidates]:
-        """The queries, and the candidates. `links_all` tells which documents want concepts linked too."""
+    ) -> Retrieval:
+        """`links_all` tells which documents want concepts linked too."""
         mentions, inputs = seen.mentions, seen.inputs
         queries = self.query_encoder(seen).float()
         if list(queries.shape) != (expected := [len(mentions), kb.encoder.size]):
@@ -65,10 +76,20 @@ class Retriever(nn.Module):
 
         is_worded = mentions.kinds.argmax(1) != KINDS.index("pronoun")
         depths = Depths.of(mentions, is_worded, inputs, links_all, config)
-        wordings = Wordings(mentions, is_worded, inputs)
+        written = written_names(mentions, inputs)
+        wordings = Wordings(mentions, is_worded, written, inputs, is_table=kb.store.link == "all")
         spelt = wordings.search(depths.spelt, kb, config.spelt)
         neighbours, rank = _search(queries, depths.retrieved, mentions.document, kb, config.retrieved)
-        matches = match_aliases(mentions, inputs, depths.aliased, kb, config.aliased)
+
+        # A name that a description follows is looked up further down, and keeps the bearers that fit it best.
+        described = Described.of(mentions, inputs)[: None if config.described else 0]
+        deepest = max(config.described, config.aliased)
+        matches = match_aliases(mentions, inputs, depths.aliased.index_fill(0, described.name, deepest), kb, deepest)
+        tried = torch.cat([pair_key(matches.mention, matches.row), neighbours, spelt.keys]).unique()
+        tried = tried[kb.is_visible(mentions.document[split_key(tried)[0]], split_key(tried)[1])]
+        fits = self.descriptions(described, tried, mentions, seen.forms, inputs, kb)
+        is_described = is_among(pair_key(matches.mention, matches.row), fits.best_keys())
+        matches = matches[(matches.rank < depths.aliased[matches.mention]) | is_described]
 
         sources = pair_key(matches.mention, matches.row), neighbours, spelt.keys, allowed.keys
         keys, by_pair = Groups.by_key(torch.cat(sources))
@@ -86,10 +107,11 @@ class Retriever(nn.Module):
             matches.best.reduced(by_match.max)[kept],
             search[kept],
             *wordings.evidence(keys[kept], spelt, kb),
+            name_evidence(keys[kept], written, mentions, inputs, kb),
         )
         is_acronym = inputs.is_acronym[mentions.heads] & ~allowed.is_limited
         fits_definition = _fits_definition(candidates, is_acronym, is_table=kb.store.link == "all")
-        return queries, candidates[fits_definition & may_name_group(candidates, mentions)]
+        return Retrieval(queries, candidates[fits_definition & may_name_group(candidates, mentions)], fits)
 
 
 def _fits_definition(candidates: Candidates, is_acronym: Tensor, is_table: bool) -> Tensor:

@@ -33,6 +33,7 @@ class Shortcuts(Features):
     is_only_listed: Tensor
     is_loose_match: Tensor
     whole_name_in_small_kb: Tensor
+    contradicts_table: Tensor
 
 
 class EntityScorer(nn.Module):
@@ -82,6 +83,7 @@ class EntityScorer(nn.Module):
             is_only_listed=clusters.cues.is_found[cluster] == 0,
             is_loose_match=candidates.by_spelling & ~candidates.by_alias & ~candidates.by_search,
             whole_name_in_small_kb=candidates.alias.is_whole_name * background.kb.smallness,
+            contradicts_table=4 * candidates.names.contradicts_name * background.kb.smallness,
         )
         logits = candidates.log_odds + self.shortcuts(shortcuts) + self.entity(hidden)[:, 0]
         return logits, self.worth(hidden)[:, 0].float()

@@ -1,5 +1,6 @@
 """Candidates by spelling, and how every candidate's name is spelt beside its mention."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import torch
 from torch import Tensor
 
 from joint.kb import arrays
-from joint.kb.spelling import Coverage, Spellings
+from joint.kb.spelling import Coverage, Spellings, spell
 from joint.kb.store import Names
 from joint.model.features import Features
 from joint.model.inputs import Inputs
@@ -15,6 +16,10 @@ from joint.model.masked_kb import MaskedKB
 from joint.model.mentions import Mentions
 from joint.model.ops import Groups, Tensors, find, pair_key, rank_in_group, split_key
 from joint.model.wording import name_around, phrase_around
+from joint.model.written_names import WrittenName
+from joint.text.name_words import other_forms
+from joint.text.names import Form
+from joint.text.regions import gazetteer
 
 _BLOCK = 8192  # wordings or pairs, which bounds the memory for a long document
 _WORTH_SCORING = 0.3  # likeness
@@ -66,18 +71,24 @@ class SpellingMatches(Tensors):
 class Wordings:
     """What each mention says: the phrase around its head and, if that is more than a name, the name too."""
 
-    def __init__(self, mentions: Mentions, is_worded: Tensor, inputs: Inputs) -> None:
+    def __init__(
+        self, mentions: Mentions, is_worded: Tensor, written: list[WrittenName], inputs: Inputs, is_table: bool
+    ) -> None:
         self.mentions = mentions
-        owners, spelt, is_whole = [], [], []
+        owners, spelt, is_whole, is_guess = [], [], [], []
         rows = torch.column_stack([is_worded, mentions.spans, mentions.heads]).tolist()
         for mention, (has_words, first, last, head) in enumerate(rows):
             phrase = phrase_around(head, first, last, inputs)
             spans = (phrase, name_around(head, *phrase, inputs)) if has_words else ()
             texts = dict.fromkeys("".join(inputs.spelt[start : end + 1]) for start, end in spans)
-            for number, text in enumerate(filter(None, texts)):
+            texts |= dict.fromkeys(_other_wordings(written[mention]) if has_words else ())
+            guesses = _other_first_names(written[mention]) if has_words and is_table else []
+            for number, text in enumerate(filter(None, [*texts, *guesses])):
                 owners.append(mention)
                 spelt.append(text)
                 is_whole.append(number == 0)
+                is_guess.append(text not in texts)
+        self.is_guess = np.array(is_guess, bool)  # such a wording finds candidates, and is no evidence for them
         self.mention, self.spellings, self.is_whole = np.array(owners, int), Spellings.of(spelt), np.array(is_whole)
 
     def search(self, depth: Tensor, kb: MaskedKB, count: int) -> SpellingMatches:
@@ -94,7 +105,10 @@ class Wordings:
         found = self._compare(wording[names.asker], names)
         evidence, document = found.evidence, self.mentions.document[split_key(found.keys)[0]]
         is_hidden = kb.mask.hides_aliases[document] & (evidence.is_spelt_as_alias > 0)
-        return found[((evidence.likeness >= _WORTH_SCORING) | (evidence.worst_word_in_name >= _FITS)) & ~is_hidden]
+        is_guess = torch.from_numpy(self.is_guess[wording[names.asker]]).to(found.keys.device)
+        fits, is_alike = evidence.worst_word_in_name >= _FITS, evidence.likeness >= _WORTH_SCORING
+        found.evidence = evidence.map(lambda values: values * ~is_guess)
+        return found[(fits | (is_alike & ~is_guess)) & ~is_hidden]
 
     def _ranks_among_visible(self, wording: np.ndarray, names: Names, kb: MaskedKB) -> np.ndarray:
         """A gap in the ranks would give a hidden entity away."""
@@ -119,6 +133,7 @@ class Wordings:
         mention, row = (part.astype(int) for part in arrays.split_key(keys))
         first, end = (self.mention.searchsorted(mention, side) for side in ("left", "right"))
         pair, wording = arrays.expand_ranges(first, end - first)
+        pair, wording = pair[~self.is_guess[wording]], wording[~self.is_guess[wording]]
         names = kb.store.own_names(row[pair])
         return self._compare(wording[names.asker], names)
 
@@ -148,6 +163,25 @@ class Wordings:
         table = torch.from_numpy(np.array(list(columns.values()), np.float32)).to(device)
         mention, row = torch.from_numpy(np.stack([self.mention[wording], names.row])).to(device)
         return SpellingMatches(pair_key(mention, row), SpellingEvidence(**dict(zip(columns, table, strict=True))))
+
+
+def _other_wordings(written: WrittenName) -> Iterator[str]:
+    """Yield the name as a KB may have it: in its usual order, or with its region after it."""
+    if not written.name or not (words := written.name.words):
+        return
+    if written.name.form in (Form.INVERTED, Form.ADDRESS):
+        yield spell(" ".join(words))
+    for region in sorted(region.name for region in written.region_after):
+        yield spell(" ".join((*words, region)))
+    for region in sorted(region.name for region in written.region_inside):
+        if (unqualified := words[gazetteer().at(words, 0)[1] :]) and unqualified != words:
+            yield spell(" ".join((*unqualified, region)))
+
+
+def _other_first_names(written: WrittenName) -> list[str]:
+    """Return "william" for "Bill". A full name needs none, since its surname finds the row."""
+    words = written.name.words if written.name else ()
+    return list(map(spell, sorted(other_forms(words[0])))) if len(words) == 1 else []
 
 
 def _blocks(values: np.ndarray) -> list[np.ndarray]:

@@ -17,6 +17,8 @@ from joint.model.cast import Cast
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
 from joint.model.wording import name_around
+from joint.text.name_words import other_forms
+from joint.text.names import Form
 from joint.text.pronouns import GENDERED_NOUNS, PRONOUNS, TITLES, Pronoun
 
 Name = tuple[str, ...]
@@ -54,6 +56,7 @@ class Traits(NamedTuple):
     entity: int = NIL  # the first that a mention was sure of
     speaker: int = 0
     is_group: bool = False
+    sure: int = NIL  # the same as `entity`, but never by another linker's word
 
     def joined(self, other: "Traits") -> "Traits":
         names = self.names
@@ -62,7 +65,8 @@ class Traits(NamedTuple):
                 names = (name, *(known for known in names if not set(known) <= set(name)))[:_NAMES_KEPT]
         entity = other.entity if self.entity == NIL else self.entity
         speaker, is_group = self.speaker or other.speaker, self.is_group or other.is_group
-        return Traits(self.pronouns | other.pronouns, names, entity, speaker, is_group)
+        sure = other.sure if self.sure == NIL else self.sure
+        return Traits(self.pronouns | other.pronouns, names, entity, speaker, is_group, sure)
 
 
 NO_TRAITS = Traits()
@@ -93,6 +97,15 @@ def clashes(ours: Traits, theirs: Traits) -> Clashes:
     )
 
 
+def are_two(ours: Traits, theirs: Traits) -> bool:
+    """Whether a name that is sure of its entity would lose it, or lend it to another name, in one chain with these."""
+    if ours.sure == theirs.sure or not (ours.names and theirs.names):
+        return False
+    clash = clashes(ours, theirs)
+    are_rivals = clash.other_first_name or clash.rival_names or clash.other_numeral
+    return are_rivals or (clash.unrelated_names and NIL not in (ours.sure, theirs.sure))
+
+
 def _relation(one: Name, other: Name) -> str:
     if one == other and len(one) > 1:
         return "same"
@@ -107,24 +120,29 @@ def _relation(one: Name, other: Name) -> str:
 
 
 def _unmatched(name: Name, other: Name) -> list[str]:
-    """A word is matched by its like, and by its short form, as "Daniel" is by "Dan" and by "D"."""
+    """A word is matched by its like, and by its short form, as "Daniel" is by "Danny" and by "D"."""
 
     def fit(word: str, rival: str) -> bool:
-        return word == rival or ((word.startswith(rival) or rival.startswith(word)) and (word + rival).isalpha())
+        is_clipped = (word.startswith(rival) or rival.startswith(word)) and (word + rival).isalpha()
+        return word == rival or is_clipped or rival in other_forms(word)
 
     return [word for word in name if not any(fit(word, rival) for rival in other)]
 
 
-def traits_of(mentions: Mentions, links: TopLinks, cast: Cast, inputs: Inputs) -> list[Traits]:
+def traits_of(mentions: Mentions, links: TopLinks, cast: Cast, inputs: Inputs, are_hints: bool) -> list[Traits]:
+    """Another linker's links are hints. They keep no chains apart, or a vote could never correct them."""
     is_name = mentions.kinds.argmax(1) == KINDS.index("name")
     entity = torch.where(is_name & (links.probability > _SURE_LINK), links.row, NIL)
     speaker = cast.participant * (cast.pronoun != Pronoun.YOU)
     columns = mentions.spans, mentions.heads, is_name, mentions.is_group, cast.pronoun, entity, speaker
+    spans = map(tuple, inputs.name_spans.tolist())
+    reordered = {span: n.words for span, n in zip(spans, inputs.names, strict=True) if n.form == Form.INVERTED}
     traits = []
     for first, last, head, has_name, is_group, pronoun, row, participant in torch.column_stack(columns).tolist():
         said = _Said(0, ()) if pronoun or is_group else _said(head, first, last, has_name, inputs)
         pronouns = Pronoun.THEY.value if is_group else pronoun | said.pronoun
-        traits.append(Traits(pronouns, (said.name,) if said.name else (), row, participant, bool(is_group)))
+        name, sure = reordered.get((first, last), said.name), NIL if are_hints else row
+        traits.append(Traits(pronouns, (name,) if name else (), row, participant, bool(is_group), sure))
     return traits
 
 

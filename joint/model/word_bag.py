@@ -54,7 +54,7 @@ class TokenCues(Features):
 
 
 class GatedQueries(nn.Module):
-    """A query weighs the mention's tokens by their part in the name, and adds the document's topic."""
+    """A query weighs the mention's tokens by their part in the name, and adds the topic of the passages around it."""
 
     def __init__(self, word_size: int, mention_size: int, dropout: float) -> None:
         super().__init__()
@@ -77,6 +77,8 @@ class GatedQueries(nn.Module):
         gates = self.gate(cues.stack()).float().sigmoid()
         name = F.normalize(Groups(forms.mention, len(mentions)).sum(gates * forms.vectors))
 
-        topics = Groups(mentions.document, len(inputs.texts)).sum(forms.phrase[:, :_DESCRIPTION_SIZE])
-        topic = self.topic * F.normalize(topics)[mentions.document]
+        passages = inputs.passages()
+        passage = passages.of_word[mentions.heads]
+        topics = passages.sum_around(forms.phrase[:, :_DESCRIPTION_SIZE], passage)
+        topic = self.topic * F.normalize(topics)[passage]
         return torch.cat([name, topic], 1) + 0.1 * self.context(narrow).float()

@@ -105,7 +105,8 @@ class BatchBuilder:
         return document.unsegmented() if is_raw else document
 
     def _reworded(self, document: Document, random: Random) -> Document:
-        is_of_anchors = {Layer.PARTIAL, Layer.LINKS} <= document.layers
+        is_made = document.extra.get("source") == "model-made"  # its names are as they should be
+        is_of_anchors = {Layer.PARTIAL, Layer.LINKS} <= document.layers and not is_made
         return self._rewording(document, self.recipe.namesakes, random) if is_of_anchors else document
 
     @cached_property
@@ -113,7 +114,7 @@ class BatchBuilder:
         return Rewording.of(self.kbs[0])
 
     def _reading(self, document: Document, kb: EntityStore, has_own_table: bool, random: Random) -> Reading:
-        links_all = has_own_table or (self.recipe.link or kb.link_for(document)) == "all"
+        links_all = has_own_table or (self.recipe.link or document.extra.get("link") or kb.link_for(document)) == "all"
         # What a narrower corpus leaves unmarked may well be a mention, so it cannot teach where mentions are.
         if coverage_of(document) == self.labels.coverage:
             is_given = Layer.LINKS in document.layers and random.random() < self.recipe.given_mentions

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from random import Random
+from string import ascii_uppercase, digits
 
 import regex
 
+from joint.text.name_words import other_forms
+
 _LEGAL_FORMS = ("Ltd", "Inc.", "Group", "Company")
+_TITLES = ("Dr", "Dr.", "Prof.")
 _SHORTEST_WITH_A_SLIP = 6
 
 
@@ -27,6 +31,14 @@ class Disguises:
         if not is_proper and way < 0.75:
             return name.removesuffix("s") if name.endswith("s") else name + "s"
         return self._with_a_slip(name)
+
+    def as_listed(self, name: str) -> str:
+        """A staff list may put the surname first, add a title, or have a slip."""
+        *given, last = name.split()
+        if not (given and name.replace(" ", "").isalpha()):
+            return name
+        ways = [name, f"{last}, {' '.join(given)}", f"{self.random.choice(_TITLES)} {name}", self._with_a_slip(name)]
+        return self.random.choices(ways, [16, 2, 1, 1])[0]
 
     def _with_a_slip(self, name: str) -> str:
         inside_words = [at for at in range(2, len(name)) if name[at - 2 : at + 1].isalpha()]
@@ -55,9 +67,15 @@ class Disguises:
     def other_entity(self, name: str) -> str:
         """A name that shares a first name with it, or a surname, or all but a number."""
         random, words = self.random, name.split()
+        if name.isupper() and len(words) == 1 and random.random() < 0.6:  # codes that differ in one character
+            at = random.choice([len(name) - 1, random.randrange(len(name))])
+            return name[:at] + random.choice(sorted(set(ascii_uppercase + digits) - {name[at]})) + name[at + 1 :]
         if regex.search("[0-9]", name):
             return regex.sub("[0-9](?=[^0-9]*$)", lambda digit: str((int(digit[0]) + random.randint(1, 9)) % 10), name)
         if len(words) == 1:
             return f"{name} {random.choice(self.words)}"
-        words[random.choice([0, -1])] = random.choice(self.words)
+        changed = random.choice([0, -1])
+        words[changed] = random.choice(self.words)
+        if changed == -1 and (nicknames := sorted(other_forms(words[0].lower()))) and random.random() < 0.3:
+            words[0] = random.choice(nicknames).title()
         return " ".join(words)

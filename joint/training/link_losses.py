@@ -12,6 +12,7 @@ from torch.nn import functional as F
 from joint.document import KINDS
 from joint.kb.store import NIL
 from joint.model.candidates import Links
+from joint.model.descriptions import Fits
 from joint.model.inputs import Inputs
 from joint.model.masked_kb import MaskedKB
 from joint.model.mentions import Mentions
@@ -21,7 +22,7 @@ from joint.model.spans import span_key
 from joint.training.targets import NONE, Targets
 
 _RETRIEVAL_WEIGHT, _CAPITALS_WEIGHT, _UNMARKED_WEIGHT = 0.2, 0.3, 0.5
-_LISTED_WEIGHT = 0.2
+_LISTED_WEIGHT, _UNLINKED_WEIGHT = 0.2, 0.3
 _NAME, _NOMINAL = KINDS.index("name"), KINDS.index("nominal")
 
 
@@ -32,6 +33,7 @@ class Lessons:
     document: Tensor
     row: Tensor
     weight: Tensor  # 0 if its link is unknown
+    is_settled_later: Tensor
     is_nominal: Tensor
     is_singleton: Tensor  # as an anchor is
     in_concept_chain: Tensor  # its gold chain has a common noun, and neither a name nor a link
@@ -58,6 +60,7 @@ class Lessons:
             row=gold.row,
             # A false mention is left out: most are a true name with a wrong boundary, and no lesson in NIL.
             weight=is_lesson * size**-0.25,  # a long chain is not fifty lessons
+            is_settled_later=gold.is_settled_later > 0,
             is_singleton=size == 1,
             is_nominal=kind == _NOMINAL,
             in_concept_chain=has_nominal & ~has_name & (gold.row == NIL),
@@ -75,13 +78,30 @@ def link_losses(
 ) -> dict[str, Tensor]:
     alone = linking.alone
     lessons = Lessons.of(alone.mentions, inputs, targets)
+    description = _description_loss(alone.fits, lessons)
+    lessons.weight = lessons.weight * ~lessons.is_settled_later
     themselves = torch.arange(len(alone.mentions), device=sharpness.device)
     by_itself = _link_loss(alone.links, themselves, lessons, lessons.is_nominal, targets)
     retrieval = _retrieval_loss(alone, lessons, kb, sharpness)
 
     lessons = Lessons.of(mentions, inputs, targets)
     by_chain = _link_loss(linking.chain_links, linking.chains.index, lessons, lessons.in_concept_chain, targets)
-    return {"mention_link": by_itself, "chain_link": by_chain, "retrieval": _RETRIEVAL_WEIGHT * retrieval}
+    return {
+        "mention_link": by_itself,
+        "chain_link": by_chain,
+        "retrieval": _RETRIEVAL_WEIGHT * retrieval,
+        "description": description,
+    }
+
+
+def _description_loss(fits: Fits, lessons: Lessons) -> Tensor:
+    """A description should fit its own entity among the candidates of a name before it, or else none of them."""
+    pairs, by_pair = fits.by_pair()
+    scores, none = fits.log_probabilities()
+    is_right = fits.row == lessons.row[fits.description]
+    right = torch.where(by_pair.sum(is_right.long()) > 0, by_pair.sum(scores * is_right), none)
+    is_known = (lessons.row != NIL) | lessons.is_settled_later
+    return -(right * torch.where(is_known, 1, _UNLINKED_WEIGHT * lessons.weight)[pairs.description]).sum()
 
 
 def _link_loss(links: Links, cluster: Tensor, lessons: Lessons, may_be_concept: Tensor, targets: Targets) -> Tensor:

@@ -12,7 +12,7 @@ from joint.model.network import Network
 from joint.model.transfer import Weights, layouts_of, transfer
 from joint.training.config import TrainingConfig
 
-_LINKER = ("retriever", "context", "mention_scorer", "fusion", "chain_scorer")
+_LINKER = ("retriever", "described_antecedents", "context", "mention_scorer", "fusion", "chain_scorer")
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 
 

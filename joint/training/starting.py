@@ -18,10 +18,11 @@ from joint.model.pretrained import load_pretrained, word_embeddings
 from joint.paths import RELEASED_CHECKPOINT, checkpoint_path
 
 _FIXED = ("encoder", "encoder_revision", "lora_rank", "size", "scorer_size", "entity_encoder", "entity_words")
-_SCORING = ("context", "mention_scorer", "fusion", "chain_scorer")
+_SCORING = ("retriever.descriptions", "described_antecedents", "context", "mention_scorer", "fusion", "chain_scorer")
 _LINKER_SETTINGS = (
     "retrieved",
     "aliased",
+    "described",
     "spelt",
     "names_depth",
     "pool_size",

@@ -18,11 +18,12 @@ from joint.kb.store import NIL, EntityStore
 from joint.training.disguises import Disguises
 
 # Probabilities, for each entity that a text refers to
-_LEFT_OUT, _RENAMED, _DISGUISED, _ONE_WORD_DISGUISED, _LISTS_WORDING = 0.2, 0.15, 0.2, 0.5, 0.4
+_RENAMED, _DISGUISED, _ONE_WORD_DISGUISED, _LISTS_WORDING = 0.15, 0.2, 0.5, 0.4
 _HAS_NAMESAKE, _HAS_SUBTYPES, _HAS_LOOKALIKES = 0.25, 0.15, 0.4
 _DESCRIBED_IN_VAIN, _SHARES_A_WORD, _HAS_TWIN = 0.4, 0.05, 0.3
+_HAS_HOMONYM, _LISTS_ADDRESS, _RELATIVES = 0.12, 0.3, 0.35
 _STRANGERS = 10, 100
-_WORDS_PER_PRODUCT = 60
+_WORDS_PER_PRODUCT = 35
 _NAME = regex.compile(r"\p{Lu}[\w.'’-]*(?: (?:(?:of|the|and|de|van) )*[\p{Lu}\d][\w.'’-]*)*")
 _COMMON_WORD = regex.compile(r"(?<= )\p{Ll}{3,8}\b")
 
@@ -33,6 +34,7 @@ def cut_table(documents: list[Document], kb: EntityStore, random: Random) -> tup
         synonyms=random.choice([0, 2, 4, 12]),
         description_words=random.choice([0, 0, 4, 8, 40]),
         has_counts=random.random() < 0.1,
+        left_out=random.choice([0.1, 0.2, 0.2, 0.45]),
     )
     table = _Table(kb, style, random)
     documents = [table.take_in(document) for document in documents]
@@ -48,6 +50,7 @@ class _Style:
     synonyms: int
     description_words: int
     has_counts: bool
+    left_out: float  # the share of the texts' entities
 
 
 class _Table:
@@ -71,9 +74,21 @@ class _Table:
         entity_of: dict[Span, str | None] = {}
         for id, mentions in referents.items():
             if id and id not in self.rows and id not in self.left_out:
-                self._add(id, mentions)
+                is_stated = mentions[0].name and self.kb.row(id) == NIL
+                (self._add_stated if is_stated else self._add)(id, mentions)
             entity_of |= {mention.span: id or None for mention in mentions}
         return replace(document, mentions=[replace(m, entity=entity_of[m.span]) for m in document.mentions], chains=[])
+
+    def _add_stated(self, id: str, mentions: list[Mention]) -> None:
+        """The corpus states its name, which the table has as it is, beside names that share a part of it."""
+        name = mentions[0].name or ""
+        while self._chance(_RELATIVES):
+            self._add_other(self.disguises.other_entity(name))
+        if self._chance(self.style.left_out):
+            self.left_out[id] = set(spell(name).split())
+            return
+        addresses = [mention.text for mention in mentions if "@" in mention.text and self._chance(_LISTS_ADDRESS)]
+        self.rows[id] = self._made_up(id, self.disguises.as_listed(name), self._any_description(), *addresses[:1])
 
     def _add(self, id: str, mentions: list[Mention]) -> None:
         row, said = self.kb.row(id), _longest_name(mentions)
@@ -93,7 +108,7 @@ class _Table:
             for _ in range(self.random.randint(1, 4)):
                 self._add_other(self.disguises.subtype(wording))
 
-        if self._chance(_LEFT_OUT):
+        if self._chance(self.style.left_out):
             self.left_out[id] = set(spell(wording).split())
         elif self._chance(_RENAMED):  # the text has only a synonym, such as a handle or a lay term
             self.rows[id] = self._made_up(id, self.disguises.unrelated(), entity.description, wording)
@@ -106,6 +121,10 @@ class _Table:
             self.rows[id] = replace(entity, id=id, aliases=[*entity.aliases, wording])
         else:
             self.rows[id] = replace(entity, id=id)
+            if said and not self.style.has_counts and self._chance(_HAS_HOMONYM):  # only the descriptions differ
+                self.rows[f"homonym of {id}"] = replace(
+                    entity, id=f"homonym of {id}", description=self._any_description()
+                )
 
     def _add_other(self, name: str, *synonyms: str) -> None:
         self.others.append(self._made_up(f"other {len(self.others)}", name, self._any_description(), *synonyms))
@@ -135,17 +154,19 @@ class _Table:
                 self.rows.setdefault(entity.id, entity)
 
     def add_products(self, documents: list[Document]) -> None:
-        """Rows named after common words of the texts, as products and projects are."""
+        """Rows named after common words of the texts, as products, acronyms and people such as Will Stone are."""
         words = [word for document in documents for word in _COMMON_WORD.findall(document.text)]
         linked = " ".join(m.text for document in documents for m in document.mentions if m.entity).lower()
         named = [self._styled(entity) for entity in self.strangers if _NAME.fullmatch(base_name(entity.name))]
         for word in self.random.sample(words, len(words) // _WORDS_PER_PRODUCT) if named else ():
             description, name = self.random.choice(named).description, word.title()
-            if self._chance(0.5):
-                name = f"{self.random.choice(self.disguises.words)} {name}"
+            other = self.random.choice(self.disguises.words)
+            names = self.random.choice(
+                [[name], [f"{other} {name}", name], [f"{name} {other}"], [word.upper()], [word.upper()]]
+            )
             # With no description and no other word, nothing tells it from a concept that is wanted.
-            if word not in linked and (description or " " in name):
-                self.rows[f"called {word}"] = self._made_up(f"called {word}", name, description, word.title())
+            if word not in linked and (description or names != [name]):
+                self.rows[f"called {word}"] = self._made_up(f"called {word}", names[0], description, *names[1:])
 
     def _styled(self, entity: Entity) -> Entity:
         """A table's description seldom repeats the name, as an article's first sentence does."""

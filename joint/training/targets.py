@@ -28,6 +28,7 @@ class MentionTargets(Tensors):
     referent: Tensor  # a number for its entity's id, whether or not the KB has it
     row: Tensor
     is_scored: Tensor
+    is_settled_later: Tensor  # only its chain tells its link
     type: Tensor
     kind: Tensor
     head: Tensor
@@ -177,6 +178,7 @@ def _mention_rows(
             referents[mention.entity] if mention.entity else NONE,
             row_of(mention.entity),
             is_scored(mention, document),
+            mention.extra.get("settled_later") is True,
             _number(mention.type, labels.types),
             _number(mention.kind or usual_kind, KINDS),
             word_at(mention.head[0]) if mention.head else NONE,

@@ -1,0 +1,173 @@
+"""What the KB tells coreference: "the jazz trumpeter" may be a name's later mention if it fits one of its candidates.
+
+The same fit then lets the chain choose that candidate, though the name alone would not (Hajishirzi et al., 2013).
+"""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from joint.document import KINDS
+from joint.kb.embedding import NAME_TOKENS
+from joint.kb.vocabulary import TOKEN_VECTOR_SIZE
+from joint.model.features import Features, NamedLinear, mlp
+from joint.model.inputs import Inputs
+from joint.model.masked_kb import MaskedKB
+from joint.model.mentions import Mentions
+from joint.model.ops import (
+    Groups,
+    Tensors,
+    count_between,
+    expand_ranges,
+    in_blocks,
+    pair_key,
+    rank_in_group,
+    split_key,
+    take,
+    where_true,
+)
+from joint.model.surface_forms import SurfaceForms
+
+NAMES_BACK, _SENTENCES_BACK = 4, 2  # how far a description reaches
+_DETERMINERS = frozenset({"the", "this", "that", "a", "an"})
+_POSSESSIVES = frozenset({"'s", "’s"})
+_TITLE_TOKENS = NAME_TOKENS + 4  # with the qualifier
+_HIDDEN, _SORT = 32, 32
+_UNSEEN_WORDS = 0.15  # training hides so many of the words that match, to teach what else goes with them
+_SAME = 0.99  # a cosine
+_BEST = 2  # candidates that a description may add to its name's
+_FITS_AT_ONCE = 8192
+
+
+@dataclass
+class Described(Tensors):
+    """Pairs of a description and a name shortly before it, as places among the mentions. They come sorted."""
+
+    description: Tensor
+    name: Tensor
+
+    @classmethod
+    def of(cls, mentions: Mentions, inputs: Inputs) -> "Described":
+        (first, last), kind = mentions.spans.T, mentions.kinds.argmax(1)
+        is_worded = (kind != KINDS.index("pronoun")) & ~mentions.is_only_listed & ~mentions.is_group
+        is_capitalised = inputs.is_capitalised[mentions.heads]
+        is_determiner = first.new_tensor([word.lower() in _DETERMINERS for word in inputs.words], dtype=torch.bool)
+        is_possessive = first.new_tensor([word in _POSSESSIVES for word in inputs.words])
+        is_determined = is_determiner[first] | (count_between(is_possessive, first, mentions.heads) > 0)
+        is_description = is_worded & is_determined & ~is_capitalised
+        names = where_true(is_worded & ~is_description & (is_capitalised | (kind == KINDS.index("name"))))
+
+        descriptions = where_true(is_description)
+        before = torch.searchsorted(first[names], first[descriptions])
+        count = before.clamp(max=NAMES_BACK)
+        asking, place = expand_ranges(before - count, count)
+        pairs = cls(descriptions[asking], names[place])
+        is_near = inputs.sentence[first[pairs.description]] - inputs.sentence[first[pairs.name]] <= _SENTENCES_BACK
+        is_own = mentions.document[pairs.description] == mentions.document[pairs.name]
+        return pairs[is_near & is_own & (last[pairs.name] < first[pairs.description])]
+
+
+@dataclass
+class Fits(Tensors):
+    """How well a description fits each candidate of a name before it."""
+
+    description: Tensor  # [fits]
+    name: Tensor
+    row: Tensor
+    logit: Tensor  # against 0 for "it describes none of them"
+
+    def by_pair(self) -> tuple[Described, Groups]:
+        keys, groups = Groups.by_key(pair_key(self.description, self.name))
+        return Described(*split_key(keys)), groups
+
+    def log_probabilities(self) -> tuple[Tensor, Tensor]:
+        """[fits] that the description means that candidate, and [pairs] that it means none."""
+        _, pairs = self.by_pair()
+        options = Groups(torch.cat([pairs.index, torch.arange(pairs.count, device=self.row.device)]), pairs.count)
+        scores = options.log_softmax(F.pad(self.logit, (0, pairs.count)))
+        return scores[: len(self.row)], scores[len(self.row) :]
+
+    def best_keys(self) -> Tensor:
+        """Return the pair keys of (name, row) that fit a description best, and well."""
+        fitting = self[self.logit > 0]
+        best = fitting[rank_in_group(fitting.logit, fitting.by_pair()[1].index) < _BEST]
+        return pair_key(best.name, best.row).unique()
+
+    def where(self, is_kept: Tensor) -> "Fits":
+        """Keep those between some mentions, which are numbered from 0 again."""
+        kept, number = self[is_kept[self.description] & is_kept[self.name]], is_kept.cumsum(0) - 1
+        return replace(kept, description=number[kept.description], name=number[kept.name])
+
+
+@dataclass
+class WordFit(Features):
+    """Of one token of a description. Likeness is the cosine with the entity's nearest token."""
+
+    likeness: Tensor
+    likeness_to_title: Tensor
+    is_same: Tensor
+    rarity: Tensor
+    is_head: Tensor
+    is_capitalised: Tensor
+    log_description_weight: Tensor  # a word that a short description lacks says little
+
+
+class DescriptionMatcher(nn.Module):
+    """It reads frozen word embeddings only, so it holds for entities and KBs that it never saw."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.word = nn.Sequential(NamedLinear(WordFit.layout(), _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, _HIDDEN))
+        self.said_sort, self.entity_sort = nn.Linear(2 * TOKEN_VECTOR_SIZE, _SORT), nn.Linear(TOKEN_VECTOR_SIZE, _SORT)
+        self.fit = mlp(2 * _HIDDEN + _SORT, _HIDDEN, 1, 0)
+
+    def forward(
+        self, pairs: Described, keys: Tensor, mentions: Mentions, forms: SurfaceForms, inputs: Inputs, kb: MaskedKB
+    ) -> Fits:
+        """`keys` are the sorted pair keys of (mention, row) that are to be tried."""
+        owner, row = split_key(keys)
+        first, end = (torch.searchsorted(owner, pairs.name, right=right) for right in (False, True))
+        pair, place = expand_ranges(first, end - first)
+        description, row = pairs.description[pair], row[place]
+        blocks = in_blocks(torch.ones_like(row), _FITS_AT_ONCE) if len(row) else []
+        logits = [self._logits(description[block], row[block], mentions, forms, inputs, kb) for block in blocks]
+        return Fits(description, pairs.name[pair], row, torch.cat([forms.phrase.new_empty(0), *logits]))
+
+    def _logits(
+        self, description: Tensor, row: Tensor, mentions: Mentions, forms: SurfaceForms, inputs: Inputs, kb: MaskedKB
+    ) -> Tensor:
+        vocabulary = kb.encoder.vocabulary
+        keys, by_entity = Groups.by_key(pair_key(mentions.document[description], row))
+        entity_tokens = kb.tokens(*split_key(keys))  # [entities, tokens]
+
+        # One row for each content token of each fit's description
+        content = where_true(inputs.is_content[forms.word])
+        first, end = (torch.searchsorted(forms.mention[content], description, right=right) for right in (False, True))
+        fit, place = expand_ranges(first, end - first)
+        word, token, entity = forms.word[content[place]], forms.token[content[place]], by_entity.index[fit]
+
+        (said, said_at), (known, known_at) = (tokens.unique(return_inverse=True) for tokens in (token, entity_tokens))
+        cosines = (F.normalize(vocabulary.vectors_of(said)) @ F.normalize(vocabulary.vectors_of(known)).T).float()
+        if self.training:
+            cosines = cosines.masked_fill((cosines > _SAME) & (torch.rand_like(cosines[:, :1]) < _UNSEEN_WORDS), 0)
+        likeness = cosines.take(said_at[:, None] * len(known) + take(known_at, entity))  # [rows, tokens]
+        best = likeness.amax(1)
+        features = WordFit(
+            likeness=best,
+            likeness_to_title=likeness[:, :_TITLE_TOKENS].amax(1),
+            is_same=best > _SAME,
+            rarity=vocabulary.weights_of(token),
+            is_head=word == mentions.heads[description[fit]],
+            is_capitalised=inputs.is_capitalised[word],
+            log_description_weight=(vocabulary.weights_of(entity_tokens[:, NAME_TOKENS:]).sum(1).log1p() / 2)[entity],
+        )
+        words, by_fit = self.word(4 * features.stack()), Groups(fit, len(row))
+
+        descriptions, by_description = Groups.by_key(description)
+        said_sort = self.said_sort(4 * torch.cat([forms.head[descriptions], forms.phrase[descriptions]], 1))
+        entity_sort = self.entity_sort(4 * F.normalize(vocabulary.sum_of(entity_tokens[:, NAME_TOKENS:])))
+        same_sort = take(said_sort, by_description.index) * take(entity_sort, by_entity.index)
+        total, count = by_fit.sum(words), by_fit.sizes().clamp(min=1)[:, None]
+        return 2 * self.fit(torch.cat([total / 2, total / count, same_sort.float()], 1))[:, 0].float()

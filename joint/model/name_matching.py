@@ -1,0 +1,168 @@
+"""How each candidate's names and regions agree with what the text writes, or contradict it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import regex
+import torch
+from torch import Tensor
+
+from joint.kb.aliases import base_name
+from joint.model.features import Features
+from joint.model.inputs import Inputs
+from joint.model.masked_kb import MaskedKB
+from joint.model.mentions import Mentions
+from joint.model.ops import split_key
+from joint.model.written_names import WrittenName
+from joint.text.name_comparison import UNRELATED, Comparison, compare_names
+from joint.text.names import Form, Name, parse_name
+from joint.text.regions import Region, gazetteer, lies_elsewhere, lies_in
+
+_WORD = regex.compile(r"\p{L}+")
+_PAIRS_AT_ONCE = 16_384
+
+
+@dataclass
+class NameEvidence(Features):
+    """The first twelve are those of a `Comparison` of the written name with the entity's that is nearest to it."""
+
+    agrees_in_full: Tensor
+    agrees_in_part: Tensor
+    says_more: Tensor
+    other_first_name: Tensor
+    other_surname: Tensor
+    other_words: Tensor
+    other_number: Tensor
+    other_gender: Tensor
+    by_nickname: Tensor
+    by_clipping: Tensor
+    by_initial: Tensor
+    by_slip: Tensor
+    contradicts_name: Tensor
+    is_unrelated_name: Tensor
+    other_code: Tensor  # a word in capitals is in none of the entity's names
+    name_exceeds_mention: Tensor
+    is_inverted: Tensor
+    is_address: Tensor
+    is_cited: Tensor
+    nearest_bearer_agrees: Tensor  # the full name in the document that a single word is a part of
+    nearest_bearer_is_another: Tensor
+    share_of_bearers: Tensor  # that agree
+    region_inside_agrees: Tensor
+    region_inside_differs: Tensor
+    region_after_agrees: Tensor
+    region_after_differs: Tensor
+    named_after_other_region: Tensor
+    lacks_capitals: Tensor  # a table writes the head word in capitals, and the text does not
+
+
+class _Row(NamedTuple):
+    """What the KB calls an entity."""
+
+    title: str
+    names: tuple[Name, ...]
+    description: str
+
+
+def name_evidence(
+    keys: Tensor, written: list[WrittenName], mentions: Mentions, inputs: Inputs, kb: MaskedKB
+) -> NameEvidence:
+    """For each pair key of (mention, row)."""
+    is_table = kb.store.link == "all"
+    is_compared = [is_table or bool(own.name or own.region_inside) for own in written]
+    heads = [inputs.words[head] for head in mentions.heads.tolist()]
+    hides_descriptions = kb.mask.hides_descriptions[mentions.document].tolist()
+    table = np.zeros((len(keys), len(NameEvidence.layout())), np.float32)
+    mention, row = (part.cpu().numpy() for part in split_key(keys))
+    compared = np.flatnonzero(np.array(is_compared)[mention])
+    for first in range(0, len(compared), _PAIRS_AT_ONCE):
+        pairs = compared[first : first + _PAIRS_AT_ONCE]
+        rows = _read(set(row[pairs].tolist()), kb, is_table)
+        table[pairs] = [
+            (
+                *_by_name(written[at], rows[own]),
+                *_by_region(written[at], rows[own], hides_descriptions[at]),
+                is_table and _lacks_capitals(heads[at], rows[own]),
+            )
+            for at, own in zip(mention[pairs].tolist(), row[pairs].tolist(), strict=True)
+        ]
+    return NameEvidence.unstack(torch.from_numpy(table).to(keys.device))
+
+
+def _read(rows: set[int], kb: MaskedKB, is_table: bool) -> dict[int, _Row]:
+    """A table's aliases are as good as its names. In an encyclopedia, what follows a comma is a place."""
+    in_order = list(rows)
+    titles, descriptions = kb.store.column("name", in_order), kb.store.column("description", in_order)
+    aliases = kb.store.column("aliases", in_order) if is_table else [[]] * len(rows)
+    return {
+        row: _Row(title, tuple(map(parse_name, (_proper(title, is_table), *others))), description or "")
+        for row, title, others, description in zip(in_order, titles, aliases, descriptions, strict=True)
+    }
+
+
+def _proper(title: str, is_table: bool) -> str:
+    is_inverted = is_table and parse_name(title).form == Form.INVERTED and not _regions_in(title.partition(",")[2])
+    return title if is_inverted else base_name(title)
+
+
+_NO_NAME = (*UNRELATED, *[False] * 10)
+
+
+def _by_name(written: WrittenName, row: _Row) -> tuple[float, ...]:
+    if not (said := written.name):
+        return _NO_NAME
+    comparison, bearers = _nearest(said, row.names), [_nearest(name, row.names) for name in written.bearers]
+    return (
+        *comparison,
+        comparison.contradicts,
+        comparison == UNRELATED,
+        any(all(code not in "".join(name.words) for name in row.names) for code in said.codes),
+        written.exceeds_mention,
+        said.form == Form.INVERTED,
+        said.form == Form.ADDRESS,
+        said.form == Form.CITED,
+        bool(bearers) and bearers[0].agrees_in_full,
+        bool(bearers) and not bearers[0].agrees_in_full,
+        sum(bearer.agrees_in_full for bearer in bearers) / max(len(bearers), 1),
+    )
+
+
+def _nearest(said: Name, names: tuple[Name, ...]) -> Comparison:
+    """One name that agrees in full outweighs a contradiction, and a contradiction outweighs an alias such as "Ida"."""
+    if len(names) == 1:
+        return compare_names(said, names[0])
+    comparisons = (compare_names(said, name) for name in names)
+    return max(comparisons, key=lambda c: (c.agrees_in_full, c.contradicts, c.agrees_in_part, c.says_more, -sum(c)))
+
+
+_NO_REGION = (False,) * 5
+
+
+def _by_region(written: WrittenName, row: _Row, hides_description: bool) -> tuple[bool, ...]:
+    inside, after = written.region_inside, written.region_after
+    if not (inside or after):
+        return _NO_REGION
+    in_title = _regions_in(row.title)
+    known = in_title if hides_description else in_title | _regions_in(row.description)
+    return (
+        lies_in(inside, known),
+        lies_elsewhere(inside, known),
+        lies_in(after, known),
+        lies_elsewhere(after, known),
+        lies_elsewhere(inside | after, in_title),
+    )
+
+
+@lru_cache(2**14)
+def _regions_in(text: str) -> frozenset[Region]:
+    return gazetteer().among(_WORD.findall(text))
+
+
+def _lacks_capitals(word: str, row: _Row) -> bool:
+    if word.isupper():
+        return False
+    key = word.lower()
+    spelt_so = [name for name in row.names if key in name.words]
+    return bool(spelt_so) and all(key in name.codes for name in spelt_so)

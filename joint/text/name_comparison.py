@@ -1,0 +1,103 @@
+"""How a name in a text compares with another, word by word."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from joint.text.name_words import other_forms
+from joint.text.names import Form, Name
+
+_SHORTEST_CLIPPING, _SHORTEST_WITH_A_SLIP = 3, 5  # letters
+
+
+class Comparison(NamedTuple):
+    agrees_in_full: bool = False  # in two words or more
+    agrees_in_part: bool = False  # as a first name or a surname alone does
+    says_more: bool = False  # the text's name has words of its own, and the other has none
+    other_first_name: bool = False
+    other_surname: bool = False
+    other_words: bool = False  # each has a word of its own, in other places than those two
+    other_number: bool = False
+    other_gender: bool = False
+    by_nickname: bool = False
+    by_clipping: bool = False  # "Ant" for "Antonia"
+    by_initial: bool = False
+    by_slip: bool = False
+
+    @property
+    def contradicts(self) -> bool:
+        return self.other_first_name or self.other_surname or self.other_words or self.other_number
+
+
+UNRELATED = Comparison()
+
+
+@lru_cache(2**16)
+def compare_names(said: Name, known: Name) -> Comparison:
+    """Names that share no word are UNRELATED: one may still be a synonym of the other."""
+    ours, theirs = ([word for word in name.words if word.isalpha()] for name in (said, known))
+    if not (ours and theirs):
+        return UNRELATED
+    if _is_run_together(ours, theirs, said.form == Form.ADDRESS):
+        return Comparison(agrees_in_full=True, by_initial=len(ours[0]) < sum(map(len, theirs)))
+    pairs = _pair_up(ours, theirs)
+    ways = set(pairs.values())
+    if not ways - {"initial"}:
+        return UNRELATED
+
+    only_ours = set(range(len(ours))) - {at for at, _ in pairs}
+    only_theirs = set(range(len(theirs))) - {at for _, at in pairs}
+    other_first_name = 0 in only_ours and 0 in only_theirs
+    other_surname = len(ours) - 1 in only_ours and len(theirs) - 1 in only_theirs
+    our_numbers, their_numbers = (set(filter(str.isdigit, name.words)) for name in (said, known))
+    other_number = bool(our_numbers - their_numbers and their_numbers - our_numbers)
+    agrees = not (only_ours and only_theirs) and not other_number
+    is_full = len(pairs) + len(our_numbers & their_numbers) > 1
+    return Comparison(
+        agrees_in_full=agrees and is_full,
+        agrees_in_part=agrees and not is_full and not only_ours,
+        says_more=agrees and bool(only_ours),
+        other_first_name=other_first_name,
+        other_surname=other_surname,
+        other_words=bool(only_ours and only_theirs) and not (other_first_name or other_surname),
+        other_number=other_number,
+        other_gender=bool(said.gender and known.gender) and said.gender != known.gender,
+        by_nickname="nickname" in ways,
+        by_clipping="clipping" in ways,
+        by_initial="initial" in ways,
+        by_slip="slip" in ways,
+    )
+
+
+def _is_run_together(ours: list[str], theirs: list[str], is_address: bool) -> bool:
+    """As "idaberg" is for Ida Berg. An address may also be "iberg", "idab" or "bergi"."""
+    if len(ours) > 1 or len(theirs) == 1:
+        return False
+    first, last = theirs[0], theirs[-1]
+    return ours[0] == "".join(theirs) or (is_address and ours[0] in (first[0] + last, first + last[0], last + first[0]))
+
+
+def _pair_up(ours: list[str], theirs: list[str]) -> dict[tuple[int, int], str]:
+    """Return the places of the words that match, and in which way. Equal words pair first."""
+    pairs = {(at, theirs.index(word)): "equal" for at, word in enumerate(ours) if len(word) > 1 and word in theirs}
+    for at, word in enumerate(ours):
+        for place, other in enumerate(theirs):
+            if any(at == taken or place == also_taken for taken, also_taken in pairs):
+                continue
+            are_first = at == place == 0
+            are_alike_in_place = are_first or (at > 0 < place and (at == len(ours) - 1) == (place == len(theirs) - 1))
+            if way := _way(word, other, are_first, are_alike_in_place):
+                pairs[at, place] = way
+    return pairs
+
+
+def _way(word: str, other: str, are_first: bool, are_alike_in_place: bool) -> str | None:
+    shorter, longer = (word, other) if len(word) < len(other) else (other, word)
+    if len(shorter) == 1:
+        return "initial" if are_alike_in_place and longer[0] == shorter else None
+    if are_first and other in other_forms(word):
+        return "nickname"
+    if are_first and len(shorter) >= _SHORTEST_CLIPPING and longer.startswith(shorter):
+        return "clipping"
+    return "slip" if len(longer) >= _SHORTEST_WITH_A_SLIP and OSA.distance(word, other, score_cutoff=1) <= 1 else None

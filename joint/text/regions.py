@@ -1,0 +1,75 @@
+"""Countries and the states of a few of them, as a text names them: "Texas", "TX" or "Russian"."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+_LONGEST = 3  # words
+
+
+@dataclass(frozen=True)
+class Region:
+    name: str
+    country: str  # empty for a country
+    adjectives: tuple[str, ...]
+    codes: tuple[str, ...]
+
+
+@dataclass
+class Gazetteer:
+    regions: list[Region]
+    by_name: dict[str, list[Region]]  # names and adjectives, in lower case
+    by_code: dict[str, list[Region]]
+    first_words: set[str]
+
+    def at(self, words: Sequence[str], start: int) -> tuple[list[Region], int]:
+        """Return the regions that the longest name from `start` can mean, and its length in words."""
+        if words[start].lower() in self.first_words:
+            for length in range(min(_LONGEST, len(words) - start), 0, -1):
+                if found := self.by_name.get(" ".join(words[start : start + length]).lower()):
+                    return found, length
+        return [], 0
+
+    def abbreviated(self, word: str) -> list[Region]:
+        return self.by_code.get(word.replace(".", ""), [])
+
+    def among(self, words: Sequence[str]) -> frozenset[Region]:
+        """Return every region that the words name in full."""
+        found, start = list[Region](), 0
+        while start < len(words):
+            regions, length = self.at(words, start)
+            found += regions
+            start += max(length, 1)
+        return frozenset(found)
+
+
+@cache
+def gazetteer() -> Gazetteer:
+    regions, by_name, by_code = [], defaultdict(list), defaultdict(list)
+    with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            names, adjectives, codes = (_listed(row[column]) for column in ("names", "adjectives", "codes"))
+            regions.append(region := Region(names[0], row["country"], adjectives, codes))
+            for name in (*names, *adjectives):
+                by_name[name.lower()].append(region)
+            for code in codes:
+                by_code[code].append(region)
+    return Gazetteer(regions, dict(by_name), dict(by_code), {name.split()[0] for name in by_name})
+
+
+def _listed(cell: str) -> tuple[str, ...]:
+    return tuple(filter(None, cell.split("|")))
+
+
+def lies_in(said: Iterable[Region], known: Iterable[Region]) -> bool:
+    """Whether something that is known to be in one of these regions is in one that was said."""
+    return any(region.name in (own.name, own.country) for region in said for own in known)
+
+
+def lies_elsewhere(said: frozenset[Region], known: frozenset[Region]) -> bool:
+    """Whether it is known to be only in other regions. "In the United States" does not rule Texas out."""
+    others = {own.name for own in known} - {region.country for region in said}
+    return bool(said and others) and not lies_in(said, known)
