@@ -1,60 +1,104 @@
-"""Fit a checkpoint's `chain_score` on held-out documents that mark all their mentions and chains."""
+"""Fit the doubt in a checkpoint's `chain_score` and `score`, on held-out documents with gold chains."""
 
 import argparse
 import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from joint import Document, JointError, Linker
-from joint.evaluation.chains import placements
+from joint.document import Layer
+from joint.evaluation.chains import GoldChains, placements
 from joint.formats.corpora import read_gold
 from joint.inference.predictor import predict
 from joint.model import checkpoint as checkpoints
-from joint.model.confidence import ChainConfidence, Support
+from joint.model.confidence import Calibrator, Support
+from joint.model.features import Features, stack
+from joint.model.link_confidence import LinkSupport
 from joint.model.migrations import PREFIX
+from joint.model.ops import Tensors
+from joint.model.transfer import layouts_of
+from joint.training.layouts import with_closed_spaces
 
 STEPS, DECAY = 1500, 0.1
+UNKNOWN = -1
 
 
-def examples(linker: Linker, gold: Document) -> tuple[Tensor, Tensor]:
-    """The features of each mention that is found in the raw text, and whether it is well placed."""
+@dataclass
+class Examples(Tensors):
+    """A row for each mention that is found in the raw text. An answer is 1, 0 or UNKNOWN."""
+
+    features: Tensor
+    is_placed: Tensor  # with most of the others in its chain
+    is_with_sources: Tensor  # with most of the mentions that its chain's link comes from
+
+
+def examples(linker: Linker, gold: Document) -> Iterator[Examples]:
     prediction = predict(linker.network, linker.store, gold.unannotated().unsegmented())
     predicted = prediction.joint()
-    if not prediction.output or prediction.output.support is None:
-        return torch.empty(0, sum(Support.layout().values())), torch.empty(0)
-    is_placed = {mention.span: is_right for mention, is_right in placements(predicted, gold)}
-    answers = [is_placed[mention.span] for mention in predicted.mentions]
-    return prediction.output.support[torch.tensor(prediction.shown)].stack().cpu(), torch.tensor(answers).float()
+    if prediction.output and prediction.output.support is not None and prediction.shown:
+        support = prediction.output.support[torch.tensor(prediction.shown)]
+        placed = (
+            {} if Layer.PARTIAL in gold.layers else {m.span: is_right for m, is_right in placements(predicted, gold)}
+        )
+        is_placed = [placed.get(mention.span, UNKNOWN) for mention in predicted.mentions]
+        with_sources = _with_sources(predicted, gold, support.is_source.tolist())
+        yield Examples(support.stack().cpu(), torch.tensor(is_placed).float(), torch.tensor(with_sources).float())
 
 
-def fitted(features: Tensor, answers: Tensor) -> ChainConfidence:
+def _with_sources(predicted: Document, gold: Document, is_source: list[bool]) -> list[int]:
+    """Only chains with a name are judged, since nearly all the linked ones have one."""
+    numbers = list(map(GoldChains(gold).of, predicted.mentions))
+    sources, sizes = defaultdict[int | None, Counter[int]](Counter), Counter(m.chain for m in predicted.mentions)
+    for mention, number, counts in zip(predicted.mentions, numbers, is_source, strict=True):
+        if counts and number is not None and mention.kind == "name":
+            sources[mention.chain][number] += 1
+    return [
+        number == sources[mention.chain].most_common(1)[0][0]
+        if mention.chain in sources and sizes[mention.chain] > 1 and number is not None
+        else UNKNOWN
+        for mention, number in zip(predicted.mentions, numbers, strict=True)
+    ]
+
+
+def fitted(logits: Tensor, features: Features, answers: Tensor) -> Calibrator:
     torch.manual_seed(0)
-    confidence, support = ChainConfidence().requires_grad_(), Support.unstack(features)
-    confidence.hidden.reset_parameters()
-    optimizer = torch.optim.AdamW(confidence.parameters(), lr=0.01, weight_decay=DECAY)
-    for _ in range(STEPS):
+    calibrator, is_known = Calibrator(type(features)).requires_grad_(), answers != UNKNOWN
+    logits, features, answers = logits[is_known], features[is_known], answers[is_known]
+    calibrator.hidden.reset_parameters()
+    optimizer = torch.optim.AdamW(calibrator.parameters(), lr=0.01, weight_decay=DECAY)
+    for _ in range(STEPS if len(answers) else 0):
         optimizer.zero_grad()
-        F.binary_cross_entropy_with_logits(confidence(support), answers).backward()
+        F.binary_cross_entropy_with_logits(calibrator(logits, features), answers).backward()
         optimizer.step()
-    return confidence
+    return calibrator.requires_grad_(False)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint")
     parser.add_argument("output", help="where to write the calibrated checkpoint")
-    parser.add_argument("--gold", nargs="+", default=["gum:dev-open"])
+    parser.add_argument("--gold", nargs="+", default=["gum:dev-open", "$JOINT_DATA/litbank/dev.jsonl.gz"])
     parser.add_argument("--kb")
     options = parser.parse_args()
     linker = Linker.load(options.checkpoint, options.kb)
-    features, answers = map(torch.cat, zip(*(examples(linker, gold) for gold in read_gold(options.gold)), strict=True))
+    gold = map(with_closed_spaces, read_gold(options.gold))
+    found = Examples.stacked([part for document in gold for part in examples(linker, document)])
+
+    link_support = LinkSupport.unstack(found.features)
+    support = Support.unstack(stack(Support.layout(), link_support))
+    of_chains = fitted(support.own_choice, support, found.is_placed)
+    link_support.chain_logit = of_chains(support.own_choice, support)
+    of_links = fitted(link_support.chain_logit, link_support, found.is_with_sources)
+
     checkpoint = checkpoints.read(options.checkpoint)
-    checkpoint["state_dict"] |= fitted(features, answers).half().state_dict(prefix=f"{PREFIX}confidence.")
-    checkpoint["joint"]["features"] |= {
-        f"confidence.{layer}": {"inputs": Support.layout()} for layer in ("hidden", "direct")
-    }
+    for name, calibrator in (("confidence", of_chains), ("link_confidence", of_links)):
+        checkpoint["state_dict"] |= calibrator.half().state_dict(prefix=f"{PREFIX}{name}.")
+        checkpoint["joint"]["features"] |= {f"{name}.{layer}": own for layer, own in layouts_of(calibrator).items()}
     checkpoints.write(checkpoint, options.output)
 
 

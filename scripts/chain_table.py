@@ -1,8 +1,6 @@
 """The table of chain scores in docs/evaluation.md, all from raw text, with 95% intervals. Needs JOINT_DATA."""
 
 import argparse
-import json
-import runpy
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -31,13 +29,6 @@ def gap(linker: Linker) -> Rows:
     for name, gender in genders.items():
         counts = [count_gap(found, gold) for found, gold in pairs if PRONOUNS[gold.mentions[0].text.lower()] & gender]
         yield f"GAP validation, F1{name}", _estimate(counts, "f1")
-
-
-def plain_cases(linker: Linker) -> Rows:
-    passes = runpy.run_path(str(expand("$JOINT_DATA/plain-cases/check.py")))["passes"]
-    cases = list(map(json.loads, expand("$JOINT_DATA/plain-cases/cases.jsonl").read_text("utf-8").splitlines()))
-    results = map(passes, cases, (document.to_dict() for document in linker([case["text"] for case in cases])))
-    yield "Plain cases, share that pass", _estimate([(result, 0, not result) for result in results], "recall")
 
 
 def company(linker: Linker) -> Rows:
@@ -74,7 +65,7 @@ def calibration(linker: Linker) -> Rows:
     yield "GUM test, calibration error of `chain_score`", f"{metric.compute()['error']:.3f}"
 
 
-ROWS = {rows.__name__: rows for rows in (gap, plain_cases, company, resolved_text, quotes, calibration)}
+ROWS = {rows.__name__: rows for rows in (gap, company, resolved_text, quotes, calibration)}
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The README's table of link scores: the model beside the dictionary, with 95% intervals. Needs JOINT_DATA.
+"""The tables of link scores: the model beside the best vote and the dictionary, with 95% intervals. Needs JOINT_DATA.
 
 Each row is a function of a Linker with the full KB, and a split: `ROWS["news"](linker, "dev")`.
 """
@@ -9,41 +9,24 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import Any
 
 import numpy as np
 
-import joint
 from joint import Document, JointError, KnowledgeBase, Linker, Mention
-from joint.evaluation.bootstrap import Bootstrap, Estimate, Measure
 from joint.evaluation.dictionary import Dictionary
 from joint.evaluation.overlap import count_by_overlap
-from joint.evaluation.report import DICTIONARY, score_predictions
+from joint.evaluation.protocols import answer_key
+from joint.evaluation.scorecard import Scorecard
 from joint.formats.corpora import expand, read_gold
+from scripts import people
+from scripts.strategies import DICTIONARY, HEADER, JOINT, Outputs, Row, by_strategy, from_text, together
 
 MEDIC, COMPANY = "ncbi-disease/medic.jsonl.gz", "company/entities.csv"
 _PEOPLE = ("Employee", "Contact")
 _SCRATCH = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
-
-
-@dataclass
-class Row:
-    corpus: str
-    score: str
-    model: Estimate
-    dictionary: Estimate
-    calibration_error: float | None = None
-
-    def __str__(self) -> str:
-        estimates = (
-            f"{100 * e.value:.1f} [{100 * e.low:.1f}, {100 * e.high:.1f}]" for e in (self.model, self.dictionary)
-        )
-        error = "" if self.calibration_error is None else f"{self.calibration_error:.3f}"
-        return f"| {' | '.join([self.corpus, self.score, *estimates, error])} |"
 
 
 def wikipedia(linker: Linker, split: str = "dev") -> Row:
@@ -65,46 +48,56 @@ def ncbi(linker: Linker, split: str = "dev") -> Row:
 
 
 def gum(linker: Linker, split: str = "dev") -> Row:
-    """Through `evaluate`, since GUM links only names, and a Linker would link every given mention."""
-    scores = joint.evaluate(f"gum:{split}", linker, gold_mentions=True)
-    return Row(f"GUM {split}", "F1, given mentions", *_estimates(scores, "link_f1"), scores.get("calibration_error"))
+    return _on_given_mentions(f"GUM {split}", linker, list(read_gold([f"gum:{split}"])))
 
 
 def company_text(linker: Linker, split: str = "dev") -> Row:
     """It has no splits."""
     gold, linker = _gold("company/gold.jsonl"), _with_kb(linker, COMPANY)
-    dictionary = Dictionary(_company_with_short_names(linker._checkpoint).store)
-    outputs = _from_text(linker, gold), [dictionary.link_text(document, "all") for document in gold]
-    estimates = _by_overlap(outputs, gold, linker.kb, "f1", lambda mention: mention.extra["named"])
-    return Row("A company's table", "F1 on names, raw text", *estimates)
+    outputs = from_text(linker, [document.text for document in gold], _company_with_short_names(linker._checkpoint))
+    counts = _by_overlap(outputs, gold, linker.kb, lambda mention: mention.extra["named"])
+    return Row("A company's table", "F1 on names, raw text", counts)
 
 
 def ncbi_text(linker: Linker, split: str = "dev") -> Row:
     """It has only a dev split."""
     gold, linker = _gold("ncbi-disease/dev.jsonl.gz"), _with_kb(linker, MEDIC)
-    estimates = _by_overlap(_both_from_text(linker, gold, "all"), gold, linker.kb, "f1", lambda _: True)
-    return Row("NCBI disease dev", "F1 by overlap, raw text", *estimates)
+    outputs = from_text(linker, [document.text for document in gold])
+    return Row("NCBI disease dev", "F1 by overlap, raw text", _by_overlap(outputs, gold, linker.kb, lambda _: True))
 
 
 def news_text(linker: Linker, split: str = "dev") -> Row:
-    return Row(f"News {split}", "Recall of names, raw text", *_recall_on_news(linker, linker.kb, split))
+    return _recall_on_news(f"News {split}", linker, linker.kb, split)
 
 
 def news_text_default_kb(linker: Linker, split: str = "dev") -> Row:
-    estimates = _recall_on_news(_with_kb(linker, None), linker.kb, split)
-    return Row(f"News {split}, default KB", "Recall of names, raw text", *estimates)
+    return _recall_on_news(f"News {split}, default KB", _with_kb(linker, None), linker.kb, split)
 
 
 def gum_text(linker: Linker, split: str = "dev") -> Row:
     gold = [document.unsegmented() for document in read_gold([f"gum:{split}"])]
-    scores = score_predictions(_from_text(linker, gold), gold, linker.store)
-    return Row(f"GUM {split}", "F1 on names, raw text", *_estimates(scores, "named_link_f1"))
+    outputs = from_text(linker, [document.text for document in gold])
+    return _on_exact_spans(f"GUM {split}", "F1 on names, raw text", outputs, gold, linker, "named_link")
+
+
+def people_text(name: str, linker: Linker, split: str = "dev") -> Row:
+    """They have no splits."""
+    answers = people_answers(name, linker)
+    counts = {system: people.counts_by_piece(own) for system, own in answers.items()}
+    return Row(f"people/{name}", "F1, raw text", counts, calibration_error=people.calibration_error(answers[JOINT]))
+
+
+@cache
+def people_answers(name: str, linker: Linker) -> dict[str, list[people.Answer]]:
+    gold = people.read_people(name)
+    outputs = from_text(_with_kb(linker, people.table_of(name)), [record["text"] for record in gold])
+    return {system: list(people.answers(output, gold)) for system, output in outputs.items()}
 
 
 ROWS: dict[str, Callable[[Linker, str], Row]] = {
     row.__name__: row
     for row in (wikipedia, news, conel, ncbi, gum, company_text, ncbi_text, news_text, news_text_default_kb, gum_text)
-}
+} | {name: partial(people_text, name) for name in people.SETS}
 
 
 def _gold(name: str) -> list[Document]:
@@ -112,43 +105,44 @@ def _gold(name: str) -> list[Document]:
 
 
 def _on_given_mentions(corpus: str, linker: Linker, gold: list[Document]) -> Row:
-    scores = score_predictions(linker([document.unlabelled() for document in gold]), gold, linker.store)
-    return Row(corpus, "F1, given mentions", *_estimates(scores, "link_f1"), scores.get("calibration_error"))
+    link, dictionary = linker.store.link_for(gold[0]), Dictionary(linker.store)
+    outputs = by_strategy(linker, [document.unlabelled() for document in gold], link)
+    outputs[DICTIONARY] = [dictionary.link_mentions(document, link) for document in gold]
+    return _on_exact_spans(corpus, "F1, given mentions", outputs, gold, linker, "link")
 
 
-def _estimates(scores: dict[str, Any], key: str) -> tuple[Estimate, Estimate]:
-    model, dictionary = ([scores[system + key + end] for end in ("", "_low", "_high")] for system in ("", DICTIONARY))
-    return Estimate(*model), Estimate(*dictionary)
+def _on_exact_spans(
+    corpus: str, score: str, outputs: Outputs, gold: list[Document], linker: Linker, metric: str
+) -> Row:
+    row, keys = Row(corpus, score, {}), [answer_key(document, linker.store.resolve) for document in gold]
+    for system, output in outputs.items():
+        scorecard, totals = Scorecard(), []
+        for predicted, key in zip(output, keys, strict=True):
+            scorecard.add_links(predicted, key)
+            totals.append(scorecard.totals(metric))
+        right, predictions, _, wanted = np.diff(totals, axis=0, prepend=0).T
+        row.counts[system] = np.stack([right, predictions - right, wanted - right], 1)
+        if system == JOINT:
+            row.calibration_error = scorecard.compute().get("calibration_error")
+    return row
 
 
-def _from_text(linker: Linker, gold: list[Document]) -> list[Document]:
-    return linker([document.text for document in gold])
-
-
-def _both_from_text(linker: Linker, gold: list[Document], link: str) -> tuple[list[Document], list[Document]]:
-    dictionary = Dictionary(linker.store)
-    return _from_text(linker, gold), [dictionary.link_text(document, link) for document in gold]
-
-
-def _recall_on_news(linker: Linker, full_kb: KnowledgeBase, split: str) -> tuple[Estimate, Estimate]:
+def _recall_on_news(corpus: str, linker: Linker, full_kb: KnowledgeBase, split: str) -> Row:
     gold = _gold(f"wikipedia-links/news-{split}.jsonl.gz")
-    outputs = _both_from_text(linker, gold, "names")
-    return _by_overlap(outputs, gold, full_kb, "recall", lambda mention: mention.text[0].isupper())
+    outputs = from_text(linker, [document.text for document in gold])
+    counts = _by_overlap(outputs, gold, full_kb, lambda mention: mention.text[0].isupper())
+    return Row(corpus, "Recall of names, raw text", counts, "recall")
 
 
 def _by_overlap(
-    outputs: tuple[list[Document], list[Document]],
-    gold: list[Document],
-    kb: KnowledgeBase,
-    measure: Measure,
-    is_wanted: Callable[[Mention], bool],
-) -> tuple[Estimate, Estimate]:
-    model, dictionary = (
-        np.array([count_by_overlap(a, b, kb.store.resolve, is_wanted) for a, b in zip(output, gold, strict=True)])
-        for output in outputs
-    )
-    bootstrap = Bootstrap(len(gold))
-    return bootstrap.estimate(model, measure), bootstrap.estimate(dictionary, measure)
+    outputs: Outputs, gold: list[Document], kb: KnowledgeBase, is_wanted: Callable[[Mention], bool]
+) -> dict[str, np.ndarray]:
+    return {
+        system: np.array(
+            [count_by_overlap(a, b, kb.store.resolve, is_wanted) for a, b in zip(output, gold, strict=True)]
+        )
+        for system, output in outputs.items()
+    }
 
 
 def _with_kb(linker: Linker, source: str | None) -> Linker:
@@ -190,9 +184,16 @@ def main() -> None:
     options = parser.parse_args()
 
     linker = Linker.load(options.checkpoint, options.kb)
-    print("| Corpus | Score | Model | Dictionary | Calibration error |\n|---|---|---|---|---|")
+    print(HEADER)
+    rows = []
     for name in options.only:
-        print(ROWS[name](linker, options.split), flush=True)
+        rows.append(ROWS[name](linker, options.split))
+        print(rows[-1], flush=True)
+    if len(with_f1 := [row for row in rows if row.measure == "f1"]) > 1:
+        print(*together(with_f1), sep="\n")
+    if sets := [name for name in options.only if name in people.SETS]:
+        print(f"\n{people.HEADER}")
+        print(*(people.line(name, people_answers(name, linker)) for name in sets), sep="\n")
 
 
 if __name__ == "__main__":

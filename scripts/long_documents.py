@@ -1,4 +1,7 @@
-"""Time and peak memory for one long document: GUM's texts end to end, and then odd texts of as many characters."""
+"""Time, peak memory and link F1 for one long document: GUM's texts end to end, and odd texts of as many characters.
+
+F1 is by overlap. Beside it stand the best vote's, the dictionary's, and that of the same texts when each is a document.
+"""
 
 import argparse
 import re
@@ -10,10 +13,16 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from multiprocessing import get_context
 
-from joint import JointError, Linker
+import numpy as np
+
+from joint import Document, JointError, Linker, Mention
+from joint.chains.votes import VOTES
+from joint.evaluation import bootstrap
+from joint.evaluation.overlap import count_by_overlap
 from joint.formats.corpora import read_gold
 from joint.kb.sources import read_entities
 from joint.text.segmentation import find_words
+from scripts.strategies import DICTIONARY, JOINT, from_text
 
 PERSON = "Marie Curie"
 ODD: dict[str, Callable[[str], str]] = {
@@ -36,6 +45,32 @@ def measure(text: str, kb: str) -> str:
     return f"{seconds:.2f} s, {peak / 1e9:.2f} GB; chains of {PERSON}: {len(chains)}"
 
 
+def joined(documents: list[Document], words: int) -> tuple[list[Document], Document]:
+    """Return the first documents with so many words in all, and the same as one."""
+    parts, text, mentions = [], "", list[Mention]()
+    for document in documents:
+        parts.append(document)
+        mentions += [
+            Mention(m.start + len(text), m.end + len(text), entity=m.entity) for m in document.mentions if m.entity
+        ]
+        text += f"{document.text}\n\n"
+        if (words := words - len(find_words(document.text))) <= 0:
+            break
+    return parts, Document(text, mentions=mentions)
+
+
+def accuracy(parts: list[Document], whole: Document, kb: str) -> str:
+    linker = Linker.load(kb=kb)
+
+    def f1(predicted: list[Document], gold: list[Document]) -> float:
+        counts = [count_by_overlap(*pair, linker.store.resolve) for pair in zip(predicted, gold, strict=True)]
+        return 100 * float(bootstrap.measure(np.sum(counts, 0), "f1"))
+
+    scores = {system: f1(output, [whole]) for system, output in from_text(linker, [whole.text]).items()}
+    apart, vote = f1(linker([part.text for part in parts]), parts), max(scores[vote] for vote in VOTES)
+    return f"F1 {scores[JOINT]:.1f}; apart {apart:.1f}, best vote {vote:.1f}, dictionary {scores[DICTIONARY]:.1f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kb", required=True)
@@ -43,13 +78,16 @@ def main() -> None:
     parser.add_argument("--odd", action="store_true", help="measure the odd texts too")
     options = parser.parse_args()
 
-    corpus = "\n\n".join(document.text for document in read_gold(["gum:train"]))
+    corpus = list(read_gold(["gum:dev", "gum:train"]))
     for words in options.words:
-        prose = corpus[: corpus.index(". ", find_words(corpus)[words][0]) + 1]
+        parts, whole = joined(corpus, words)
+        prose = whole.text
         texts = {"prose": prose} | {name: make(prose)[: len(prose)] for name, make in ODD.items() if options.odd}
         for name, text in texts.items():
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # so that each has a peak of its own
                 print(f"{words:,} words, {name}: {fresh.submit(measure, text, options.kb).result()}", flush=True)
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            print(f"{words:,} words, prose: {fresh.submit(accuracy, parts, whole, options.kb).result()}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,10 +11,17 @@ import numpy as np
 
 from joint import Document, Mention
 from joint.chains.alignment import head_of
+from joint.chains.votes import VOTES
+from joint.evaluation.bootstrap import measure
+from joint.evaluation.calibration import Calibration
 from joint.formats.corpora import expand
+from scripts.strategies import DICTIONARY, JOINT
 
 NOVELS = ("novels/TheSignOfTheFour", "novels/WhereAngelsFearToTread")
 SETS = ("mail", "mail-short-list", "talk", "talk-as-one", "hearings", *NOVELS)
+HEADER = '| Set | Names | … best vote | … dictionary | "I" | "you" | "he", "she" | Outsiders linked | … best vote |\n'
+HEADER += "|---" * 9 + "|"
+_FEWEST = 20  # mentions of a form, for it to get a score
 _RESAMPLED_CHARACTERS = 5000  # a long document is resampled in pieces of this size
 
 
@@ -69,3 +76,26 @@ def counts_by_piece(given: list[Answer]) -> np.ndarray:
     for answer in given:
         counts[pieces[answer.piece]] += answer.counts
     return counts
+
+
+def calibration_error(given: list[Answer]) -> float:
+    metric = Calibration()
+    metric.update([(answer.score or 0, answer.got == answer.wanted) for answer in given if answer.got])
+    return float(metric.compute()["error"])
+
+
+def line(name: str, by_system: dict[str, list[Answer]]) -> str:
+    """Return the set's line under HEADER. The best vote is that with the best F1 on all its mentions."""
+
+    def f1(system: str, form: str | None = None) -> float | None:
+        counts = np.array([answer.counts for answer in by_system[system] if form in (None, answer.form)]).reshape(-1, 3)
+        return float(measure(counts.sum(0), "f1")) if counts[:, ::2].sum() >= _FEWEST else None
+
+    def outsiders_linked(system: str) -> float | None:
+        is_linked = [bool(answer.got) for answer in by_system[system] if not answer.wanted]
+        return float(np.mean(is_linked)) if is_linked else None
+
+    vote = max(VOTES, key=lambda vote: f1(vote) or 0)
+    scores = [f1(system, "name") for system in (JOINT, vote, DICTIONARY)]
+    scores += [*(f1(JOINT, form) for form in ("I", "you", "he")), outsiders_linked(JOINT), outsiders_linked(vote)]
+    return f"| {' | '.join([name, *('' if score is None else f'{100 * score:.1f}' for score in scores)])} |"

@@ -36,7 +36,16 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "pooling only": {"fusion": "none"},
     "fusion only": {"pooling": False},
 }
-SHARED = ("encoder", "detector", "retriever", "context", "mention_scorer", "antecedent_scorer", "chain_decoder")
+SHARED = (
+    "encoder",
+    "detector",
+    "retriever",
+    "context",
+    "mention_scorer",
+    "described_antecedents",
+    "antecedent_scorer",
+    "chain_decoder",
+)
 
 
 def variant_of(path: Path, changes: dict[str, Any]) -> Network:

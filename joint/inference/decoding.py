@@ -44,7 +44,7 @@ class Prediction:
         output, threshold = self.output, self.network.config.link_threshold
         chains = self._decide(output.chain_links, max(output.chain) + 1, threshold) if output else []
         chains = [replace(chains[old], id=new) for old, new in self._chain_ids.items()]
-        mentions = [self._linked(at, m, chains[m.chain or 0]) for at, m in self._mentions]
+        mentions = [self._linked(at, m, self._for_mention(at, m, chains[m.chain or 0])) for at, m in self._mentions]
         for number in echoes(mentions) if self.given is None or Layer.REVIEWED in self.source.layers else ():
             at, mention = self._mentions[number]
             nil = self._as_nil(at, chains[mention.chain or 0])
@@ -137,6 +137,12 @@ class Prediction:
                 mention.anchor = mention.span
             elif words := find_anchor(head, first, last, is_name, is_person, known[mention.entity], self.inputs):
                 mention.anchor = offsets[words[0]][0], offsets[words[1]][1]
+
+    def _for_mention(self, at: int, mention: Mention, chain: Chain) -> Chain:
+        """The chain's link, with the doubt that the mention belongs there, unless a person has put it there."""
+        if chain.entity is None or is_checked(mention) or not (self.output and self.output.link_scores):
+            return chain
+        return replace(chain, score=round(self.output.link_scores[at], 4))
 
     def _linked(self, at: int, mention: Mention, link: Chain) -> Mention:
         linked = Mention(**vars(mention) | link_of(link))

@@ -9,10 +9,11 @@ from torch import Tensor
 
 from joint.model.attribution import Speech
 from joint.model.candidates import Links
-from joint.model.confidence import ChainConfidence, Support
+from joint.model.confidence import Support
 from joint.model.inputs import Inputs
+from joint.model.link_confidence import LinkSupport, link_probabilities
 from joint.model.mentions import Mentions
-from joint.model.network import Output
+from joint.model.network import Network, Output
 
 
 @dataclass
@@ -23,13 +24,14 @@ class DocumentOutput:
     chain: list[int]  # of each mention
     mention_links: Links | None = None
     chain_links: Links | None = None
-    support: Support | None = None
+    support: LinkSupport | None = None
     chain_scores: list[float] | None = None  # of each mention
+    link_scores: list[float] | None = None  # of each mention, for its chain's likeliest entity
     speech: Speech | None = None
 
 
 def by_document(
-    output: Output, inputs: Inputs, word_bounds: list[int], links_all: Tensor, confidence: ChainConfidence
+    output: Output, inputs: Inputs, word_bounds: list[int], links_all: Tensor, network: Network
 ) -> Iterator[DocumentOutput | None]:
     """None for a document with no mention."""
     mentions, linking = output.detection.mentions, output.linking
@@ -38,7 +40,13 @@ def by_document(
         mention_links = linking.mention_links.wanted(links_all[mentions.document])
         chain_links = linking.chain_links.wanted(links_all[linking.chains.max(mentions.document)])
         support = Support.of(linking.joins, linking.chains, linking.cast, mentions, inputs.passages())
-        chain_scores, attribution = confidence(support).sigmoid().tolist(), linking.attribution
+        chain_logits, attribution = network.confidence(support.own_choice, support), linking.attribution
+        support = LinkSupport.beside(support, chain_logits, linking.joins, linking.cast, mentions, mention_links)
+        belongs, chain_scores = (
+            network.link_confidence(chain_logits, support).sigmoid(),
+            chain_logits.sigmoid().tolist(),
+        )
+        link_scores = link_probabilities(belongs, linking.chains, chain_links, mention_links).tolist()
         speech = attribution.speech(inputs.voices.quotations, linking.chains) if attribution else None
 
     bounds = torch.searchsorted(mentions.spans[:, 0].contiguous(), mentions.spans.new_tensor(word_bounds)).tolist()
@@ -54,5 +62,6 @@ def by_document(
             part.mention_links = mention_links.of_clusters(slice(first, end))
             part.chain_links = chain_links.of_clusters(slice(first_chain, end_chain))
             part.support, part.chain_scores = support[first:end], chain_scores[first:end]
+            part.link_scores = link_scores[first:end]
             part.speech = speech and speech.between(words_before, words_end, first_chain)
         yield part

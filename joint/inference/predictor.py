@@ -88,7 +88,7 @@ class Pass:
         )
 
         word_bounds = list(accumulate((len(own) for _, own in worded), initial=0))
-        parts = by_document(output, inputs, word_bounds, links_all, network.confidence)
+        parts = by_document(output, inputs, word_bounds, links_all, network)
         for (prediction, own), part in zip(worded, parts, strict=True):
             prediction.inputs, prediction.output = own, part
             if part and Layer.MENTIONS in prediction.source.layers:

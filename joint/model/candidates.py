@@ -15,6 +15,8 @@ from joint.model.name_matching import NameEvidence
 from joint.model.ops import Groups, Tensors, pair_key, where_true
 from joint.model.spelling_match import SpellingEvidence, SpellingRivalry
 
+SURE_LINK = 0.8  # a probability
+
 
 @dataclass
 class SearchEvidence(Features):
@@ -75,6 +77,10 @@ class Candidates(Tensors):
         for cluster, row in zip(self.cluster.tolist(), self.row.tolist(), strict=True):
             rows[cluster].add(row)
         return rows
+
+    def floored(self, logits: Tensor, nil_logits: Tensor, worth: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the scorer's `logits` and `worth`, raised to the least that each may have. A mention's have none."""
+        return logits, worth
 
     def evidence(self) -> list[Features]:
         """What the scorer learns from."""

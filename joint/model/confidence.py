@@ -20,7 +20,7 @@ from joint.model.ops import Groups, pair_key
 from joint.model.passages import Passages
 
 _HIDDEN = 12
-_LEAST = 1e-4  # a probability
+LEAST = 1e-4  # a probability
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Support(Features):
         nearby = partial(passages.nearby, keys=keys, key=chain, passage=passage)
         size_nearby = nearby(by_passage.sizes()).sum(1)
         return cls(
-            own_choice=choice.logit(_LEAST),
+            own_choice=choice.logit(LEAST),
             is_first=is_first,
             is_alone=size == 1,
             is_follower=is_follower,
@@ -69,16 +69,17 @@ class Support(Features):
         )
 
 
-class ChainConfidence(nn.Module):
-    def __init__(self) -> None:
+class Calibrator(nn.Module):
+    """It corrects a logit by some features."""
+
+    def __init__(self, features: type[Features]) -> None:
         super().__init__()
-        self.hidden, self.correction = NamedLinear(Support.layout(), _HIDDEN), nn.Linear(_HIDDEN, 1, bias=False)
-        self.direct = NamedLinear(Support.layout(), 1)
+        self.hidden, self.correction = NamedLinear(features.layout(), _HIDDEN), nn.Linear(_HIDDEN, 1, bias=False)
+        self.direct = NamedLinear(features.layout(), 1)
         for weights in self.parameters():  # no correction, until one is fitted
             nn.init.zeros_(weights)
         self.requires_grad_(False)
 
-    def forward(self, support: Support) -> Tensor:
-        """[mentions] logits."""
-        features = support.stack()
-        return support.own_choice + (self.direct(features) + self.correction(self.hidden(features).tanh()))[:, 0]
+    def forward(self, logits: Tensor, features: Features) -> Tensor:
+        columns = features.stack()
+        return logits + (self.direct(columns) + self.correction(self.hidden(columns).tanh()))[:, 0]

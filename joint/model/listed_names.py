@@ -18,6 +18,7 @@ from joint.model.inputs import Inputs, Shape
 from joint.model.mentions import Mentions
 from joint.model.ops import Groups, find, where_true
 from joint.model.spans import span_key
+from joint.text.name_comparison import SHORTEST_CLIPPING
 from joint.text.names import Form
 
 _LONGEST = 10  # words, with punctuation
@@ -74,6 +75,9 @@ def listed_spans(inputs: Inputs, store: EntityStore) -> Listed:
     is_part = store.has_words(Spellings.of([inputs.spelt[word] for word in capitalised]))
     last_word |= {word: word for word, flag in zip(capitalised, is_part, strict=True) if flag}
 
+    if store.link == "all":
+        last_word = {word: word for word in _short_forms(capitalised, inputs)} | last_word
+
     spans, free_from = [], 0
     for first, last in sorted(last_word.items()):
         if first >= free_from and (first < last or may_stand_alone[first]):
@@ -93,6 +97,16 @@ def _with_written_names(last_word: dict[int, int], inputs: Inputs, is_searched: 
     }
     taken = {word for first, last in written.items() for word in range(first, last + 1)}
     return {first: last for first, last in last_word.items() if taken.isdisjoint(range(first, last + 1))} | written
+
+
+def _short_forms(words: list[int], inputs: Inputs) -> list[int]:
+    """Return those that clip the first name of someone whom their document names in full, as "Ant" does "Antonia"."""
+    document = inputs.document.tolist()
+    named = zip(inputs.name_spans[:, 0].tolist(), inputs.names, strict=True)
+    first_names = {(document[first], name.words[0]) for first, name in named if name.is_full}
+    clipped = {(own, name[:size]) for own, name in first_names for size in range(SHORTEST_CLIPPING, len(name))}
+    written = set(inputs.name_spans[inputs.name_spans.diff()[:, 0] == 0, 0].tolist())
+    return [word for word in words if word in written and (document[word], inputs.keys[word]) in clipped]
 
 
 def staying(mentions: Mentions, links: Links, threshold: float) -> Tensor:

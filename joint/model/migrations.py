@@ -30,11 +30,21 @@ def migrate(checkpoint: Any) -> None:
 
 
 def _from_format_4(checkpoint: dict[str, Any]) -> None:
-    """It compared no descriptions with a name's candidates."""
+    """It compared no written names or descriptions with the candidates, and had no calibration of links."""
     description = checkpoint["joint"]
     description["format_version"] = 5
     description["config"]["described"] = 0
-    description["untrained"] = [*description.get("untrained", ()), "retriever.descriptions.", "described_antecedents."]
+    new_parts = "retriever.descriptions.", "described_antecedents.", "link_confidence."
+    description["untrained"] = [*description.get("untrained", ()), *new_parts]
+    # Its scorers never saw a name that contradicts a row, so they start with a weight against one.
+    for scorer in ("mention_scorer", "chain_scorer"):
+        weight, against = (
+            f"{PREFIX}{scorer}.shortcuts.weight",
+            ("contradicts_table", "belongs_to_outsider", "lacks_capitals"),
+        )
+        description["features"][f"{scorer}.shortcuts"]["inputs"] |= dict.fromkeys(against, 1)
+        state = checkpoint["state_dict"]
+        state[weight] = torch.cat([state[weight].float(), torch.tensor([-0.75, -0.5, -0.75])])
 
 
 def _from_format_3(checkpoint: dict[str, Any]) -> None:

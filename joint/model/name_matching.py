@@ -21,6 +21,7 @@ from joint.text.names import Form, Name, parse_name
 from joint.text.regions import Region, gazetteer, lies_elsewhere, lies_in
 
 _WORD = regex.compile(r"\p{L}+")
+_LONGEST_ACRONYM = 6  # letters
 _PAIRS_AT_ONCE = 16_384
 
 
@@ -124,7 +125,7 @@ def _by_name(written: WrittenName, row: _Row) -> tuple[float, ...]:
         said.form == Form.ADDRESS,
         said.form == Form.CITED,
         bool(bearers) and bearers[0].agrees_in_full,
-        bool(bearers) and not bearers[0].agrees_in_full,
+        bool(bearers) and (bearers[0].contradicts or bearers[0] == UNRELATED),
         sum(bearer.agrees_in_full for bearer in bearers) / max(len(bearers), 1),
     )
 
@@ -161,8 +162,9 @@ def _regions_in(text: str) -> frozenset[Region]:
 
 
 def _lacks_capitals(word: str, row: _Row) -> bool:
-    if word.isupper():
+    """A long word or a whole name in capitals is only a table's style."""
+    if word.isupper() or len(word) > _LONGEST_ACRONYM:
         return False
     key = word.lower()
     spelt_so = [name for name in row.names if key in name.words]
-    return bool(spelt_so) and all(key in name.codes for name in spelt_so)
+    return bool(spelt_so) and all(name.codes == (key,) for name in spelt_so)

@@ -16,7 +16,7 @@ from joint.model.cast import Cast
 from joint.model.clustering import ChainDecoder, Joins
 from joint.model.clusters import Clusters, Said
 from joint.model.comparisons import Background, TextTokens
-from joint.model.confidence import ChainConfidence
+from joint.model.confidence import Calibrator, Support
 from joint.model.config import ModelConfig
 from joint.model.context import Coherence, ContextReader, company_of
 from joint.model.coordination import fit_their_groups
@@ -30,6 +30,7 @@ from joint.model.fusion import fuse
 from joint.model.given_candidates import Allowed, GivenCandidates
 from joint.model.inputs import Inputs
 from joint.model.labels import Labels
+from joint.model.link_confidence import LinkSupport
 from joint.model.listed_names import Listed, listed_spans, staying
 from joint.model.masked_kb import KBMask, MaskedKB
 from joint.model.mentions import Mentions, class_layout
@@ -93,7 +94,7 @@ class Network(nn.Module):
         self.described_antecedents = DescribedAntecedents(size, classes, dropout)
         self.attributor = QuoteAttributor(encoder.size, size, classes, dropout) if labels.has_quotes else None
         self.chain_decoder = ChainDecoder()
-        self.confidence = ChainConfidence()
+        self.confidence, self.link_confidence = Calibrator(Support), Calibrator(LinkSupport)
         self.retriever = Retriever(entities.query_encoder(encoder.size, size, dropout))
         self.context = ContextReader(encoder.size, size, dropout)
         self.mention_scorer = EntityScorer(config, classes, EVIDENCE, description_size)
@@ -173,6 +174,7 @@ class Network(nn.Module):
         chains = given_chains or joins.chains
         if given_candidates:
             chains, allowed = given_candidates.for_mentions(mentions).for_chains(chains)
+        joins = replace(joins, chains=chains)
 
         # Candidates pooled and vectors fused, for each chain. Without either, its surest mention speaks for it.
         is_surest, is_witness = (
@@ -196,7 +198,6 @@ class Network(nn.Module):
         # → one entity or NIL for each chain
         chain_links = self.chain_scorer(fused, pooled, background)
         if not (self.training or given_chains or given_links):
-            joins = replace(joins, chains=chains)
             joins, chain_links = merge_sure_chains(
                 joins, chain_links, mentions, links_all[mentions.document], pinned != FREE
             )

@@ -7,14 +7,25 @@ import torch
 from torch import Tensor
 
 from joint.model.antecedents import Antecedents, with_none
-from joint.model.candidates import Candidates, Links
+from joint.model.candidates import SURE_LINK, Candidates, Links
 from joint.model.descriptions import Fits
 from joint.model.features import Features
-from joint.model.ops import Groups, Tensors, expand_ranges, find, pair_key, rank_in_group, split_key, where_true
+from joint.model.ops import (
+    IMPOSSIBLE,
+    Groups,
+    Tensors,
+    expand_ranges,
+    find,
+    pair_key,
+    rank_in_group,
+    split_key,
+    where_true,
+)
 from joint.model.passages import Passages
 from joint.model.witnesses import MOST_WITNESSES
 
 _LENT, _BORROWED = 2, 3  # the most candidates that a chain lends, and borrows
+_FLOOR_MARGIN, _HIGHEST_FLOOR = 0.5, 6.0  # logits
 _WORTH_LENDING, _NEARLY_JOINED = 0.05, 1e-5  # probabilities
 
 
@@ -42,6 +53,12 @@ class PoolEvidence(Features):
 @dataclass
 class PooledCandidates(Candidates):
     pool: PoolEvidence
+    worth_to_names: Tensor  # [pairs] the best logit that a name which links to it gave its worth
+
+    def floored(self, logits: Tensor, nil_logits: Tensor, worth: Tensor) -> tuple[Tensor, Tensor]:
+        """The vote of the chain's names is a floor. Another entity may pass it, but NIL may not."""
+        floor = nil_logits + self.pool.vote_of_names.logit(1e-9).clamp(max=_HIGHEST_FLOOR) - _FLOOR_MARGIN
+        return logits.maximum(floor), worth.maximum(self.worth_to_names - _FLOOR_MARGIN)
 
     def evidence(self) -> list[Features]:
         return [*super().evidence(), self.pool]
@@ -131,7 +148,14 @@ def pool(voters: Voters, chains: Groups, is_member: Tensor, antecedents: Anteced
     odds = (priority + 1e-4) / (1.02 - priority).clamp(min=0.02)
     parts = [(name, part) for name, part in vars(own).items() if isinstance(part, Features)]
     best_of_members: dict[str, Any] = {name: part.reduced(by_vote.max) for name, part in parts}
-    return PooledCandidates(chain, row, odds.log(), **best_of_members, pool=evidence)
+    of_name = voters.is_name[own.cluster] > 0.5
+    worth = links.worth.detach()[counted].masked_fill(~of_name | (votes.probability < 0.5), IMPOSSIBLE)
+    pooled = PooledCandidates(
+        chain, row, odds.log(), **best_of_members, pool=evidence, worth_to_names=by_vote.max(worth, empty=IMPOSSIBLE)
+    )
+    # Others may tell which bearer of a sure name is meant, but cannot make it something else.
+    has_sure_name = by_chain.max(by_vote.max(votes.probability * of_name))[chain] > SURE_LINK
+    return pooled[(by_vote.sum(of_name.long()) > 0) | ~has_sure_name]
 
 
 def _from_0_to_1(log_probability: Tensor, floor: float) -> Tensor:

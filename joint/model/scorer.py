@@ -22,6 +22,7 @@ from joint.model.ops import Groups, in_blocks, take
 
 _WORTH_SIZE = 48
 _NARROW = 24  # how much of a cluster's vector the scorer sees; more would memorise the training entities
+_RULING_OUT = 4  # the scale of a shortcut whose weight has far to go
 _PAIRS_AT_ONCE = 8192
 
 
@@ -34,6 +35,8 @@ class Shortcuts(Features):
     is_loose_match: Tensor
     whole_name_in_small_kb: Tensor
     contradicts_table: Tensor
+    belongs_to_outsider: Tensor
+    lacks_capitals: Tensor
 
 
 class EntityScorer(nn.Module):
@@ -65,6 +68,7 @@ class EntityScorer(nn.Module):
             logits, worth = map(torch.cat, zip(*parts, strict=True))
 
         options, nil_logits = Groups(torch.cat([cluster, everyone]), len(clusters)), self.nil(summary)[:, 0].float()
+        logits, worth = candidates.floored(logits, nil_logits[cluster], worth)
         scores, nil = options.log_softmax(torch.cat([logits, nil_logits])).split([len(cluster), len(clusters)])
         return Links(candidates, scores, nil, worth)
 
@@ -78,12 +82,15 @@ class EntityScorer(nn.Module):
         hidden = F.gelu(self.pair(2 * features) + take(self.cluster(summary), cluster))  # [pairs, scorer size]
         best_of_rivals = Groups(cluster, len(clusters)).max(hidden)
         hidden = hidden + take(self.rivals(best_of_rivals), cluster)  # fit is relative
+        in_table = _RULING_OUT * background.kb.smallness
         shortcuts = Shortcuts(
             context_fit=context.context_fit.sum(1),
             is_only_listed=clusters.cues.is_found[cluster] == 0,
             is_loose_match=candidates.by_spelling & ~candidates.by_alias & ~candidates.by_search,
             whole_name_in_small_kb=candidates.alias.is_whole_name * background.kb.smallness,
-            contradicts_table=4 * candidates.names.contradicts_name * background.kb.smallness,
+            contradicts_table=in_table * candidates.names.contradicts_name,
+            belongs_to_outsider=in_table * candidates.names.nearest_bearer_is_another,
+            lacks_capitals=in_table * candidates.names.lacks_capitals * clusters.cues.text_has_capitals[cluster],
         )
         logits = candidates.log_odds + self.shortcuts(shortcuts) + self.entity(hidden)[:, 0]
         return logits, self.worth(hidden)[:, 0].float()

@@ -179,8 +179,10 @@ def _other_wordings(written: WrittenName) -> Iterator[str]:
 
 
 def _other_first_names(written: WrittenName) -> list[str]:
-    """Return "william" for "Bill". A full name needs none, since its surname finds the row."""
+    """Return the full name that the document has for "Bill", or else "william". A surname finds its row by itself."""
     words = written.name.words if written.name else ()
+    if written.bearers:
+        return [spell(" ".join(written.bearers[0].words))]
     return list(map(spell, sorted(other_forms(words[0])))) if len(words) == 1 else []
 
 

@@ -12,7 +12,7 @@ import torch
 
 from joint.document import KINDS
 from joint.kb.store import NIL
-from joint.model.candidates import TopLinks
+from joint.model.candidates import SURE_LINK, TopLinks
 from joint.model.cast import Cast
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
@@ -23,7 +23,6 @@ from joint.text.pronouns import GENDERED_NOUNS, PRONOUNS, TITLES, Pronoun
 
 Name = tuple[str, ...]
 
-_SURE_LINK = 0.8
 _NAMES_KEPT, _REACH = 3, 5  # names in a chain, and words on either side of a head
 _HE, _SHE, _IT = Pronoun.HE.value, Pronoun.SHE.value, Pronoun.IT.value
 _ONE_PERSON, _SEVERAL = (Pronoun.HE | Pronoun.SHE | Pronoun.I).value, (Pronoun.WE | Pronoun.THEY).value
@@ -132,7 +131,7 @@ def _unmatched(name: Name, other: Name) -> list[str]:
 def traits_of(mentions: Mentions, links: TopLinks, cast: Cast, inputs: Inputs, are_hints: bool) -> list[Traits]:
     """Another linker's links are hints. They keep no chains apart, or a vote could never correct them."""
     is_name = mentions.kinds.argmax(1) == KINDS.index("name")
-    entity = torch.where(is_name & (links.probability > _SURE_LINK), links.row, NIL)
+    entity = torch.where(is_name & (links.probability > SURE_LINK), links.row, NIL)
     speaker = cast.participant * (cast.pronoun != Pronoun.YOU)
     columns = mentions.spans, mentions.heads, is_name, mentions.is_group, cast.pronoun, entity, speaker
     spans = map(tuple, inputs.name_spans.tolist())

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 from joint.text.name_words import other_forms
 from joint.text.names import Form, Name
 
-_SHORTEST_CLIPPING, _SHORTEST_WITH_A_SLIP = 3, 5  # letters
+SHORTEST_CLIPPING, _SHORTEST_WITH_A_SLIP = 3, 5  # letters
 
 
 class Comparison(NamedTuple):
@@ -98,6 +98,6 @@ def _way(word: str, other: str, are_first: bool, are_alike_in_place: bool) -> st
         return "initial" if are_alike_in_place and longer[0] == shorter else None
     if are_first and other in other_forms(word):
         return "nickname"
-    if are_first and len(shorter) >= _SHORTEST_CLIPPING and longer.startswith(shorter):
+    if are_first and len(shorter) >= SHORTEST_CLIPPING and longer.startswith(shorter):
         return "clipping"
     return "slip" if len(longer) >= _SHORTEST_WITH_A_SLIP and OSA.distance(word, other, score_cutoff=1) <= 1 else None

@@ -12,6 +12,7 @@ from functools import lru_cache
 import regex
 
 from joint.document import Span
+from joint.text.hyphens import unwrapped
 from joint.text.line_labels import find_label
 from joint.text.lines import Line
 from joint.text.name_words import CALENDAR, JOBS, LEGAL_FORMS, OPENERS, is_first_name
@@ -21,7 +22,8 @@ from joint.text.regions import gazetteer
 _PARTICLE = r"(?:de|da|del|der|van|von|al|bin)"
 _SPACE = r"(?:[ \u00a0]{1,2}|[ \t]*\r?\n[ \t>]*)"
 _PLAIN_WORD = (
-    r"(?:\p{Lu}\.|(?:Mrs?|Ms|Dr|Prof|St)\.|\p{Lu}[\p{L}\p{M}\d]{0,40}(?:[-&'’](?!(?:s|ll|d|m|ve)\b)\w{1,40}){0,3})"
+    r"(?:\p{Lu}\.|(?:Mrs?|Ms|Dr|Prof|St)\.|\p{Lu}[\p{L}\p{M}\d]{0,40}(?:[-\u00ad][ \t]*\r?\n[ \t>]*\p{Ll}+)?"
+    r"(?:[-&'’](?!(?:s|ll|d|m|ve)\b)\w{1,40}){0,3})"
 )
 _NUMBER = r"\d{1,4}\p{Lu}?\b(?![:.,/-]\d)"
 _MOST_WORDS = 8
@@ -43,6 +45,7 @@ _CITATION = regex.compile(
     (?:\ (?:and|&)\ \p{Lu}\S+)? ,?\ (?:19|20)\d\d[a-z]?[);,]""",
     regex.VERBOSE,
 )
+_WORD, _DAY_OR_YEAR = regex.compile(r"[^\s>]+"), regex.compile(r"[.,]? \d")
 _PART = regex.compile(r"\p{L}+|\d+")
 _NOT_COMPARED = regex.compile(r"\p{M}|['’]s\b|['’]")
 _FILLERS = frozenset({"the", "of", "and", "for", "jr", "sr"})
@@ -158,21 +161,22 @@ def _may_be_in_name(word: str) -> bool:
 def _plain(text: str, start: int, end: int, offset: int) -> Iterator[tuple[Span, Name]]:
     for run in _PLAIN.finditer(text, start, end):
         kept: list[Span] = []
-        for word in (*regex.finditer(r"[^\s>]+", run[0]), None):
-            if word and not _is_outside(word, is_first=not kept):
-                kept.append((run.start() + word.start(), run.start() + word.end()))
+        for word in (*_WORD.finditer(text, *run.span()), None):
+            if word and not _is_outside(text, *word.span(), is_first=not kept):
+                kept.append(word.span())
             elif kept:
                 first, last, kept = kept[0][0], kept[-1][1], []
-                name = parse_name(text[first:last])
+                name = parse_name(unwrapped(text[first:last]))
                 if any(map(str.isalpha, name.words)):
                     is_cited = _CITATION.match(text, last) is not None
                     yield (offset + first, offset + last), replace(name, form=Form.CITED) if is_cited else name
 
 
-def _is_outside(word: regex.Match, is_first: bool) -> bool:
-    """Whether it has a capital for another reason, as "Dear", "I" and "Monday" do. "He" and "Sun" can be surnames."""
-    key, before = word[0].lower(), word.string[: word.start()]
-    if key.isdigit() or is_first_name(key) or _may_be_in_name(key):
+def _is_outside(text: str, start: int, end: int, is_first: bool) -> bool:
+    """Whether a word has a capital for another reason, as "Dear", "I" and "Monday" do. "He" can be a surname."""
+    key, before = text[start:end].lower(), text[max(start - 4, 0) : start]
+    if key.isdigit() or _may_be_in_name(key):
         return False
-    is_date = key.endswith("day") or word.string[word.end() :].strip().isdigit()
-    return is_first or is_date or key == "i" or "\n" in before[-4:] or before.endswith(". ")
+    if CALENDAR.fullmatch(key.strip(".")):
+        return key.endswith(("day", "days")) or key in ("am", "pm") or bool(_DAY_OR_YEAR.match(text, end))
+    return not is_first_name(key) and (is_first or key == "i" or "\n" in before or before.endswith(". "))

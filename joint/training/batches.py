@@ -18,7 +18,7 @@ from joint.model.masked_kb import KBMask
 from joint.model.ops import Tensors
 from joint.model.preprocessing import Preprocessor
 from joint.training.config import TrainingConfig
-from joint.training.corpus import Corpus
+from joint.training.corpus import Corpus, needs_table
 from joint.training.hiding import hide
 from joint.training.layouts import as_transcript, in_capitals, with_closed_spaces
 from joint.training.rewording import Rewording
@@ -63,7 +63,9 @@ class BatchBuilder:
         number = random.randrange(1, len(self.kbs)) if self.kbs[1:] and random.random() < recipe.other_kb else 0
         kb = self.kbs[number]
         may_cut = len(kb) >= _LEAST_TO_CUT_FROM and all(Layer.LINKS in document.layers for document in documents)
-        has_table = bool(documents) and may_cut and random.random() < recipe.tables
+        has_table = (
+            bool(documents) and may_cut and (random.random() < recipe.tables or all(map(needs_table, documents)))
+        )
         if recipe.namesakes:
             documents = [self._reworded(document, random) for document in documents]
         planned = [self._reading(document, kb, has_table, random) for document in documents]

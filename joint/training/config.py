@@ -33,6 +33,7 @@ class TrainingConfig:
         strategy: How validation gets from mentions to links; see `joint predict --help`.
         freeze_encoder: Train the heads alone.
         freeze_mentions: Train only the coreference and linking heads.
+        freeze_antecedents: Keep the coreference heads as they are, but for what a description's fit adds to them.
         int8_encoder: On a CPU, run a frozen encoder in int8, as prediction does.
         gradient_checkpointing: Compute the encoder's activations again in the backward pass, to save memory.
         checkpoint_minutes: How often `last.ckpt` is written within an epoch.
@@ -67,3 +68,4 @@ class TrainingConfig:
     int8_encoder: bool = False
     retain: bool = False
     rehearsal_weight: float = 5.0
+    freeze_antecedents: bool = False

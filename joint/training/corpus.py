@@ -16,11 +16,17 @@ _SCHEMA = pa.schema({"record": pa.large_string()})
 _CHUNK = 64
 
 
+def needs_table(document: Document) -> bool:
+    """Whether its entities are in no KB, and are only ever linked to a table that is cut for it."""
+    return document.extra.get("kb") == "table"
+
+
 class Corpus:
     """A sequence of Documents in a memory-mapped table, and the labels that they use."""
 
     def __init__(self, documents: Iterable[Document], path: Path) -> None:
         self.labels, self.layers = Labels(), set[Layer]()
+        self.needs_table: list[bool] = []  # for each document
         records = map(self._record, documents)
         with pa.ipc.new_stream(str(path), _SCHEMA) as table:
             while chunk := list(islice(records, _CHUNK)):
@@ -31,6 +37,7 @@ class Corpus:
     def _record(self, document: Document) -> str:
         self.labels |= Labels.of(document)
         self.layers |= document.layers
+        self.needs_table.append(needs_table(document))
         return jsonl.dumps(document)
 
     def __len__(self) -> int:

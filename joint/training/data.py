@@ -124,7 +124,9 @@ class JointData(LightningDataModule):
         if tokens is None and self.batch_size is None:
             tokens = default_budget(lengths, trainer.world_size)
         seed = int(os.environ.get("PL_GLOBAL_SEED", 0))
-        sampler = StepSampler(lengths, tokens, self.batch_size, trainer.world_size, trainer.global_rank, seed)
+        sampler = StepSampler(
+            lengths, tokens, self.batch_size, trainer.world_size, trainer.global_rank, seed, self.train.needs_table
+        )
         sampler.resume(self._epoch, self._steps_done)
         if self._steps_done and len(sampler) != self._steps_per_epoch:
             print(

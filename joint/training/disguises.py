@@ -7,6 +7,8 @@ from string import ascii_uppercase, digits
 import regex
 
 from joint.text.name_words import other_forms
+from joint.text.names import parse_name
+from joint.text.pronouns import Pronoun
 
 _LEGAL_FORMS = ("Ltd", "Inc.", "Group", "Company")
 _TITLES = ("Dr", "Dr.", "Prof.")
@@ -35,7 +37,7 @@ class Disguises:
     def as_listed(self, name: str) -> str:
         """A staff list may put the surname first, add a title, or have a slip."""
         *given, last = name.split()
-        if not (given and name.replace(" ", "").isalpha()):
+        if not (given and name.replace(" ", "").isalpha()) or parse_name(name).gender:
             return name
         ways = [name, f"{last}, {' '.join(given)}", f"{self.random.choice(_TITLES)} {name}", self._with_a_slip(name)]
         return self.random.choices(ways, [16, 2, 1, 1])[0]
@@ -74,6 +76,8 @@ class Disguises:
             return regex.sub("[0-9](?=[^0-9]*$)", lambda digit: str((int(digit[0]) + random.randint(1, 9)) % 10), name)
         if len(words) == 1:
             return f"{name} {random.choice(self.words)}"
+        if (gender := parse_name(name).gender) and random.random() < 0.6:  # a spouse
+            return f"{'Mrs.' if gender == Pronoun.HE else 'Mr.'} {words[-1]}"
         changed = random.choice([0, -1])
         words[changed] = random.choice(self.words)
         if changed == -1 and (nicknames := sorted(other_forms(words[0].lower()))) and random.random() < 0.3:

@@ -77,6 +77,8 @@ class JointModule(LightningModule):
             recipe = self._retain(recipe.start_from, data)
         if recipe.freeze_mentions:
             freeze(self.network.word_norm, self.network.detector)
+        if recipe.freeze_antecedents:
+            freeze(*chaining_parts(self.network))
         if recipe.freeze_encoder or recipe.freeze_mentions:
             self.network.encoder.freeze()
         elif recipe.gradient_checkpointing:
@@ -104,7 +106,7 @@ class JointModule(LightningModule):
         # Data that marks only some of a text's chains makes the model forget the other kinds.
         keeps_chains = start.labels.has_chains and data.train.labels.coverage != "chained"
         if keeps_chains:
-            freeze(*chaining_parts(self.network))
+            freeze(*chaining_parts(self.network), self.network.described_antecedents)
         tuned = "links" if keeps_chains else "chains and links"
         tell(f"The documents mark only some mentions, so only {tuned} are tuned.")
         return replace(self.recipe, freeze_mentions=True, int8_encoder=True)

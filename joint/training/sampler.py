@@ -30,12 +30,27 @@ class StepSampler(DistributedSampler):
     """
 
     def __init__(
-        self, lengths: Sequence[int], tokens: int | None, documents: int | None, processes: int, rank: int, seed: int
+        self,
+        lengths: Sequence[int],
+        tokens: int | None,
+        documents: int | None,
+        processes: int,
+        rank: int,
+        seed: int,
+        apart: Sequence[bool] = (),
     ) -> None:
-        """`tokens` and `documents` are the most in one step. A document that is longer has a step to itself."""
+        """`tokens` and `documents` are the most in one step. A document that is longer has a step to itself.
+
+        The documents that are flagged `apart` share steps only with each other, but for one.
+        """
         super().__init__(lengths, processes, rank, seed=seed)  # type: ignore[arg-type]
         self.lengths = np.asarray(lengths)
-        self.cuts = _cuts(sorted(lengths), sys.maxsize if tokens is None else tokens, documents or sys.maxsize)
+        self.keys = self.lengths + (1 + max(lengths, default=0)) * np.asarray(apart or 0)
+        self.cuts = _cuts(
+            self.lengths[self.keys.argsort(kind="stable")].tolist(),
+            sys.maxsize if tokens is None else tokens,
+            documents or sys.maxsize,
+        )
         self._resumed_at = 0, 0
 
     def resume(self, epoch: int, steps_done: int) -> None:
@@ -49,7 +64,7 @@ class StepSampler(DistributedSampler):
     def __iter__(self) -> Iterator[Step]:
         random = np.random.default_rng([self.seed, self.epoch])
         shuffled = random.permutation(len(self.lengths))  # so that ties fall anew
-        by_length = shuffled[self.lengths[shuffled].argsort(kind="stable")]
+        by_length = shuffled[self.keys[shuffled].argsort(kind="stable")]
         batches = [by_length[start:end].tolist() for start, end in pairwise(self.cuts)]
         batches += [[]] * (-len(batches) % self.num_replicas)
 

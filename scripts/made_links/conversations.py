@@ -15,6 +15,7 @@ from scripts.made_links.frames import ANYTHING, Frames
 
 _GREETINGS = ("", "", "Hi ", "Dear ", "Hello ", "Thanks, ", "Good morning ")
 _CLOSINGS = ("", "Thanks,\n", "Regards,\n", "Best\n", "Cheers, ")
+_TITLES = ("Mr", "Mr.", "Mr.", "Ms", "Mrs", "Mrs.", "Miss", "Dr", "Dr.")
 _NUMBERED = ("Unit", "Block", "Bay", "Model", "Order", "Route", "Server", "Ward", "Plan", "Sector", "Valve", "Lab")
 
 
@@ -25,10 +26,13 @@ class Person:
     called: str  # their first name, or a nickname
     initial: str
     domain: str
+    title: str
+    is_listed_by_title: bool
 
     def says(self, text: str) -> Mention:
         name = f"{self.first} {self.last}"
-        return marked(text, entity=f"the made-up {name}", name=name)
+        listed = f"{self.title} {self.last if len(name) % 2 else name}" if self.is_listed_by_title else name
+        return marked(text, entity=f"the made-up {name}", name=listed)
 
 
 @dataclass
@@ -40,12 +44,12 @@ class Conversations:
 
     def document(self) -> Document:
         write = self.random.choices([self._mail, self._notes, self._talk], [4, 5, 2])[0]
-        return write().document()
+        return write().document(kb="table")
 
     def long_talk(self, turns: int) -> Document:
-        return self._talk(turns).document()
+        return self._talk(turns).document(kb="table")
 
-    def _people(self, count: int) -> list[Person]:
+    def _people(self, count: int, listed_by_title: float = 0) -> list[Person]:
         """Some share a first name or a surname."""
         random, people, domain = self.random, list[Person](), f"{self.random.choice(self.surnames).lower()}.com"
         while len(people) < count:
@@ -56,7 +60,8 @@ class Conversations:
             common = [form.title() for form in others if form.title() in self.first_names] or [first[:4]]
             called = random.choice(common) if random.random() < 0.25 else first
             if all((first, last) != (person.first, person.last) for person in people):
-                people.append(Person(first, last, called, random.choice(ascii_uppercase), domain))
+                initial, title = random.choice(ascii_uppercase), random.choice(_TITLES)
+                people.append(Person(first, last, called, initial, domain, title, random.random() < listed_by_title))
         return people
 
     def _in_full(self, person: Person) -> Mention:
@@ -71,8 +76,8 @@ class Conversations:
 
     def _in_short(self, person: Person, others: list[Person]) -> Mention:
         """Nobody is called by a word that would not tell them from the others."""
-        title = self.random.choice(["Mr", "Mr.", "Ms", "Mrs", "Dr", "Dr."])
-        [said] = self.random.choices([person.called, person.last, f"{title} {person.last}"], [7, 1, 1])
+        weights = [0, 1, 6] if person.is_listed_by_title else [7, 1, 1]
+        [said] = self.random.choices([person.called, person.last, f"{person.title} {person.last}"], weights)
         is_shared = any(o is not person and (o.first == person.first or o.last in said) for o in others)
         return self._in_full(person) if is_shared else person.says(said)
 
@@ -134,7 +139,7 @@ class Conversations:
 
     def _notes(self) -> Draft:
         random, draft = self.random, Draft()
-        people, named = self._people(random.randint(1, 4)), list[Person]()
+        people, named = self._people(random.randint(1, 4), listed_by_title=0.15), list[Person]()
         if random.random() < 0.15:
             draft.add(
                 random.choice(["Present: ", "Members: ", "Authors: "]),
@@ -146,7 +151,7 @@ class Conversations:
             person, way = random.choice(people), random.random()
             if way < 0.2:
                 draft.add(*self.frames.for_name(ANYTHING, random).filled(self._code()), " ")
-            elif way < (0.85 if person in named else 0.35):
+            elif person.is_listed_by_title or way < (0.85 if person in named else 0.35):
                 draft.add(*self._about(self._in_short(person, people)))
             else:
                 draft.add(*self._about(self._in_full(person)))

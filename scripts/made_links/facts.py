@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import regex
 
@@ -37,7 +38,7 @@ class Bearer:
     regions: list[Region]
     sort: str = ""  # PERSON, or its first noun
 
-    @property
+    @cached_property
     def words(self) -> set[str]:
         """Return all that the KB says of it, in lower case."""
         return set(regex.findall(r"\w+", f"{self.entity.name} {self.entity.description}".lower()))

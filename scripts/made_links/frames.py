@@ -80,7 +80,7 @@ class Frames:
         return _shortish(self.of_names if random.random() < 0.55 else self.of_subjects, sort, random)
 
     def for_description(self, sort: str, random: Random) -> Frame:
-        return _shortish(self.of_subjects if random.random() < 0.85 else self.of_names, sort, random)
+        return _shortish(self.of_subjects if random.random() < 0.88 else self.of_names, sort, random)
 
     def remark(self, speaker: Mention | None, random: Random) -> list[Piece]:
         """Its "I" is marked as the speaker is."""

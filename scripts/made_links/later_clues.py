@@ -21,6 +21,7 @@ _LOOSE_NOUNS = """city town; town village; municipality town; village hamlet; co
     politician lawmaker; writer author; university school; college school; newspaper paper; airline carrier;
     mountain peak; river waterway; game title; musician artist; painter artist; physicist scientist; island isle"""
 _UNKNOWN = {"unverified": True}  # it teaches no link
+_FITS_NONE = _UNKNOWN | {"settled_later": True}  # it teaches only that it describes no candidate
 _DEEPEST = 50  # bearers of a name
 
 
@@ -53,8 +54,8 @@ class LaterClues:
         self._loose = [pair.split() for pair in _LOOSE_NOUNS.split(";")]
 
     def document(self) -> Document:
-        draft = self.settled() if self.random.random() < 0.7 else self.unsettled()
-        return draft.document(LINKED | {Layer.CHAINS}, link="names")
+        [write] = self.random.choices([self.settled, self.unsettled, self.of_a_stranger], [62, 26, 12])
+        return write().document(LINKED | {Layer.CHAINS}, link="names")
 
     def settled(self) -> Draft:
         random, (name, bearer, description) = self.random, self._case()
@@ -84,8 +85,20 @@ class LaterClues:
             _, stranger, description = self._case()
             is_unlike = all(description.head not in own.words for own, _ in self.names[name])
             if is_unlike and not stranger.sort == bearer.sort == PERSON:
-                unfit = description.mention("the", chain=1, extra={"unverified": True, "settled_later": True})
+                unfit = description.mention("the", chain=1, extra=_FITS_NONE)
                 return draft.add(*self.frames.for_description(stranger.sort, random).filled(unfit))
+
+    def of_a_stranger(self) -> Draft:
+        """The description is the name's, and fits its bearers only in part. So the KB lacks the one that is meant."""
+        while True:
+            (_, stranger, description), (name, bearer, _) = self._case(), self.random.choice(self._options)
+            fits_one = any(description.facts <= own.words for own, _ in self.names[name])
+            if stranger.sort == bearer.sort and not fits_one:
+                break
+        mention = marked(name, chain=0, extra={"settled_later": True})
+        described = description.mention("the", chain=0, extra=_FITS_NONE)
+        draft = self._opening().add(*self.frames.for_name(bearer.sort, self.random).filled(mention), " ")
+        return draft.add(*self.frames.for_description(bearer.sort, self.random).filled(described))
 
     def _opening(self) -> Draft:
         return Draft().add(*self.frames.remark(None, self.random), " ") if self.random.random() < 0.15 else Draft()
@@ -98,12 +111,14 @@ class LaterClues:
         return self.frames.for_name(other.sort, self.random).filled(mention)
 
     def _case(self) -> tuple[str, Bearer, Description]:
-        """A reader takes the likeliest bearer that a description fits, so it must fit none that is likelier."""
+        """A reader takes a description for the likeliest bearer that it fits, if that is far the likeliest."""
         while True:
             name, bearer, rank = self.random.choice(self._options)
             description = self._describe(bearer)
-            is_taken = any(description.facts <= rival.words for rival, _ in self.names[name][:rank])
-            if not is_taken and name not in description.text:
+            rivals = (
+                weight for own, weight in self.names[name] if own is not bearer and description.facts <= own.words
+            )
+            if self.names[name][rank][1] > 2 * sum(rivals) and name not in description.text:
                 return name, bearer, description
 
     def _describe(self, bearer: Bearer) -> Description:

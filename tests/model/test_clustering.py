@@ -23,7 +23,7 @@ def chains(linker):
     """Of the `[…]` in a text, if each is sure of the first mention, and less so of every other."""
     preprocess = replace(linker.network.preprocess, reads_speakers=True)
 
-    def decode(marked, entities=None, score=3.0):
+    def decode(marked, entities=None, score=3.0, are_hints=False):
         text, given = "", []
         for number, part in enumerate(marked.replace("]", "[").split("[")):
             given += [Mention(len(text), len(text) + len(part))] * (number % 2)
@@ -37,7 +37,7 @@ def chains(linker):
         cast, everyone = Cast.of(mentions, inputs, None), torch.arange(count)
         scores = torch.where(everyone < everyone[:, None], score - 2.0 * (everyone > 0), -1e4)
         antecedents = Antecedents(everyone.minimum(everyone[:, None]), scores, scores)
-        return ChainDecoder()(antecedents, traits_of(mentions, links, cast, inputs), cast).chains.index.tolist()
+        return ChainDecoder()(antecedents, traits_of(mentions, links, cast, inputs, are_hints), cast).chains.index.tolist()
 
     return decode
 
@@ -68,6 +68,20 @@ def test_sure_links_speak_for_and_against_a_merge(chains):
     text = "[Georgia] traded with [Georgia]."
     assert (chains(text, score=2.0), chains(text, [4, 5], score=2.0)) == ([0, 0], [0, 1])
     assert (chains(text, score=-1.0), chains(text, [4, 4], score=-1.0)) == ([0, 1], [0, 0])
+
+
+@pytest.mark.parametrize(
+    ("marked", "entities", "expected"),
+    [
+        ("[Ida Berg] rang and [Olav Holm] wrote.", [4, 5], [0, 1]),
+        ("[Ida Berg] rang and [Ida Holm] wrote.", [4, -1], [0, 1]),
+        ("[Ida Berg] rang and [Berg] wrote.", [4, 5], [0, 0]),  # the chain is to decide which is right
+        ("[Richard Berg] rang and [Dick Berg] wrote.", [4, -1], [0, 0]),
+    ],
+)
+def test_a_sure_name_never_shares_a_chain_with_another_name(chains, marked, entities, expected):
+    assert chains(marked, entities, score=40.0) == expected
+    assert chains(marked, entities, score=40.0, are_hints=True) == [0, 0]
 
 
 def test_a_mention_joins_the_chain_with_most_of_its_probability():
