@@ -75,9 +75,10 @@ class Row:
         return np.concatenate([self.counts[system].sum(0, keepdims=True), resampled_sums(self.counts[system])])
 
     def __str__(self) -> str:
-        scores = (measure(self.samples(system), self.measure) for system in (JOINT, self.best_vote, DICTIONARY))
+        systems = JOINT, self.best_vote, DICTIONARY
+        model, vote, dictionary = (measure(self.samples(system), self.measure) for system in systems)
         error = "" if self.calibration_error is None else f"{self.calibration_error:.3f}"
-        return _line(self.corpus, self.score, *scores, error)
+        return _line(self.corpus, self.score, model, vote, dictionary, error)
 
 
 def together(rows: list[Row]) -> Iterator[str]:

@@ -8,11 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from joint.errors import JointError
-from joint.model.candidates import Links
 from joint.model.clusters import Clusters
 from joint.model.features import Layout, mlp
 from joint.model.ops import Groups, Tensors, where_true
-from joint.model.pooling import surest_mentions
+from joint.model.voters import Voters
 
 
 @dataclass
@@ -72,8 +71,9 @@ FUSIONS: dict[str, type[Fusion]] = {
 }
 
 
-def fuse(fusion: Fusion, mentions: Clusters, links: Links, chains: Groups, is_member: Tensor) -> Clusters:
+def fuse(fusion: Fusion, mentions: Clusters, voters: Voters, is_member: Tensor) -> Clusters:
     """One cluster for each chain, from its member mentions."""
+    chains, links = voters.chains, voters.links
     parts, member = (mentions.vectors, mentions.classes, mentions.queries, mentions.contexts), where_true(is_member)
     everyone = Members(torch.cat(parts, 1), mentions.vectors, mentions.classes, 1 - links.nil.detach().exp())
     members = everyone if len(member) == len(mentions) else everyone[member]
@@ -83,7 +83,5 @@ def fuse(fusion: Fusion, mentions: Clusters, links: Links, chains: Groups, is_me
     vectors, classes, queries, contexts = fused.split([part.shape[1] for part in parts], 1)
 
     cues, said = mentions.cues[member].reduced(chains[member].max), mentions.said.regrouped(chains.index, is_member)
-    passage = chains.max(mentions.passage * surest_mentions(links, chains))
-    return Clusters(
-        vectors, classes, F.normalize(queries), contexts, chains.max(mentions.document), passage, cues, said
-    )
+    place = chains.max(mentions.document), voters.chain_passage
+    return Clusters(vectors, classes, F.normalize(queries), contexts, *place, cues, said)

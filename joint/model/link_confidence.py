@@ -15,7 +15,7 @@ from joint.model.clustering import Joins
 from joint.model.confidence import LEAST, Support
 from joint.model.mentions import Mentions
 from joint.model.ops import Groups, look_up, pair_key
-from joint.model.pooling import surest_mentions
+from joint.model.voters import surest_mentions
 from joint.text.pronouns import Pronoun
 
 

@@ -64,7 +64,7 @@ class _Row(NamedTuple):
 
     title: str
     names: tuple[Name, ...]
-    description: str
+    description: str  # empty unless a mention with a region asks for it
 
 
 def name_evidence(
@@ -73,6 +73,7 @@ def name_evidence(
     """For each pair key of (mention, row)."""
     is_table = kb.store.link == "all"
     is_compared = [is_table or bool(own.name or own.region_inside) for own in written]
+    has_region = np.array([bool(own.region_inside or own.region_after) for own in written])
     heads = [inputs.words[head] for head in mentions.heads.tolist()]
     hides_descriptions = kb.mask.hides_descriptions[mentions.document].tolist()
     table = np.zeros((len(keys), len(NameEvidence.layout())), np.float32)
@@ -80,7 +81,8 @@ def name_evidence(
     compared = np.flatnonzero(np.array(is_compared)[mention])
     for first in range(0, len(compared), _PAIRS_AT_ONCE):
         pairs = compared[first : first + _PAIRS_AT_ONCE]
-        rows = _read(set(row[pairs].tolist()), kb, is_table)
+        described = pairs[has_region[mention[pairs]]]
+        rows = _read(set(row[pairs].tolist()), set(row[described].tolist()), kb, is_table)
         table[pairs] = [
             (
                 *_by_name(written[at], rows[own]),
@@ -92,14 +94,15 @@ def name_evidence(
     return NameEvidence.unstack(torch.from_numpy(table).to(keys.device))
 
 
-def _read(rows: set[int], kb: MaskedKB, is_table: bool) -> dict[int, _Row]:
+def _read(rows: set[int], described: set[int], kb: MaskedKB, is_table: bool) -> dict[int, _Row]:
     """A table's aliases are as good as its names. In an encyclopedia, what follows a comma is a place."""
     in_order = list(rows)
-    titles, descriptions = kb.store.column("name", in_order), kb.store.column("description", in_order)
+    titles = kb.store.column("name", in_order)
+    descriptions = dict(zip(described, kb.store.column("description", list(described)), strict=True))
     aliases = kb.store.column("aliases", in_order) if is_table else [[]] * len(rows)
     return {
-        row: _Row(title, tuple(map(parse_name, (_proper(title, is_table), *others))), description or "")
-        for row, title, others, description in zip(in_order, titles, aliases, descriptions, strict=True)
+        row: _Row(title, tuple(map(parse_name, (_proper(title, is_table), *others))), descriptions.get(row) or "")
+        for row, title, others in zip(in_order, titles, aliases, strict=True)
     }
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor, nn
 
-from joint.document import KINDS
 from joint.kb.store import EntityStore
 from joint.kb.vocabulary import Vocabulary
 from joint.model.antecedents import Antecedents, AntecedentScorer
@@ -38,14 +37,14 @@ from joint.model.ops import Groups, pair_key
 from joint.model.passages import Passages
 from joint.model.pins import FREE, Pins
 from joint.model.plugins import fusion_class, make_entity_encoder
-from joint.model.pooling import PooledCandidates, PoolEvidence, Voters, pool, surest_mentions
+from joint.model.pooling import PooledCandidates, PoolEvidence, pool
 from joint.model.preprocessing import Preprocessor
 from joint.model.retriever import Retriever
 from joint.model.scorer import EntityScorer
 from joint.model.sure_links import merge_sure_chains
 from joint.model.surface_forms import SurfaceForms
 from joint.model.traits import traits_of
-from joint.model.witnesses import witnesses
+from joint.model.voters import Voters
 
 
 @dataclass
@@ -177,34 +176,23 @@ class Network(nn.Module):
         joins = replace(joins, chains=chains)
 
         # Candidates pooled and vectors fused, for each chain. Without either, its surest mention speaks for it.
-        is_surest, is_witness = (
-            surest_mentions(mention_links, chains),
-            witnesses(mentions, forms, mention_links, fits, chains),
-        )
-        is_pooled, is_fused = (
-            is_witness if is_on else is_surest for is_on in (config.pooling, config.fusion != "none")
-        )
+        voters = Voters.of(chains, mentions, forms, mention_links, fits, passages)
         near_misses = antecedents if config.pooling and not given_chains else None
-        is_name = singletons.classes[:, KINDS.index("name")]
-        pooled = pool(
-            Voters(mention_links, fits, is_name, singletons.passage, passages), chains, is_pooled, near_misses
-        )
+        pooled = pool(voters, voters.is_witness if config.pooling else voters.is_surest, near_misses)
         is_kept = fit_their_groups(pooled, mention_links.candidates, mentions, chains)
         pooled = pooled[is_kept & allowed.admits(pooled.keys) if given_candidates else is_kept]
         pooled = pooled.likeliest(config.pool_size)
-        fused = fuse(self.fusion, singletons, mention_links, chains, is_fused)
+        is_fused = voters.is_surest if config.fusion == "none" else voters.is_witness
+        fused = fuse(self.fusion, singletons, voters, is_fused)
         fused.company = _company(fused, pooled, background, passages)
 
-        # → one entity or NIL for each chain
+        # → one entity or NIL for each chain, and one chain for each sure entity
         chain_links = self.chain_scorer(fused, pooled, background)
         if not (self.training or given_chains or given_links):
-            joins, chain_links = merge_sure_chains(
-                joins, chain_links, mentions, links_all[mentions.document], pinned != FREE
-            )
-            chains = joins.chains
-        return Output(
-            detection, Linking(alone, mention_links, attribution, cast, antecedents, joins, chains, chain_links)
-        )
+            wanted = chain_links.wanted(links_all[fused.document])
+            joins, chain_links = merge_sure_chains(joins, chain_links, wanted.top(), mentions, pinned != FREE)
+        linking = Linking(alone, mention_links, attribution, cast, antecedents, joins, joins.chains, chain_links)
+        return Output(detection, linking)
 
 
 def _company(chains: Clusters, pooled: PooledCandidates, background: Background, passages: Passages) -> Tensor:

@@ -1,4 +1,4 @@
-"""Pooling: a chain's candidates are the union of its mentions', with what each mention thought of them."""
+"""Pooling: a chain's candidates are the union of its witnesses', with what each thought of them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,22 +7,19 @@ import torch
 from torch import Tensor
 
 from joint.model.antecedents import Antecedents, with_none
-from joint.model.candidates import SURE_LINK, Candidates, Links
-from joint.model.descriptions import Fits
+from joint.model.candidates import SURE_LINK, Candidates
 from joint.model.features import Features
 from joint.model.ops import (
     IMPOSSIBLE,
     Groups,
     Tensors,
     expand_ranges,
-    find,
     pair_key,
     rank_in_group,
     split_key,
     where_true,
 )
-from joint.model.passages import Passages
-from joint.model.witnesses import MOST_WITNESSES
+from joint.model.voters import MOST_WITNESSES, Voters
 
 _LENT, _BORROWED = 2, 3  # the most candidates that a chain lends, and borrows
 _FLOOR_MARGIN, _HIGHEST_FLOOR = 0.5, 6.0  # logits
@@ -87,28 +84,12 @@ class Votes(Tensors):
         return self[rank_in_group(self.probability, self.chain) < count]
 
 
-def surest_mentions(links: Links, chains: Groups) -> Tensor:
-    """A mask of the mention in each chain that is surest of an entity."""
-    return rank_in_group(links.top().probability, chains.index) == 0
-
-
-@dataclass
-class Voters:
-    """The mentions of a batch, with what each thinks by itself."""
-
-    links: Links
-    fits: Fits
-    is_name: Tensor  # [mentions] a probability
-    passage: Tensor  # [mentions]
-    passages: Passages
-
-
-def pool(voters: Voters, chains: Groups, is_member: Tensor, antecedents: Antecedents | None) -> PooledCandidates:
+def pool(voters: Voters, is_member: Tensor, antecedents: Antecedents | None) -> PooledCandidates:
     """Pool the candidates of the member mentions.
 
     With `antecedents`, a chain also borrows a few candidates from the chains that it nearly joined.
     """
-    links = voters.links
+    links, chains = voters.links, voters.chains
     counted = where_true(is_member[links.candidates.cluster])
     own, log_vote = links.candidates[counted], links.scores.detach()[counted]
     votes = Votes(chains.index[own.cluster], own.row, log_vote.exp())
@@ -122,9 +103,7 @@ def pool(voters: Voters, chains: Groups, is_member: Tensor, antecedents: Anteced
     by_chain = Groups(chain, chains.count)
     chain_size, chain_total = chains.sum(is_member.float()), by_chain.sum(total)
     has_a_link = 1.001 - links.nil.detach().exp()[own.cluster]  # over 1, as below, so as never to divide by 0
-    passage = chains.max(voters.passage * surest_mentions(links, chains))
-    vote_of_names = _vote_of_names(voters, chains, keys)
-    described, logit = _described(voters.fits, chains, is_member, keys)
+    vote_of_names, (described, logit) = voters.vote_of_names(keys), voters.best_fit(keys, is_member)
     evidence = PoolEvidence(
         best_vote=best,
         log_best_vote=by_vote.max(_from_0_to_1(log_vote, floor=-10)),
@@ -134,7 +113,7 @@ def pool(voters: Voters, chains: Groups, is_member: Tensor, antecedents: Anteced
         best_vote_without_nil=by_vote.max(votes.probability / has_a_link),
         borrowed_vote=lent,
         log_borrowed_vote=_from_0_to_1(lent.log(), floor=-12),
-        best_vote_in_document=_best_nearby(voters, passage[chain], row),
+        best_vote_in_document=voters.best_nearby(chain, row),
         log_chain_size=chain_size[chain].log() / 2,
         vote_of_names=vote_of_names,
         vote_of_names_for_any=by_chain.sum(vote_of_names)[chain],
@@ -160,35 +139,6 @@ def pool(voters: Voters, chains: Groups, is_member: Tensor, antecedents: Anteced
 
 def _from_0_to_1(log_probability: Tensor, floor: float) -> Tensor:
     return (1 - log_probability / floor).clamp(min=0)
-
-
-def _best_nearby(voters: Voters, passage: Tensor, row: Tensor) -> Tensor:
-    """The best vote that any mention around a passage gave an entity."""
-    candidates = voters.links.candidates
-    keys, by_entity = Groups.by_key(pair_key(candidates.row, voters.passage[candidates.cluster]))
-    return voters.passages.nearby(by_entity.max(voters.links.scores.detach().exp()), keys, row, passage).amax(1)
-
-
-def _by_pooled_pair(chain: Tensor, row: Tensor, keys: Tensor) -> Groups:
-    """The first group is for those that are not in the pool, and is to be dropped."""
-    return Groups(1 + find(pair_key(chain, row), keys), 1 + len(keys))
-
-
-def _vote_of_names(voters: Voters, chains: Groups, keys: Tensor) -> Tensor:
-    mention, row = voters.links.candidates.cluster, voters.links.candidates.row
-    share = voters.is_name / chains.sum(voters.is_name).clamp(min=0.5)[chains.index]
-    return _by_pooled_pair(chains.index[mention], row, keys).sum(share[mention] * voters.links.scores.detach().exp())[
-        1:
-    ]
-
-
-def _described(fits: Fits, chains: Groups, is_member: Tensor, keys: Tensor) -> tuple[Tensor, Tensor]:
-    """The probability and the scaled logit of the best fit. A description counts only for a name in its own chain."""
-    fits = fits.map(torch.detach)
-    chain, probability = chains.index[fits.description], fits.log_probabilities()[0].exp()
-    counts = (chain == chains.index[fits.name]) & is_member[fits.description]
-    by_pair = _by_pooled_pair(chain, fits.row, keys)
-    return by_pair.max(probability * counts)[1:], by_pair.max((fits.logit.clamp(-4, 8) + 4) / 6 * counts)[1:]
 
 
 def _borrow(votes: Votes, chains: Groups, antecedents: Antecedents) -> Votes:

@@ -6,24 +6,25 @@ import torch
 from torch import Tensor
 
 from joint.document import KINDS
-from joint.model.candidates import Links
+from joint.kb.store import NIL
+from joint.model.candidates import Links, TopLinks
 from joint.model.clustering import Joins
 from joint.model.mentions import Mentions
 from joint.model.ops import Groups, pair_key
 
-SURE = 0.7  # a probability
+_SURE = 0.7  # a probability
 
 
 def merge_sure_chains(
-    joins: Joins, links: Links, mentions: Mentions, links_all: Tensor, is_pinned: Tensor
+    joins: Joins, links: Links, top: TopLinks, mentions: Mentions, is_pinned: Tensor
 ) -> tuple[Joins, Links]:
-    """A merged chain has the links of its first part. `links_all` and `is_pinned` are for each mention.
+    """A merged chain has the links of its first part. `top` is each chain's best link of those that are wanted.
 
     A chain that a person has checked takes in others, but never joins one.
     """
-    chains, top = joins.chains, links.wanted(joins.chains.max(links_all.long()) > 0).top()
-    entity = torch.where(top.probability >= SURE, top.row, -1)[chains.index]
-    is_name = (mentions.kinds.argmax(1) == KINDS.index("name")) & (entity >= 0)
+    chains = joins.chains
+    entity = torch.where(top.probability >= _SURE, top.row, NIL)[chains.index]
+    is_name = (mentions.kinds.argmax(1) == KINDS.index("name")) & (entity != NIL)
     is_named = chains.sum((is_name & ~_is_nested(mentions, entity)).long()) > 0
 
     themselves = torch.arange(chains.count, device=entity.device)

@@ -101,8 +101,8 @@ def are_two(ours: Traits, theirs: Traits) -> bool:
     if ours.sure == theirs.sure or not (ours.names and theirs.names):
         return False
     clash = clashes(ours, theirs)
-    are_rivals = clash.other_first_name or clash.rival_names or clash.other_numeral
-    return are_rivals or (clash.unrelated_names and NIL not in (ours.sure, theirs.sure))
+    are_rivals = any((clash.other_first_name, clash.rival_names, clash.other_numeral))
+    return are_rivals or (bool(clash.unrelated_names) and NIL not in (ours.sure, theirs.sure))
 
 
 def _relation(one: Name, other: Name) -> str:

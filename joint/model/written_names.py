@@ -62,7 +62,7 @@ def _names_by_word(inputs: Inputs, found: list[tuple[int, int]]) -> dict[int, tu
     longest_from: dict[int, int] = {}
     for first, last in found:
         longest_from.setdefault(first, last)
-    places, starts_sentence = {}, inputs.starts_sentence.tolist()
+    places, starts_sentence = dict[int, tuple[int, int, Name]](), inputs.starts_sentence.tolist()
     for (start, end), name in zip(inputs.name_spans.tolist(), inputs.names, strict=True):
         is_left_out = longest_from.get(start, start) == start and start + 1 in longest_from
         if start < end and starts_sentence[start] and is_left_out and name.form in (Form.PLAIN, Form.CITED):

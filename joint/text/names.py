@@ -71,26 +71,29 @@ class Name:
         return sum(map(str.isalpha, self.words)) > 1
 
 
-def parts_of(text: str) -> list[str]:
+def _parts_of(text: str) -> list[str]:
     """Return the runs of letters and of digits, in lower case and without accents."""
+    if text.isascii() and (words := text.lower().split()) and all(map(str.isalpha, words)):  # as most are
+        return words
     return _PART.findall(_NOT_COMPARED.sub("", unicodedata.normalize("NFKD", text).casefold()))
 
 
 @lru_cache(2**16)
 def parse_name(text: str) -> Name:
     """Read a name that stands by itself, as in a table's cell."""
-    if address := _ADDRESS.fullmatch(text):
-        return Name(tuple(filter(str.isalpha, parts_of(address["local"]))), Form.ADDRESS)
-    if (inverted := _INVERTED.fullmatch(text)) and inverted["given"].lower().strip(".") not in LEGAL_FORMS | _FILLERS:
+    if address := "@" in text and _ADDRESS.fullmatch(text):
+        return Name(tuple(filter(str.isalpha, _parts_of(address["local"]))), Form.ADDRESS)
+    inverted = "," in text and _INVERTED.fullmatch(text)
+    if inverted and inverted["given"].lower().strip(".") not in LEGAL_FORMS | _FILLERS:
         return replace(parse_name(f"{inverted['given']} {inverted['surname']}"), form=Form.INVERTED)
-    words, gender = [part for part in parts_of(text) if part not in _FILLERS], Pronoun.NONE
+    words, gender = [part for part in _parts_of(text) if part not in _FILLERS], Pronoun.NONE
     for at in reversed(range(len(words) - 1)):
         if words[at] in TITLES or words[at] in JOBS:
             words, gender = words[at + 1 :], TITLES.get(words[at], gender)
             break
     if len(words) > 1 and words[-1] in LEGAL_FORMS:
         words.pop()
-    codes = ("".join(parts_of(word)) for word in text.split() if word.isupper())
+    codes = ("".join(_parts_of(word)) for word in text.split() if word.isupper())
     return Name(tuple(words), gender=gender, codes=tuple(code for code in codes if len(code) > 1))
 
 
@@ -162,7 +165,7 @@ def _plain(text: str, start: int, end: int, offset: int) -> Iterator[tuple[Span,
     for run in _PLAIN.finditer(text, start, end):
         kept: list[Span] = []
         for word in (*_WORD.finditer(text, *run.span()), None):
-            if word and not _is_outside(text, *word.span(), is_first=not kept):
+            if word and not _is_outside(text, word.start(), word.end(), is_first=not kept):
                 kept.append(word.span())
             elif kept:
                 first, last, kept = kept[0][0], kept[-1][1], []

@@ -178,7 +178,8 @@ class Conversations:
             draft.add(label, ": ")
             if other is not speaker and random.random() < 0.25:
                 called = self._in_short(other, people)
-                draft.add(*random.choice([[random.choice(_GREETINGS), called, ". "], self._about(called)]))
+                ways: list[list[Piece]] = [[random.choice(_GREETINGS), called, ". "], self._about(called)]
+                draft.add(*random.choice(ways))
             draft.add(*self.frames.remark(speaker.says(""), random), "\n")
         return draft
 

@@ -70,7 +70,11 @@ def test_a_speaker_is_as_sure_after_many_turns_and_an_outsider_stays_out(staff, 
 
 def test_chains_of_one_sure_entity_are_one_chain(staff, texts):
     document = Linker.load(kb=staff)(f"Ask tomas.okafor@norvane.example.\n\n{texts[0]}\n\nOkafor, Tomas; Aune, Mona")
-    named = [mention for mention in document.mentions if mention.entity == "Tomas Okafor" and mention.end - mention.start > 10]
+    named = [
+        mention
+        for mention in document.mentions
+        if mention.entity == "Tomas Okafor" and mention.end - mention.start > 10
+    ]
     assert len(named) == 2 and named[0].chain == named[1].chain
 
 
@@ -78,6 +82,8 @@ def test_a_pronouns_score_holds_the_doubt_about_its_chain(staff):
     linker = Linker.load(kb=staff)
     plain, doubtful = (
         next((m.score, document.chains[m.chain].score) for m in document.mentions if m.text == "She" and m.entity)
-        for document in linker(["Mona Aune is a pilot. She lives here.", "Mona Aune wrote to Petra Sandvik. She was late."])
+        for document in linker(
+            ["Mona Aune is a pilot. She lives here.", "Mona Aune wrote to Petra Sandvik. She was late."]
+        )
     )
     assert doubtful[0] < plain[0] <= plain[1] and doubtful[0] < doubtful[1] - 0.1

@@ -21,6 +21,11 @@ TABLE = """id,name,Type,description,aliases
 9,Gearbox oil leak,Fault,,
 10,The Fjord Trust,Customer,A charity,
 11,NWEA,Customer,,
+12,Richard Aasen,Staff,Diver,
+13,GRIP,Product,Scheme for reporting accidents,
+14,KV4,Product,Gearbox,
+15,Mona Vik,Staff,Welder in the hull workshop,
+16,Mona Vik,Staff,Lawyer who drafts contracts and patents,
 """
 
 
@@ -52,13 +57,32 @@ def anchors(document):
         ("The Nordic Wind Energy Association (NWEA) paid. Then NWEA called.", "NWEA", "11"),
         ("The Skylark 12 is taller.", "Skylark 12", "7"),
         ("I called chief executive Dr. Halvorsen, who was away.", "Halvorsen", "1"),
+        ("Dick Aasen has the keys.", "Dick Aasen", "12"),
+        ("Write to richard.aasen@norvane.example today.", "richard.aasen@norvane.example", "12"),
+        ("To: Raman, Priya; Aasen, Richard K.", "Aasen, Richard K.", "12"),
+        ("Report it in GRIP by noon.", "GRIP", "13"),
+        ("Our lawyer Mona Vik will read the contracts.", "Mona Vik", "16"),
     ],
 )
 def test_a_row_is_found_however_it_is_written(own, text, name, entity):
     assert anchors(own(text)).get(name) == entity
 
 
-@pytest.mark.parametrize("text", ["Astrid Okafor sells flowers.", "The Skylark 15 is only a rumour."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Astrid Okafor sells flowers.",
+        "The Skylark 15 is only a rumour.",
+        "Ingrid Raman rang. Later Ingrid wrote too.",
+        "Cc: Raman, Ingrid; Okafor, Priya",
+        "Sent by Richard Raman/Sales/ACME at noon.",
+        "Please send the forms to Ingrid\nRaman before noon.",
+        "Write to ingrid.raman@other.example today.",
+        "The KVA was replaced.",
+        "She lost her grip on the rope.",
+        "Mona Vik rang.",
+    ],
+)
 def test_a_near_name_is_no_row(own, text):
     assert not anchors(own(text))
 

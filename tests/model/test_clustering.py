@@ -37,7 +37,9 @@ def chains(linker):
         cast, everyone = Cast.of(mentions, inputs, None), torch.arange(count)
         scores = torch.where(everyone < everyone[:, None], score - 2.0 * (everyone > 0), -1e4)
         antecedents = Antecedents(everyone.minimum(everyone[:, None]), scores, scores)
-        return ChainDecoder()(antecedents, traits_of(mentions, links, cast, inputs, are_hints), cast).chains.index.tolist()
+        return ChainDecoder()(
+            antecedents, traits_of(mentions, links, cast, inputs, are_hints), cast
+        ).chains.index.tolist()
 
     return decode
 

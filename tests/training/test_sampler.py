@@ -29,6 +29,12 @@ def test_a_batch_holds_documents_of_like_length_and_epochs_differ():
     assert sorted(first) != sorted(step.documents for step in sampler)
 
 
+def test_flagged_documents_share_steps_with_each_other():
+    steps = list(StepSampler([10, 11, 12] * 40, 50, None, 1, 0, seed=0, apart=[True, False] * 60))
+    assert sum(len({index % 2 for index in step.documents}) > 1 for step in steps) <= 1
+    assert sorted(index for step in steps for index in step.documents) == list(range(120))
+
+
 def test_a_resumed_epoch_has_the_steps_that_were_left():
     unbroken, resumed = (StepSampler(range(1, 30), 40, None, 2, 1, seed=5) for _ in range(2))
     unbroken.set_epoch(3)
