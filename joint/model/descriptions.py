@@ -4,6 +4,7 @@ The same fit then lets the chain choose that candidate, though the name alone wo
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +12,7 @@ from torch.nn import functional as F
 
 from joint.document import KINDS
 from joint.kb.embedding import NAME_TOKENS
-from joint.kb.vocabulary import TOKEN_VECTOR_SIZE
+from joint.kb.vocabulary import TOKEN_VECTOR_SIZE, Vocabulary
 from joint.model.features import Features, NamedLinear, mlp
 from joint.model.inputs import Inputs
 from joint.model.masked_kb import MaskedKB
@@ -29,13 +30,14 @@ from joint.model.ops import (
     where_true,
 )
 from joint.model.surface_forms import SurfaceForms
+from joint.text.regions import gazetteer
 
 NAMES_BACK, _SENTENCES_BACK = 4, 2  # how far a description reaches
 _DETERMINERS = frozenset({"the", "this", "that", "a", "an"})
 _POSSESSIVES = frozenset({"'s", "’s"})
 _TITLE_TOKENS = NAME_TOKENS + 4  # with the qualifier
 _HIDDEN, _SORT = 32, 32
-_UNSEEN_WORDS = 0.15  # training hides so many of the words that match, to teach what else goes with them
+_UNSEEN_WORDS = 0.08  # training hides so many of the words that match, to teach what else goes with them
 _SAME = 0.99  # a cosine
 _BEST = 2  # candidates that a description may add to its name's
 _FITS_AT_ONCE = 8192
@@ -111,6 +113,9 @@ class WordFit(Features):
     rarity: Tensor
     is_head: Tensor
     is_capitalised: Tensor
+    is_region: Tensor
+    region_agrees: Tensor  # as "Cuban" does with "Cuba"
+    region_differs: Tensor  # the entity has regions, and none agrees
     log_description_weight: Tensor  # a word that a short description lacks says little
 
 
@@ -154,6 +159,7 @@ class DescriptionMatcher(nn.Module):
             cosines = cosines.masked_fill((cosines > _SAME) & (torch.rand_like(cosines[:, :1]) < _UNSEEN_WORDS), 0)
         likeness = cosines.take(said_at[:, None] * len(known) + take(known_at, entity))  # [rows, tokens]
         best = likeness.amax(1)
+        is_region, region_agrees, region_differs = _compare_regions(token, entity, entity_tokens, vocabulary)
         features = WordFit(
             likeness=best,
             likeness_to_title=likeness[:, :_TITLE_TOKENS].amax(1),
@@ -161,6 +167,9 @@ class DescriptionMatcher(nn.Module):
             rarity=vocabulary.weights_of(token),
             is_head=word == mentions.heads[description[fit]],
             is_capitalised=inputs.is_capitalised[word],
+            is_region=is_region,
+            region_agrees=region_agrees,
+            region_differs=region_differs,
             log_description_weight=(vocabulary.weights_of(entity_tokens[:, NAME_TOKENS:]).sum(1).log1p() / 2)[entity],
         )
         words, by_fit = self.word(4 * features.stack()), Groups(fit, len(row))
@@ -171,3 +180,29 @@ class DescriptionMatcher(nn.Module):
         same_sort = take(said_sort, by_description.index) * take(entity_sort, by_entity.index)
         total, count = by_fit.sum(words), by_fit.sizes().clamp(min=1)[:, None]
         return 2 * self.fit(torch.cat([total / 2, total / count, same_sort.float()], 1))[:, 0].float()
+
+
+def _compare_regions(
+    token: Tensor, entity: Tensor, entity_tokens: Tensor, vocabulary: Vocabulary
+) -> tuple[Tensor, Tensor, Tensor]:
+    """[rows] whether each token is a region, whether its entity lies in it, and whether that lies elsewhere."""
+    region, country = _regions_of_tokens(vocabulary, token.device)
+    rows = where_true(region[token] > 0)
+    said, known = token[rows, None], take(entity_tokens, entity[rows])
+    agrees = ((region[known] == region[said]) | (country[known] == region[said])).any(1)
+    differs = ((region[known] > 0) & (region[known] != country[said])).any(1) & ~agrees
+    never = torch.zeros_like(token, dtype=torch.bool)
+    return region[token] > 0, never.index_put((rows,), agrees), never.index_put((rows,), differs)
+
+
+@lru_cache(4)
+def _regions_of_tokens(vocabulary: Vocabulary, device: torch.device) -> Tensor:
+    """[2, tokens] a number for the region that each token names by itself, and one for its country; else 0."""
+    numbers = {region.name: number for number, region in enumerate(gazetteer().regions, 1)}
+    names = gazetteer().by_name
+    with torch.inference_mode(False):  # training may use the same table
+        table = torch.zeros(2, vocabulary.padding + 1, dtype=torch.long)
+        for (token, following), (region, *_) in zip(vocabulary.tokenize(list(names), 2), names.values(), strict=True):
+            if following == vocabulary.padding and token != vocabulary.padding:
+                table[0, token], table[1, token] = numbers[region.name], numbers.get(region.country, 0)
+        return table.to(device)

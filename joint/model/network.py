@@ -167,7 +167,9 @@ class Network(nn.Module):
         top_links = pins.over(top_links, mentions) if pins else top_links
         bonus = self.described_antecedents(fits, mentions, mention_links, inputs)
         antecedents = self.antecedent_scorer(mentions, forms, top_links, bonus, cast, inputs)
-        traits = traits_of(mentions, top_links, cast, inputs, are_hints=given_links is not None)
+        traits = traits_of(
+            mentions, top_links, cast, inputs, are_hints=given_links is not None, is_table=store.link == "all"
+        )
         pinned = pins.chains_of(mentions) if pins else torch.full_like(mentions.heads, FREE)
         joins = self.chain_decoder(antecedents, traits, cast, chain_noise, pinned)
         chains = given_chains or joins.chains

@@ -23,7 +23,7 @@ from joint.model.voters import MOST_WITNESSES, Voters
 
 _LENT, _BORROWED = 2, 3  # the most candidates that a chain lends, and borrows
 _FLOOR_MARGIN, _HIGHEST_FLOOR = 0.5, 6.0  # logits
-_WORTH_LENDING, _NEARLY_JOINED = 0.05, 1e-5  # probabilities
+_WORTH_LENDING, _PLAUSIBLE, _NEARLY_JOINED = 0.05, 0.005, 1e-5  # probabilities
 
 
 @dataclass
@@ -133,8 +133,9 @@ def pool(voters: Voters, is_member: Tensor, antecedents: Antecedents | None) -> 
         chain, row, odds.log(), **best_of_members, pool=evidence, worth_to_names=by_vote.max(worth, empty=IMPOSSIBLE)
     )
     # Others may tell which bearer of a sure name is meant, but cannot make it something else.
-    has_sure_name = by_chain.max(by_vote.max(votes.probability * of_name))[chain] > SURE_LINK
-    return pooled[(by_vote.sum(of_name.long()) > 0) | ~has_sure_name]
+    by_name = by_vote.max(votes.probability * of_name)
+    has_sure_name = by_chain.max(by_name)[chain] > SURE_LINK
+    return pooled[(by_name.maximum(described) > _PLAUSIBLE) | ~has_sure_name]
 
 
 def _from_0_to_1(log_probability: Tensor, floor: float) -> Tensor:

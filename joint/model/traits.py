@@ -56,6 +56,7 @@ class Traits(NamedTuple):
     speaker: int = 0
     is_group: bool = False
     sure: int = NIL  # the same as `entity`, but never by another linker's word
+    is_in_table: bool = False  # its sure entity is a table's row
 
     def joined(self, other: "Traits") -> "Traits":
         names = self.names
@@ -65,7 +66,15 @@ class Traits(NamedTuple):
         entity = other.entity if self.entity == NIL else self.entity
         speaker, is_group = self.speaker or other.speaker, self.is_group or other.is_group
         sure = other.sure if self.sure == NIL else self.sure
-        return Traits(self.pronouns | other.pronouns, names, entity, speaker, is_group, sure)
+        return Traits(
+            self.pronouns | other.pronouns,
+            names,
+            entity,
+            speaker,
+            is_group,
+            sure,
+            self.is_in_table or other.is_in_table,
+        )
 
 
 NO_TRAITS = Traits()
@@ -98,11 +107,14 @@ def clashes(ours: Traits, theirs: Traits) -> Clashes:
 
 def are_two(ours: Traits, theirs: Traits) -> bool:
     """Whether a name that is sure of its entity would lose it, or lend it to another name, in one chain with these."""
-    if ours.sure == theirs.sure or not (ours.names and theirs.names):
+    if ours.sure == theirs.sure:
         return False
+    are_both_sure = NIL not in (ours.sure, theirs.sure)
+    if are_both_sure and ours.is_in_table:  # in an encyclopedia, a short name is often sure of the wrong bearer
+        return True
     clash = clashes(ours, theirs)
     are_rivals = any((clash.other_first_name, clash.rival_names, clash.other_numeral))
-    return are_rivals or (bool(clash.unrelated_names) and NIL not in (ours.sure, theirs.sure))
+    return are_rivals or (bool(clash.unrelated_names) and are_both_sure)
 
 
 def _relation(one: Name, other: Name) -> str:
@@ -128,7 +140,9 @@ def _unmatched(name: Name, other: Name) -> list[str]:
     return [word for word in name if not any(fit(word, rival) for rival in other)]
 
 
-def traits_of(mentions: Mentions, links: TopLinks, cast: Cast, inputs: Inputs, are_hints: bool) -> list[Traits]:
+def traits_of(
+    mentions: Mentions, links: TopLinks, cast: Cast, inputs: Inputs, are_hints: bool, is_table: bool
+) -> list[Traits]:
     """Another linker's links are hints. They keep no chains apart, or a vote could never correct them."""
     is_name = mentions.kinds.argmax(1) == KINDS.index("name")
     entity = torch.where(is_name & (links.probability > SURE_LINK), links.row, NIL)
@@ -141,7 +155,9 @@ def traits_of(mentions: Mentions, links: TopLinks, cast: Cast, inputs: Inputs, a
         said = _Said(0, ()) if pronoun or is_group else _said(head, first, last, has_name, inputs)
         pronouns = Pronoun.THEY.value if is_group else pronoun | said.pronoun
         name, sure = reordered.get((first, last), said.name), NIL if are_hints else row
-        traits.append(Traits(pronouns, (name,) if name else (), row, participant, bool(is_group), sure))
+        traits.append(
+            Traits(pronouns, (name,) if name else (), row, participant, bool(is_group), sure, is_table and sure != NIL)
+        )
     return traits
 
 

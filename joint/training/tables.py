@@ -21,7 +21,7 @@ from joint.training.disguises import Disguises
 _RENAMED, _DISGUISED, _ONE_WORD_DISGUISED, _LISTS_WORDING = 0.15, 0.2, 0.5, 0.4
 _HAS_NAMESAKE, _HAS_SUBTYPES, _HAS_LOOKALIKES = 0.25, 0.15, 0.4
 _DESCRIBED_IN_VAIN, _SHARES_A_WORD, _HAS_TWIN = 0.4, 0.05, 0.3
-_HAS_HOMONYM, _LISTS_ADDRESS, _RELATIVES = 0.12, 0.3, 0.35
+_HAS_HOMONYM, _LISTS_ADDRESS, _RELATIVES = 0.25, 0.3, 0.35
 _STRANGERS = 10, 100
 _WORDS_PER_PRODUCT = 35
 _NAME = regex.compile(r"\p{Lu}[\w.'’-]*(?: (?:(?:of|the|and|de|van) )*[\p{Lu}\d][\w.'’-]*)*")
@@ -93,10 +93,12 @@ class _Table:
     def _add(self, id: str, mentions: list[Mention]) -> None:
         row, said = self.kb.row(id), _longest_name(mentions)
         is_linked = row != NIL and bool(mentions[0].entity)
+        is_made = "settled_later" in mentions[0].extra  # its sentence was another entity's
         wording = said or mentions[0].text
         entity = self._styled(self.kb.entity(row)) if is_linked else self._made_up(id, wording, "")
         name = base_name(entity.name)
-        if said and (not is_linked or self._chance(_DESCRIBED_IN_VAIN)):  # a job title says little of a text
+        is_described_in_vain = not is_linked or self._chance(_DESCRIBED_IN_VAIN)  # a job title says little of a text
+        if said and is_described_in_vain:
             entity = replace(entity, description=self._any_description())
         if " " in said and self._chance(_SHARES_A_WORD):
             self._add_other(self.disguises.unrelated(), self.random.choice(said.split()))
@@ -121,7 +123,8 @@ class _Table:
             self.rows[id] = replace(entity, id=id, aliases=[*entity.aliases, wording])
         else:
             self.rows[id] = replace(entity, id=id)
-            if said and not self.style.has_counts and self._chance(_HAS_HOMONYM):  # only the descriptions differ
+            context_tells = entity.description and not (is_described_in_vain or is_made or self.style.has_counts)
+            if said and context_tells and self._chance(_HAS_HOMONYM):  # only the descriptions differ
                 self.rows[f"homonym of {id}"] = replace(
                     entity, id=f"homonym of {id}", description=self._any_description()
                 )

@@ -136,7 +136,7 @@ class LaterClues:
         text, way = " ".join([*modifiers, head]), random.random()
         if any(word.istitle() for word in modifiers):
             return Description(text, head, facts)
-        if bearer.regions and way < 0.5:
+        if bearer.regions and way < 0.6:
             region = random.choice(bearer.regions)
             adjective = region.adjectives[0] if region.adjectives else region.name
             forms = [f"{adjective} {text}"] * 4 + [
@@ -145,7 +145,7 @@ class LaterClues:
             forms += [f"{region.name}'s {random.choice(['best-known', 'oldest', 'biggest', 'top'])} {text}"]
             said = {*region.name.lower().split(), *adjective.lower().split()} & bearer.words
             return Description(random.choice(forms), head, facts | said)
-        if bearer.related and way < 0.75:
+        if bearer.related and way < 0.8:
             preposition, other = random.choice(bearer.related)
             other = other.split()[-1] if preposition == "by" and random.random() < 0.6 else other
             text = random.choice([f"{other} {text}", f"{text} {preposition} {other}"])
@@ -154,4 +154,5 @@ class LaterClues:
 
 
 def _times(name: str, bearer: Bearer) -> int:
-    return min(1 + int(bearer.entity.popularity), 12) * (1 if " " in name else 2)
+    is_placed = bearer.sort != PERSON and bool(bearer.regions)  # its rivals are often of its own sort
+    return min(1 + int(bearer.entity.popularity), 12) * (1 if " " in name else 2) * (1 + is_placed)

@@ -23,7 +23,7 @@ def chains(linker):
     """Of the `[…]` in a text, if each is sure of the first mention, and less so of every other."""
     preprocess = replace(linker.network.preprocess, reads_speakers=True)
 
-    def decode(marked, entities=None, score=3.0, are_hints=False):
+    def decode(marked, entities=None, score=3.0, are_hints=False, is_table=False):
         text, given = "", []
         for number, part in enumerate(marked.replace("]", "[").split("[")):
             given += [Mention(len(text), len(text) + len(part))] * (number % 2)
@@ -38,7 +38,7 @@ def chains(linker):
         scores = torch.where(everyone < everyone[:, None], score - 2.0 * (everyone > 0), -1e4)
         antecedents = Antecedents(everyone.minimum(everyone[:, None]), scores, scores)
         return ChainDecoder()(
-            antecedents, traits_of(mentions, links, cast, inputs, are_hints), cast
+            antecedents, traits_of(mentions, links, cast, inputs, are_hints, is_table), cast
         ).chains.index.tolist()
 
     return decode
@@ -84,6 +84,10 @@ def test_sure_links_speak_for_and_against_a_merge(chains):
 def test_a_sure_name_never_shares_a_chain_with_another_name(chains, marked, entities, expected):
     assert chains(marked, entities, score=40.0) == expected
     assert chains(marked, entities, score=40.0, are_hints=True) == [0, 0]
+
+
+def test_names_that_are_sure_of_two_rows_are_two_chains(chains):
+    assert chains("[Ida Berg] rang and [Berg] wrote.", [4, 5], score=40.0, is_table=True) == [0, 1]
 
 
 def test_a_mention_joins_the_chain_with_most_of_its_probability():
