@@ -39,7 +39,7 @@ def written_names(mentions: Mentions, inputs: Inputs) -> list[WrittenName]:
     places = _names_by_word(inputs, [(first, last) for first, last, *_, is_only_listed in rows if not is_only_listed])
 
     written, full_names = [], _FullNames()
-    for first, last, head, kind, type, document, _ in rows:
+    for first, last, head, kind, type, document, is_only_listed in rows:
         start, end, name = places.get(head) or (first, last, None)
         if KINDS[kind] == "pronoun" and not name:
             written.append(WrittenName())
@@ -48,8 +48,9 @@ def written_names(mentions: Mentions, inputs: Inputs) -> list[WrittenName]:
             name = parse_name(" ".join(inputs.words[first : last + 1]))
         inside = _region_inside(first, head, last, inputs)
         after = _region_after(start, end, inputs) if name else frozenset()
-        written.append(WrittenName(name, start < first or last < end, (), inside, after))
-        if name and name.is_full and not (start < first or last < end):
+        exceeds_mention = start < first or last < end
+        written.append(WrittenName(name, exceeds_mention, (), inside, after))
+        if name and name.is_full and (is_only_listed or not exceeds_mention):
             full_names.add(name, document, start, type if name.form == Form.PLAIN else _ANY_TYPE)
     for own, (_, _, head, _, type, document, _) in zip(written, rows, strict=True):
         if own.name and len(own.name.words) == 1:

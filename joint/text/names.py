@@ -138,7 +138,7 @@ def _inverted(text: str) -> Iterator[tuple[Span, Name]]:
     is_in_header = bool(label and label.name.lower().removeprefix("x-") in ("from", "to", "cc", "bcc"))
     while match := _INVERTED.search(text, at):
         surname, given, after = match["surname"].lower(), match["given"], (match["after"] or "").strip()
-        is_listed = is_in_header or after in (";", "<") or text[: match.start()][-3:].rstrip().endswith(";")
+        is_listed = is_in_header or after in (";", "<") or _before(match).endswith(";")
         has_initial = regex.search(r"\b\p{Lu}\.$", given) is not None
         is_by_lexicon = is_first_name(given.split()[0].lower()) and not is_first_name(surname)
         is_by_words = has_initial or (is_by_lexicon and not gazetteer().at([given], 0)[0] and _stands_apart(match))
@@ -153,8 +153,12 @@ def _inverted(text: str) -> Iterator[tuple[Span, Name]]:
 
 def _stands_apart(match: regex.Match) -> bool:
     """In a form or a list, and not at the start of a clause, as in "In Leeds, Ida said"."""
-    before = match.string[: match.start()][-3:].rstrip()
-    return match["after"] is not None and (before.endswith((":", "(", "•", "*", "-")) or match.string == match[0])
+    is_item = _before(match).endswith((":", "(", "•", "*", "-")) or match.string == match[0]
+    return is_item and match["after"] is not None
+
+
+def _before(match: regex.Match) -> str:
+    return match.string[max(match.start() - 3, 0) : match.start()].rstrip()
 
 
 def _may_be_in_name(word: str) -> bool:
