@@ -208,8 +208,8 @@ class Prediction:
 
     @cached_property
     def _chain_ids(self) -> dict[int, int]:
-        """From the output's numbers, for the chains that are shown."""
-        shown = sorted({self.output.chain[at] for at in self.shown}) if self.output else []
+        """From the output's numbers, for the chains that are shown. They are in the order of their first mentions."""
+        shown = dict.fromkeys(self.output.chain[at] for at in sorted(self.shown)) if self.output else {}
         return {old: new for new, old in enumerate(shown)}
 
     @cached_property

@@ -16,7 +16,7 @@ class ModelConfig:
         antecedents: Earlier mentions that the fine scorer weighs for each mention in training.
         retrieved: Entities that FAISS retrieves for each mention.
         aliased: The most entities that the alias table gives for one phrase.
-        described: The most of them that are tried against a description after the name. With 0, none is.
+        description_depth: The most of them that are tried against a description after the name. With 0, none is.
         spelt: Names that the spelling index gives for each mention.
         names_depth: Where only names are linked, a limit on `retrieved` and `spelt`. A mention that makes
             no search, such as a pronoun, takes half as many entities from the alias table.
@@ -58,7 +58,7 @@ class ModelConfig:
     link_lead: float = 2.5
     lora_rank: int = 0
     encoder_revision: str | None = None
-    described: int = 64
+    description_depth: int = 64
 
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""

@@ -44,14 +44,14 @@ _FITS_AT_ONCE = 8192
 
 
 @dataclass
-class Described(Tensors):
+class DescriptionPairs(Tensors):
     """Pairs of a description and a name shortly before it, as places among the mentions. They come sorted."""
 
     description: Tensor
     name: Tensor
 
     @classmethod
-    def of(cls, mentions: Mentions, inputs: Inputs) -> "Described":
+    def of(cls, mentions: Mentions, inputs: Inputs) -> "DescriptionPairs":
         (first, last), kind = mentions.spans.T, mentions.kinds.argmax(1)
         is_worded = (kind != KINDS.index("pronoun")) & ~mentions.is_only_listed & ~mentions.is_group
         is_capitalised = inputs.is_capitalised[mentions.heads]
@@ -80,9 +80,9 @@ class Fits(Tensors):
     row: Tensor
     logit: Tensor  # against 0 for "it describes none of them"
 
-    def by_pair(self) -> tuple[Described, Groups]:
+    def by_pair(self) -> tuple[DescriptionPairs, Groups]:
         keys, groups = Groups.by_key(pair_key(self.description, self.name))
-        return Described(*split_key(keys)), groups
+        return DescriptionPairs(*split_key(keys)), groups
 
     def log_probabilities(self) -> tuple[Tensor, Tensor]:
         """[fits] that the description means that candidate, and [pairs] that it means none."""
@@ -129,7 +129,13 @@ class DescriptionMatcher(nn.Module):
         self.fit = mlp(2 * _HIDDEN + _SORT, _HIDDEN, 1, 0)
 
     def forward(
-        self, pairs: Described, keys: Tensor, mentions: Mentions, forms: SurfaceForms, inputs: Inputs, kb: MaskedKB
+        self,
+        pairs: DescriptionPairs,
+        keys: Tensor,
+        mentions: Mentions,
+        forms: SurfaceForms,
+        inputs: Inputs,
+        kb: MaskedKB,
     ) -> Fits:
         """`keys` are the sorted pair keys of (mention, row) that are to be tried."""
         owner, row = split_key(keys)

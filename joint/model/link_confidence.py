@@ -23,9 +23,9 @@ from joint.text.pronouns import Pronoun
 class LinkSupport(Support):
     chain_logit: Tensor  # that of its `chain_score`
     is_source: Tensor  # the chain's link comes from it: it is a name or, in a chain with none, the surest mention
-    reaches_source: Tensor  # the probability that its antecedents lead to a source,
+    reaches_source: Tensor  # the probability that its antecedents lead to a source
     reaches_source_logit: Tensor
-    is_unreached: Tensor  # and they do not, since every source comes later
+    is_unreached: Tensor  # every source comes after it
     share_of_sources: Tensor
     is_participant: Tensor
     is_you: Tensor
@@ -54,6 +54,7 @@ class LinkSupport(Support):
 
 
 def _reach(is_source: Tensor, joins: Joins, cast: Cast) -> Tensor:
+    """[mentions] the probability that following antecedents within the chain ends at a source."""
     chain = joins.chains.index
     weights = (joins.scores.softmax(1) * (chain[joins.antecedents] == chain[:, None])).tolist()
     reach, antecedents = is_source.float().tolist(), joins.antecedents.tolist()

@@ -81,8 +81,8 @@ def name_evidence(
     compared = np.flatnonzero(np.array(is_compared)[mention])
     for first in range(0, len(compared), _PAIRS_AT_ONCE):
         pairs = compared[first : first + _PAIRS_AT_ONCE]
-        described = pairs[has_region[mention[pairs]]]
-        rows = _read(set(row[pairs].tolist()), set(row[described].tolist()), kb, is_table)
+        with_region = pairs[has_region[mention[pairs]]]
+        rows = _read(set(row[pairs].tolist()), set(row[with_region].tolist()), kb, is_table)
         table[pairs] = [
             (
                 *_by_name(written[at], rows[own]),
@@ -94,27 +94,29 @@ def name_evidence(
     return NameEvidence.unstack(torch.from_numpy(table).to(keys.device))
 
 
-def _read(rows: set[int], described: set[int], kb: MaskedKB, is_table: bool) -> dict[int, _Row]:
+def _read(rows: set[int], with_region: set[int], kb: MaskedKB, is_table: bool) -> dict[int, _Row]:
     """A table's aliases are as good as its names. In an encyclopedia, what follows a comma is a place."""
     in_order = list(rows)
     titles = kb.store.column("name", in_order)
-    descriptions = dict(zip(described, kb.store.column("description", list(described)), strict=True))
+    descriptions = dict(zip(with_region, kb.store.column("description", list(with_region)), strict=True))
     aliases = kb.store.column("aliases", in_order) if is_table else [[]] * len(rows)
     return {
-        row: _Row(title, tuple(map(parse_name, (_proper(title, is_table), *others))), descriptions.get(row) or "")
+        row: _Row(title, tuple(map(parse_name, (_unqualified(title, is_table), *others))), descriptions.get(row) or "")
         for row, title, others in zip(in_order, titles, aliases, strict=True)
     }
 
 
-def _proper(title: str, is_table: bool) -> str:
+def _unqualified(title: str, is_table: bool) -> str:
+    """Return "Dayton" for "Dayton, Ohio", but "Berg, Ida" as it is."""
     is_inverted = is_table and parse_name(title).form == Form.INVERTED and not _regions_in(title.partition(",")[2])
     return title if is_inverted else base_name(title)
 
 
-_NO_NAME = (*UNRELATED, *[False] * 10)
+_NO_NAME = (False,) * list(NameEvidence.layout()).index("region_inside_agrees")
 
 
 def _by_name(written: WrittenName, row: _Row) -> tuple[float, ...]:
+    """Return the fields of NameEvidence that come before the regions', in their order."""
     if not (said := written.name):
         return _NO_NAME
     comparison, bearers = _nearest(said, row.names), [_nearest(name, row.names) for name in written.bearers]

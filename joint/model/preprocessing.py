@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from random import Random
 
 import regex
@@ -67,6 +68,8 @@ class Preprocessor:
         conversation = given_turns(document) if is_given else find_turns(lines)
         entity_tokens = tokenize_words(self.entity_tokenizer, words, follows_space)
         names = dict(find_names(text, lines))
+        name_spans = in_words(names, offsets)
+        has_words = name_spans[:, 0] <= name_spans[:, 1]  # given words may leave some text out
         return Inputs(
             texts=[_without_surrogates(original)],
             lengths=torch.tensor([len(words)]),
@@ -82,8 +85,8 @@ class Preprocessor:
             continues_line=torch.tensor([word > 0 and word not in line_starts for word in range(len(words))]),
             shape=torch.tensor(list(map(Shape.of, words))),
             sentence=sentence,
-            names=list(names.values()),
-            name_spans=in_words(names, offsets),
+            names=list(compress(names.values(), has_words.tolist())),
+            name_spans=name_spans[has_words],
             voices=Voices.of(conversation, find_quotations(text), words, offsets),
             document=torch.zeros(len(words), dtype=torch.long),
             position=torch.arange(len(words)),

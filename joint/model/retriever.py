@@ -11,7 +11,7 @@ from joint.model.alias_matching import match_aliases
 from joint.model.candidates import Candidates, SearchEvidence
 from joint.model.config import ModelConfig
 from joint.model.coordination import may_name_group
-from joint.model.descriptions import Described, DescriptionMatcher, Fits
+from joint.model.descriptions import DescriptionMatcher, DescriptionPairs, Fits
 from joint.model.entity_encoder import MentionsInContext
 from joint.model.given_candidates import Allowed
 from joint.model.inputs import Inputs
@@ -82,8 +82,8 @@ class Retriever(nn.Module):
         neighbours, rank = _search(queries, depths.retrieved, mentions.document, kb, config.retrieved)
 
         # A name that a description follows is looked up further down, and keeps the bearers that fit it best.
-        described = Described.of(mentions, inputs)[: None if config.described else 0]
-        deepest = max(config.described, config.aliased)
+        described = DescriptionPairs.of(mentions, inputs)[: None if config.description_depth else 0]
+        deepest = max(config.description_depth, config.aliased)
         matches = match_aliases(mentions, inputs, depths.aliased.index_fill(0, described.name, deepest), kb, deepest)
         tried = torch.cat([pair_key(matches.mention, matches.row), neighbours, spelt.keys]).unique()
         tried = tried[kb.is_visible(mentions.document[split_key(tried)[0]], split_key(tried)[1])]

@@ -10,7 +10,7 @@ from joint.kb.store import NIL
 from joint.model.candidates import Links, TopLinks
 from joint.model.clustering import Joins
 from joint.model.mentions import Mentions
-from joint.model.ops import Groups, pair_key
+from joint.model.ops import Groups, pair_key, rank_in_group
 
 _SURE = 0.7  # a probability
 
@@ -18,26 +18,27 @@ _SURE = 0.7  # a probability
 def merge_sure_chains(
     joins: Joins, links: Links, top: TopLinks, mentions: Mentions, is_pinned: Tensor
 ) -> tuple[Joins, Links]:
-    """A merged chain has the links of its first part. `top` is each chain's best link of those that are wanted.
+    """A merged chain has the links of its surest part. `top` is each chain's best link of those that are wanted.
 
-    A chain that a person has checked takes in others, but never joins one.
+    A chain with a mention that a person has checked stays as it is.
     """
     chains = joins.chains
     entity = torch.where(top.probability >= _SURE, top.row, NIL)[chains.index]
     is_name = (mentions.kinds.argmax(1) == KINDS.index("name")) & (entity != NIL)
     is_named = chains.sum((is_name & ~_is_nested(mentions, entity)).long()) > 0
+    may_merge = is_named & (chains.sum(is_pinned.long()) == 0)
 
     themselves = torch.arange(chains.count, device=entity.device)
-    _, by_entity = Groups.by_key(pair_key(chains.max(mentions.document), (1 + top.row) * is_named))
-    is_free = is_named & (chains.sum(is_pinned.long()) == 0)
-    target = torch.where(is_free, by_entity.min(themselves)[by_entity.index], themselves)
-    is_kept = target == themselves
+    keys = torch.where(may_merge, pair_key(chains.max(mentions.document), top.row), -1 - themselves)
+    _, parts = Groups.by_key(keys)
+    is_surest = rank_in_group(top.probability, parts.index) == 0
+    number = parts.max((is_surest.cumsum(0) - 1) * is_surest)[parts.index]  # [chains] that of its merged chain
+    merged = Groups(number[chains.index], parts.count)
 
-    merged = Groups((is_kept.cumsum(0) - 1)[target][chains.index], int(is_kept.sum()))
     places = torch.arange(len(mentions), device=entity.device)
-    is_first = chains.min(places)[chains.index] == places
-    by_link = top.probability[chains.index] * (is_first & ~is_kept[chains.index])
-    return replace(joins, chains=merged, by_link=by_link), links.where(is_kept)
+    starts_later_part = (chains.min(places)[chains.index] == places) & (merged.min(places)[merged.index] != places)
+    by_link = top.probability[chains.index] * starts_later_part
+    return replace(joins, chains=merged, by_link=by_link), links.where(is_surest)
 
 
 def _is_nested(mentions: Mentions, entity: Tensor) -> Tensor:

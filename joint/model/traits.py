@@ -17,11 +17,12 @@ from joint.model.cast import Cast
 from joint.model.inputs import Inputs
 from joint.model.mentions import Mentions
 from joint.model.wording import name_around
+from joint.text.name_comparison import is_slip
 from joint.text.name_words import other_forms
 from joint.text.names import Form
 from joint.text.pronouns import GENDERED_NOUNS, PRONOUNS, TITLES, Pronoun
 
-Name = tuple[str, ...]
+NameWords = tuple[str, ...]
 
 _NAMES_KEPT, _REACH = 3, 5  # names in a chain, and words on either side of a head
 _HE, _SHE, _IT = Pronoun.HE.value, Pronoun.SHE.value, Pronoun.IT.value
@@ -51,11 +52,11 @@ NO_CLASH = Clashes(*[False] * len(Clashes._fields))
 
 class Traits(NamedTuple):
     pronouns: int = 0
-    names: tuple[Name, ...] = ()
+    names: tuple[NameWords, ...] = ()
     entity: int = NIL  # the first that a mention was sure of
     speaker: int = 0
     is_group: bool = False
-    sure: int = NIL  # the same as `entity`, but never by another linker's word
+    sure_entity: int = NIL  # as `entity`, but only from the model's own links, and never from hints
     is_in_table: bool = False  # its sure entity is a table's row
 
     def joined(self, other: "Traits") -> "Traits":
@@ -65,7 +66,7 @@ class Traits(NamedTuple):
                 names = (name, *(known for known in names if not set(known) <= set(name)))[:_NAMES_KEPT]
         entity = other.entity if self.entity == NIL else self.entity
         speaker, is_group = self.speaker or other.speaker, self.is_group or other.is_group
-        sure = other.sure if self.sure == NIL else self.sure
+        sure = other.sure_entity if self.sure_entity == NIL else self.sure_entity
         return Traits(
             self.pronouns | other.pronouns,
             names,
@@ -106,10 +107,10 @@ def clashes(ours: Traits, theirs: Traits) -> Clashes:
 
 
 def are_two(ours: Traits, theirs: Traits) -> bool:
-    """Whether a name that is sure of its entity would lose it, or lend it to another name, in one chain with these."""
-    if ours.sure == theirs.sure:
+    """Whether two chains must stay apart: one has a name that is sure of its entity, and the other a different name."""
+    if ours.sure_entity == theirs.sure_entity:
         return False
-    are_both_sure = NIL not in (ours.sure, theirs.sure)
+    are_both_sure = NIL not in (ours.sure_entity, theirs.sure_entity)
     if are_both_sure and ours.is_in_table:  # in an encyclopedia, a short name is often sure of the wrong bearer
         return True
     clash = clashes(ours, theirs)
@@ -117,7 +118,7 @@ def are_two(ours: Traits, theirs: Traits) -> bool:
     return are_rivals or (bool(clash.unrelated_names) and are_both_sure)
 
 
-def _relation(one: Name, other: Name) -> str:
+def _relation(one: NameWords, other: NameWords) -> str:
     if one == other and len(one) > 1:
         return "same"
     only_one, only_other = _unmatched(one, other), _unmatched(other, one)
@@ -130,12 +131,12 @@ def _relation(one: Name, other: Name) -> str:
     return "other first name" if (only_one, only_other) == ([one[0]], [other[0]]) else "rival"
 
 
-def _unmatched(name: Name, other: Name) -> list[str]:
+def _unmatched(name: NameWords, other: NameWords) -> list[str]:
     """A word is matched by its like, and by its short form, as "Daniel" is by "Danny" and by "D"."""
 
     def fit(word: str, rival: str) -> bool:
         is_clipped = (word.startswith(rival) or rival.startswith(word)) and (word + rival).isalpha()
-        return word == rival or is_clipped or rival in other_forms(word)
+        return word == rival or is_clipped or rival in other_forms(word) or is_slip(word, rival)
 
     return [word for word in name if not any(fit(word, rival) for rival in other)]
 
@@ -164,7 +165,7 @@ def traits_of(
 @dataclass
 class _Said:
     pronoun: int  # that its title or its noun calls for
-    name: Name
+    name: NameWords
 
 
 def _said(head: int, first: int, last: int, is_name: bool, inputs: Inputs) -> _Said:

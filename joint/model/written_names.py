@@ -38,7 +38,7 @@ def written_names(mentions: Mentions, inputs: Inputs) -> list[WrittenName]:
     rows = torch.column_stack(columns).tolist()
     places = _names_by_word(inputs, [(first, last) for first, last, *_, is_only_listed in rows if not is_only_listed])
 
-    written, full_names = [], _FullNames()
+    written, full_names, documents = [], _FullNames(), inputs.document.tolist()
     for first, last, head, kind, type, document, is_only_listed in rows:
         start, end, name = places.get(head) or (first, last, None)
         if KINDS[kind] == "pronoun" and not name:
@@ -47,7 +47,7 @@ def written_names(mentions: Mentions, inputs: Inputs) -> list[WrittenName]:
         if not name and KINDS[kind] == "name" and last - first < _LONGEST_UNCASED:
             name = parse_name(" ".join(inputs.words[first : last + 1]))
         inside = _region_inside(first, head, last, inputs)
-        after = _region_after(start, end, inputs) if name else frozenset()
+        after = _region_after(start, end, inputs.words, documents) if name else frozenset()
         exceeds_mention = start < first or last < end
         written.append(WrittenName(name, exceeds_mention, (), inside, after))
         if name and name.is_full and (is_only_listed or not exceeds_mention):
@@ -86,12 +86,12 @@ def _region_inside(first: int, head: int, last: int, inputs: Inputs) -> frozense
     return frozenset()
 
 
-def _region_after(start: int, end: int, inputs: Inputs) -> frozenset[Region]:
+def _region_after(start: int, end: int, words: list[str], documents: list[int]) -> frozenset[Region]:
     """A region after a region is the next in a list."""
-    words, regions = inputs.words, gazetteer()
+    regions = gazetteer()
     if end + 2 >= len(words) or words[end + 1] not in (",", "(") or regions.at(words, start)[1] > end - start:
         return frozenset()
-    if inputs.position[end + 2] < 2:  # it is in the next document
+    if documents[end + 2] != documents[end]:
         return frozenset()
     return frozenset(regions.at(words, end + 2)[0] or regions.abbreviated(words[end + 2]))
 

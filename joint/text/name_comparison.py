@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from joint.text.name_words import other_forms
+from joint.text.name_words import is_first_name, other_forms
 from joint.text.names import Form, Name
 
 SHORTEST_CLIPPING, _SHORTEST_WITH_A_SLIP = 3, 5  # letters
@@ -40,7 +40,7 @@ def compare_names(said: Name, known: Name) -> Comparison:
     if not (ours and theirs):
         return UNRELATED
     if _is_run_together(ours, theirs, said.form == Form.ADDRESS):
-        return Comparison(agrees_in_full=True, by_initial=len(ours[0]) < sum(map(len, theirs)))
+        return Comparison(agrees_in_full=True, by_initial="".join(ours) != "".join(theirs))
     pairs = _pair_up(ours, theirs)
     ways = set(pairs.values())
     if not ways - {"initial"}:
@@ -48,6 +48,8 @@ def compare_names(said: Name, known: Name) -> Comparison:
 
     only_ours = set(range(len(ours))) - {at for at, _ in pairs}
     only_theirs = set(range(len(theirs))) - {at for _, at in pairs}
+    if not (any(len(ours[at]) == 1 for at in only_ours) and any(len(theirs[at]) == 1 for at in only_theirs)):
+        only_theirs -= {at for at in range(1, len(theirs) - 1) if len(theirs[at]) == 1}  # a middle initial is optional
     other_first_name = 0 in only_ours and 0 in only_theirs
     other_surname = len(ours) - 1 in only_ours and len(theirs) - 1 in only_theirs
     our_numbers, their_numbers = (set(filter(str.isdigit, name.words)) for name in (said, known))
@@ -72,10 +74,11 @@ def compare_names(said: Name, known: Name) -> Comparison:
 
 def _is_run_together(ours: list[str], theirs: list[str], is_address: bool) -> bool:
     """As "idaberg" is for Ida Berg. An address may also be "iberg", "idab" or "bergi"."""
-    if len(ours) > 1 or len(theirs) == 1:
-        return False
+    if len(ours) != len(theirs) and "".join(ours) == "".join(theirs):
+        return True
     first, last = theirs[0], theirs[-1]
-    return ours[0] == "".join(theirs) or (is_address and ours[0] in (first[0] + last, first + last[0], last + first[0]))
+    handles = first[0] + last, first + last[0], last + first[0]
+    return is_address and len(theirs) > 1 and "".join(ours) in handles
 
 
 def _pair_up(ours: list[str], theirs: list[str]) -> dict[tuple[int, int], str]:
@@ -85,8 +88,10 @@ def _pair_up(ours: list[str], theirs: list[str]) -> dict[tuple[int, int], str]:
         for place, other in enumerate(theirs):
             if any(at == taken or place == also_taken for taken, also_taken in pairs):
                 continue
-            are_first = at == place == 0
-            are_alike_in_place = are_first or (at > 0 < place and (at == len(ours) - 1) == (place == len(theirs) - 1))
+            are_first = at == 0 and all(len(initial) == 1 for initial in theirs[:place])
+            are_alike_in_place = at == place == 0 or (
+                at > 0 < place and (at == len(ours) - 1) == (place == len(theirs) - 1)
+            )
             if way := _way(word, other, are_first, are_alike_in_place):
                 pairs[at, place] = way
     return pairs
@@ -98,6 +103,22 @@ def _way(word: str, other: str, are_first: bool, are_alike_in_place: bool) -> st
         return "initial" if are_alike_in_place and longer[0] == shorter else None
     if are_first and other in other_forms(word):
         return "nickname"
+    if are_first and _are_two_first_names(shorter, longer):
+        return None
     if are_first and len(shorter) >= SHORTEST_CLIPPING and longer.startswith(shorter):
         return "clipping"
-    return "slip" if len(longer) >= _SHORTEST_WITH_A_SLIP and OSA.distance(word, other, score_cutoff=1) <= 1 else None
+    return "slip" if is_slip(word, other) else None
+
+
+def _are_two_first_names(shorter: str, longer: str) -> bool:
+    """As Paul and Paula are, or Mario and Maria, however alike they look."""
+    differ_in_ending = longer[-1] in "aeo" and longer[:-1] in (shorter, shorter[:-1]) and shorter[-1] not in "iy"
+    return differ_in_ending or (is_first_name(shorter) and is_first_name(longer))
+
+
+def is_slip(word: str, other: str) -> bool:
+    """Whether one letter differs in a long word, or two are swapped in a word of four."""
+    if not (word + other).isalpha() or OSA.distance(word, other, score_cutoff=1) != 1:
+        return False
+    length = max(len(word), len(other))
+    return length >= _SHORTEST_WITH_A_SLIP or (length == _SHORTEST_WITH_A_SLIP - 1 and sorted(word) == sorted(other))

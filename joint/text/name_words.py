@@ -16,13 +16,15 @@ OPENERS = frozenset(PRONOUNS) | _words(
     """the a an this that these those hi hello hey dear thanks thank regards best cheers sincerely love please sorry yes
     no yeah okay ok oh well so and but or if when while as because although however also then now here there what who
     why how where which in on at to from for with by of about after before since until is are was were do does did has
-    have had can could would should shall must let not"""
+    have had can could would should shall must let not good morning afternoon evening happy birthday
+    congratulations welcome kind warm many"""
 )
 """Words that get a capital from their place in a sentence or a greeting."""
 JOBS = _words(
     """administrator analyst architect assistant ceo cfo chair chairman consultant coordinator cto director engineer
     executive lead manager minister officer owner president representative secretary specialist vp"""
 )
+DEGREES = _words("phd md mba msc esq")
 LEGAL_FORMS = _words("inc ltd llc plc gmbh corp co ag sa")
 CALENDAR = regex.compile(
     r"""(?ix) (?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?s? | q[1-4] | h[12] | fy\d*

@@ -15,11 +15,11 @@ from joint.document import Span
 from joint.text.hyphens import unwrapped
 from joint.text.line_labels import find_label
 from joint.text.lines import Line
-from joint.text.name_words import CALENDAR, JOBS, LEGAL_FORMS, OPENERS, is_first_name
+from joint.text.name_words import CALENDAR, DEGREES, JOBS, LEGAL_FORMS, OPENERS, is_first_name
 from joint.text.pronouns import TITLES, Pronoun
 from joint.text.regions import gazetteer
 
-_PARTICLE = r"(?:de|da|del|der|van|von|al|bin)"
+_PARTICLE = r"(?:de|da|del|den|der|di|dos|du|la|le|van|von|al|bin)"
 _SPACE = r"(?:[ \u00a0]{1,2}|[ \t]*\r?\n[ \t>]*)"
 _PLAIN_WORD = (
     r"(?:\p{Lu}\.|(?:Mrs?|Ms|Dr|Prof|St)\.|\p{Lu}[\p{L}\p{M}\d]{0,40}(?:[-\u00ad][ \t]*\r?\n[ \t>]*\p{Ll}+)?"
@@ -28,14 +28,15 @@ _PLAIN_WORD = (
 _NUMBER = r"\d{1,4}\p{Lu}?\b(?![:.,/-]\d)"
 _MOST_WORDS = 8
 _PLAIN = regex.compile(
-    rf"(?<![\w@])(?:\d{{4}} )?{_PLAIN_WORD}"
-    rf"(?:{_SPACE}(?:{_PARTICLE} )?{_PLAIN_WORD}|(?<=\.){_PLAIN_WORD}| {_NUMBER}){{0,{_MOST_WORDS}}}"
+    rf"(?<!\w|\w@)(?:\d{{4}} )?{_PLAIN_WORD}"
+    rf"(?:{_SPACE}(?:{_PARTICLE} ){{0,2}}{_PLAIN_WORD}|(?<=\.){_PLAIN_WORD}| {_NUMBER}){{0,{_MOST_WORDS}}}"
 )
-_SURNAME = rf"(?:{_PARTICLE} )?\p{{Lu}}[\p{{L}}\p{{M}}'’-]{{1,40}}"
+_PART_OF_NAME = r"\p{Lu}[\p{L}\p{M}'’-]{1,40}"
 _INVERTED = regex.compile(
     rf"""(?<=^|[:;,"'(\[<•*-]\s{{0,4}}|\b\p{{Ll}}+\s|\n\s{{0,8}})
-    (?P<surname>{_SURNAME}),{_SPACE}
-    (?P<given>\p{{Lu}}(?:\.|[\p{{Ll}}\p{{M}}-]{{1,30}}|\p{{Lu}}{{2,30}})(?:\ ?\p{{Lu}}\b\.?)?)
+    (?P<surname>(?:{_PARTICLE}\ ){{0,2}}{_PART_OF_NAME}(?P<further>\ {_PART_OF_NAME})?) ,{_SPACE}?
+    (?P<given>(?:(?:Dr|Mrs?|Ms|Prof)\.?\ )?(?:\p{{Lu}}\.|{_PART_OF_NAME}(?P<further>\ {_PART_OF_NAME})?)
+        (?P<initial>\ ?\p{{Lu}}\b\.?)?)
     (?!\w)(?=["']?\ ?(?P<after>[;,<(\]):/\n]|$|and\b|\p{{Lu}}\w+)?)""",
     regex.VERBOSE,
 )
@@ -48,7 +49,9 @@ _CITATION = regex.compile(
 _WORD, _DAY_OR_YEAR = regex.compile(r"[^\s>]+"), regex.compile(r"[.,]? \d")
 _PART = regex.compile(r"\p{L}+|\d+")
 _NOT_COMPARED = regex.compile(r"\p{M}|['’]s\b|['’]")
-_FILLERS = frozenset({"the", "of", "and", "for", "jr", "sr"})
+_FILLERS = frozenset({"the", "of", "and", "for"})
+_GENERATIONS = {"sr": "1", "jr": "2", "ii": "2", "iii": "3", "iv": "4"}  # which must agree, as numbers must
+_PLAIN_LETTERS = str.maketrans("øłđı", "oldi")  # Unicode does not take these apart
 _WRAPPED_ROW = 50  # characters
 
 
@@ -75,26 +78,37 @@ def _parts_of(text: str) -> list[str]:
     """Return the runs of letters and of digits, in lower case and without accents."""
     if text.isascii() and (words := text.lower().split()) and all(map(str.isalpha, words)):  # as most are
         return words
-    return _PART.findall(_NOT_COMPARED.sub("", unicodedata.normalize("NFKD", text).casefold()))
+    return _PART.findall(
+        _NOT_COMPARED.sub("", unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS))
+    )
 
 
 @lru_cache(2**16)
 def parse_name(text: str) -> Name:
     """Read a name that stands by itself, as in a table's cell."""
     if address := "@" in text and _ADDRESS.fullmatch(text):
-        return Name(tuple(filter(str.isalpha, _parts_of(address["local"]))), Form.ADDRESS)
+        return Name(tuple(filter(str.isalpha, _parts_of(address["local"].partition("+")[0]))), Form.ADDRESS)
     inverted = "," in text and _INVERTED.fullmatch(text)
-    if inverted and inverted["given"].lower().strip(".") not in LEGAL_FORMS | _FILLERS:
+    if inverted and inverted["given"].lower().strip(".") not in {*LEGAL_FORMS, *DEGREES, *_GENERATIONS}:
         return replace(parse_name(f"{inverted['given']} {inverted['surname']}"), form=Form.INVERTED)
-    words, gender = [part for part in _parts_of(text) if part not in _FILLERS], Pronoun.NONE
-    for at in reversed(range(len(words) - 1)):
-        if words[at] in TITLES or words[at] in JOBS:
-            words, gender = words[at + 1 :], TITLES.get(words[at], gender)
-            break
-    if len(words) > 1 and words[-1] in LEGAL_FORMS:
+    parts = [part for part in _parts_of(text) if part not in _FILLERS]
+    words, gender = _without_titles([*parts[:1], *(_GENERATIONS.get(part, part) for part in parts[1:])])
+    if len(words) > 1 and (words[-1] in LEGAL_FORMS or words[-1] in DEGREES):
         words.pop()
     codes = ("".join(_parts_of(word)) for word in text.split() if word.isupper())
     return Name(tuple(words), gender=gender, codes=tuple(code for code in codes if len(code) > 1))
+
+
+def _without_titles(words: list[str]) -> tuple[list[str], Pronoun]:
+    """Return the name in "Sales Director Ida Berg" or "Ida Berg VP Sales", and the gender that its title tells."""
+    job = next((at for at, word in enumerate(words) if word in JOBS or word == "vice"), len(words))
+    is_name_first = len(words) > 2 and (is_first_name(words[0]) or words[2] in ("vp", "vice"))
+    if is_name_first and words[0] not in TITLES:
+        return words[: max(job, 2)], Pronoun.NONE
+    for at in reversed(range(len(words) - 1)):
+        if words[at] in TITLES or words[at] in JOBS:
+            return words[at + 1 :], TITLES.get(words[at], Pronoun.NONE)
+    return words, Pronoun.NONE
 
 
 def find_names(text: str, lines: list[Line]) -> Iterator[tuple[Span, Name]]:
@@ -134,27 +148,51 @@ def _addresses(text: str) -> Iterator[tuple[Span, Name]]:
 
 def _inverted(text: str) -> Iterator[tuple[Span, Name]]:
     """Tell "Berg, Ida" from "Thanks, Ida", from "Tom, Ida and Una" and from "Dayton, Ohio"."""
-    at, label = 0, find_label(text) if ":" in text[:20] else None
-    is_in_header = bool(label and label.name.lower().removeprefix("x-") in ("from", "to", "cc", "bcc"))
+    at, lists_inverted_names = 0, "," in text and _is_header_of_inverted_names(text)
     while match := _INVERTED.search(text, at):
-        surname, given, after = match["surname"].lower(), match["given"], (match["after"] or "").strip()
-        is_listed = is_in_header or after in (";", "<") or _before(match).endswith(";")
-        has_initial = regex.search(r"\b\p{Lu}\.$", given) is not None
-        is_by_lexicon = is_first_name(given.split()[0].lower()) and not is_first_name(surname)
-        is_by_words = has_initial or (is_by_lexicon and not gazetteer().at([given], 0)[0] and _stands_apart(match))
-        runs_on = after.istitle() and after.lower() not in OPENERS
-        if (is_listed or is_by_words) and not runs_on and _may_be_in_name(surname) and _may_be_in_name(given.lower()):
-            name = parse_name(f"{given} {match['surname']}")
-            yield match.span(), replace(name, form=Form.INVERTED)
+        if _is_inverted(match, lists_inverted_names):
+            yield match.span(), replace(parse_name(f"{match['given']} {match['surname']}"), form=Form.INVERTED)
             at = match.end()
         else:
             at = match.start("given")
 
 
-def _stands_apart(match: regex.Match) -> bool:
-    """In a form or a list, and not at the start of a clause, as in "In Leeds, Ida said"."""
-    is_item = _before(match).endswith((":", "(", "•", "*", "-")) or match.string == match[0]
-    return is_item and match["after"] is not None
+def _is_header_of_inverted_names(text: str) -> bool:
+    """With only commas between them, they come in pairs of words, which are not all first names."""
+    label = find_label(text) if ":" in text[:20] else None
+    header = label.name.lower().removeprefix("x-") if label else None
+    if not label or header not in ("from", "to", "cc", "bcc"):
+        return False
+    if header == "from" or ";" in text:
+        return True
+    items = [item.split() or [""] for item in text[label.end :].lower().split(",")]
+    are_pairs = len(items) % 2 == 0 and not any("and" in item for item in items)
+    return are_pairs and any(len(item) == 1 and not is_first_name(item[0]) for item in items[::2])
+
+
+def _is_inverted(match: regex.Match, is_in_header: bool) -> bool:
+    surname, given = match["surname"].lower(), match["given"].lower()
+    before, after = _before(match), match["after"]
+    if (after or "").istitle() and after.lower() not in OPENERS:  # the second part is the start of a longer name
+        return False
+    if match["further"]:  # as two full names are, unless semicolons or a header say otherwise
+        is_set_off = before.endswith((";", ":", '"')) and after in (";", "<", "(", "", "\n")
+        return is_set_off and (is_in_header or ";" in (after, before[-1])) and not _are_two_full_names(surname, given)
+    if is_in_header:
+        return True
+    if not (_may_be_in_name(surname) and _may_be_in_name(given)):
+        return False
+    if match["initial"] or given.endswith("."):
+        return True
+    is_item = not before or before.endswith((":", ";", '"', "•", "*", "-"))
+    if after in (";", "<") or before.endswith(";"):
+        return is_item or not is_first_name(surname)
+    is_by_lexicon = is_first_name(given) and not is_first_name(surname) and not gazetteer().at([given], 0)[0]
+    return is_by_lexicon and is_item and after in ("", "\n", "(")
+
+
+def _are_two_full_names(one: str, other: str) -> bool:
+    return " " in other and " " in one and is_first_name(one.split()[0])
 
 
 def _before(match: regex.Match) -> str:

@@ -22,7 +22,7 @@ _SCORING = ("retriever.descriptions", "described_antecedents", "context", "menti
 _LINKER_SETTINGS = (
     "retrieved",
     "aliased",
-    "described",
+    "description_depth",
     "spelt",
     "names_depth",
     "pool_size",

@@ -8,6 +8,7 @@ import pytest
 
 import joint
 from joint import Document, JointError, KnowledgeBase, Linker, Mention
+from joint.document import Layer
 
 TABLE = """id,name,Type,description,aliases
 1,Ingrid Halvorsen,Staff,Chief executive,ihalvorsen|ingrid@norvane.example
@@ -162,6 +163,21 @@ def test_older_fields_with_the_new_names_stay_the_users(own, attributes):
     assert part.items() <= document.to_dict()["components"][0].items()
     (linked,) = Document.from_dict(own(document).to_dict()).mentions
     assert (linked.entity, linked.extra) == ("2", theirs)
+
+
+def test_a_correction_does_not_spread_to_another_chain_of_the_models_entity(own):
+    document = own(
+        "Ingrid called from the supplier. The weather was bad. Our own Ingrid Halvorsen signed the contract."
+    )
+    first, last = (m for m in document.mentions if m.entity == "1" and m.text in ("Ingrid", "Our own Ingrid Halvorsen"))
+    checked = [replace(first, entity="2", name=None, chain=0, confirmed=True), replace(last, chain=1, placed=True)]
+    again = own(replace(document, mentions=checked, chains=[], layers=document.layers | {Layer.REVIEWED}))
+    assert [mention.entity for mention in again.mentions] == ["2", "1"]
+
+
+def test_given_words_may_leave_a_name_out(own):
+    document = own(Document("Okafor left. Berg, Ida; Holm", words=[(0, 6), (7, 11), (11, 12)]))
+    assert anchors(document) == {"Okafor": "2"}
 
 
 def test_a_linked_mention_can_be_moved(own):

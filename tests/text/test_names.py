@@ -27,6 +27,12 @@ def names_in(text):
         ("Cc: Berg, Tove, Holm, Sunniva", "Holm, Sunniva", "sunniva holm", Form.INVERTED),
         ('Ask "Berg, Tove" <tb@acme.example>', "Berg, Tove", "tove berg", Form.INVERTED),
         ("It is by Berg, T. and Holm, S. The rest is not.", "Holm, S.", "s holm", Form.INVERTED),
+        ("From: Holm, Ida Marie", "Holm, Ida Marie", "ida marie holm", Form.INVERTED),
+        ("From: Fischer Ruiz,Tom", "Fischer Ruiz,Tom", "tom fischer ruiz", Form.INVERTED),
+        ("To: Berg, May; He, Dr. Wei", "He, Dr. Wei", "wei he", Form.INVERTED),
+        ("Good Morning Ida, it is here.", "Ida", "ida", Form.PLAIN),
+        ("Ask @Una van den Berg today.", "Una van den Berg", "una van den berg", Form.PLAIN),
+        ("Ida Berg VP Sales", "Ida Berg VP Sales", "ida berg", Form.PLAIN),
         ("Write to Ida_Berg2@acme.example.", "Ida_Berg2@acme.example", "ida berg", Form.ADDRESS),
         ("It rains (Berg et al. 2019).", "Berg", "berg", Form.CITED),
         ("It rains (Holm & Berg, 2019a).", "Berg", "berg", Form.CITED),
@@ -38,7 +44,18 @@ def test_a_name_is_found_whole(text, written, words, form):
 
 
 @pytest.mark.parametrize(
-    "text", ["Thanks, Peter", "In Leeds, Peter said so.", "We saw Tom, Peter and Una.", "Born in: Macon, Georgia"]
+    "text",
+    [
+        "To: Peter, Tom",
+        "Cc: Ida, Tom and Una",
+        "To: Ida Berg, Tom Lund",
+        "Present: Priya, Tom, Una",
+        "I asked Tom, Peter; both agreed.",
+        "Thanks, Peter",
+        "In Leeds, Peter said so.",
+        "We saw Tom, Peter and Una.",
+        "Born in: Macon, Georgia",
+    ],
 )
 def test_a_comma_alone_inverts_nothing(text):
     assert {name.form for name in names_in(text).values()} == {Form.PLAIN}
@@ -67,6 +84,14 @@ def test_names_come_in_order_and_never_overlap(pieces):
         ("Olav K. Berg", "Kari Berg", "other_first_name"),
         ("Holm Ida", "Ida Berg", "other_words"),
         ("Berth 12", "Berth 21", "other_number"),
+        ("Paula Roth", "Paul Roth", "other_first_name"),
+        ("John Berg Sr.", "John Berg, Jr.", "other_number"),
+        ("Ida Berg PhD", "Ida M. Berg", "agrees_in_full"),
+        ("Ida K. Berg", "Ida M. Berg", "other_words"),
+        ("berg.i+news@acme.example", "Ida Berg", "agrees_in_full by_initial"),
+        ("Søren Mc Donald", "Soren McDonald", "agrees_in_full"),
+        ("Bob Berg", "J. Robert Berg", "agrees_in_full by_nickname"),
+        ("Ida Breg", "Ida Berg", "agrees_in_full by_slip"),
         ("Ida Holm", "Olav Berg", ""),
     ],
 )
