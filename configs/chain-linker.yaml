@@ -9,14 +9,15 @@ training:
   word_dropout: 0.0
   chain_noise: 0.2
   kb_dropout: 0.05
-  tables: 0.25
+  tables: 0.3
   aligned: 0.25
   hasty_text: 0.13
   namesakes: 0.2
 data:
   train:
-    - $JOINT_DATA/wikipedia-links/train-1.jsonl.gz
+    - $JOINT_DATA/wikipedia-links/train-2.jsonl.gz
     - &news $JOINT_DATA/wikipedia-links/news-train.jsonl.gz
+    - *news
     - *news
     - *news
     - &chats $JOINT_DATA/conel/train.jsonl.gz
@@ -46,4 +47,4 @@ data:
   batch_tokens: 1400
   passage_words: 25000
 trainer:
-  max_steps: 2400
+  max_steps: 4000

@@ -45,7 +45,8 @@ class Prediction:
         chains = self._decide(output.chain_links, max(output.chain) + 1, threshold) if output else []
         chains = [replace(chains[old], id=new) for old, new in self._chain_ids.items()]
         mentions = [self._linked(at, m, self._for_mention(at, m, chains[m.chain or 0])) for at, m in self._mentions]
-        for number in echoes(mentions) if self.given is None or Layer.REVIEWED in self.source.layers else ():
+        by_chain = [replace(m, score=chains[m.chain or 0].score) if m.entity else m for m in mentions]
+        for number in echoes(by_chain) if self.given is None or Layer.REVIEWED in self.source.layers else ():
             at, mention = self._mentions[number]
             nil = self._as_nil(at, chains[mention.chain or 0])
             chains[nil.id], mentions[number] = nil, self._linked(at, mention, nil)

@@ -119,7 +119,9 @@ def _by_name(written: WrittenName, row: _Row) -> tuple[float, ...]:
     """Return the fields of NameEvidence that come before the regions', in their order."""
     if not (said := written.name):
         return _NO_NAME
-    comparison, bearers = _nearest(said, row.names), [_nearest(name, row.names) for name in written.bearers]
+    is_listed_so = bool(said.gender) and said in row.names  # "Mrs. Berg" may be all the name that the KB has
+    comparison = _nearest(said, row.names)
+    bearers = [] if is_listed_so else [_nearest(name, row.names) for name in written.bearers]
     return (
         *comparison,
         comparison.contradicts,

@@ -23,7 +23,7 @@ _HAS_NAMESAKE, _HAS_SUBTYPES, _HAS_LOOKALIKES = 0.25, 0.15, 0.4
 _DESCRIBED_IN_VAIN, _SHARES_A_WORD, _HAS_TWIN = 0.4, 0.05, 0.3
 _HAS_HOMONYM, _LISTS_ADDRESS, _RELATIVES = 0.25, 0.3, 0.35
 _STRANGERS = 10, 100
-_WORDS_PER_PRODUCT = 35
+_WORDS_PER_PRODUCT = 22
 _NAME = regex.compile(r"\p{Lu}[\w.'’-]*(?: (?:(?:of|the|and|de|van) )*[\p{Lu}\d][\w.'’-]*)*")
 _COMMON_WORD = regex.compile(r"(?<= )\p{Ll}{3,8}\b")
 
@@ -164,9 +164,8 @@ class _Table:
         for word in self.random.sample(words, len(words) // _WORDS_PER_PRODUCT) if named else ():
             description, name = self.random.choice(named).description, word.title()
             other = self.random.choice(self.disguises.words)
-            names = self.random.choice(
-                [[name], [f"{other} {name}", name], [f"{name} {other}"], [word.upper()], [word.upper()]]
-            )
+            ways = [[name], [f"{other} {name}", name], [f"{name} {other}"], [word.upper()]]
+            [names] = self.random.choices(ways, [2, 4, 1, 2])
             # With no description and no other word, nothing tells it from a concept that is wanted.
             if word not in linked and (description or names != [name]):
                 self.rows[f"called {word}"] = self._made_up(f"called {word}", names[0], description, *names[1:])

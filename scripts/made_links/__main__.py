@@ -55,9 +55,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m scripts.made_links", description=__doc__)
     parser.add_argument("texts", nargs="+", help="files whose sentences are used; some must link to the KB")
     parser.add_argument("--kb", required=True, help="a built Wikipedia KB")
-    parser.add_argument("--later-clues", type=int, default=100_000)
-    parser.add_argument("--qualified-names", type=int, default=20_000)
-    parser.add_argument("--conversations", type=int, default=18_000)
+    parser.add_argument("--later-clues", type=int, default=70_000)
+    parser.add_argument("--qualified-names", type=int, default=8_000)
+    parser.add_argument("--conversations", type=int, default=13_000)
     parser.add_argument("--avoid", nargs="+", default=[], help="test cases, whose words are never the ambiguous name")
     parser.add_argument(
         "--held-out", action="store_true", help="describe the tenth of entities that are otherwise left out"
