@@ -39,7 +39,7 @@ def by_document(
     if linking:
         mention_links = linking.mention_links.wanted(links_all[mentions.document])
         chain_links = linking.chain_links.wanted(links_all[linking.chains.max(mentions.document)])
-        of_chains = Support.of(linking.joins, linking.chains, linking.cast, mentions, inputs.passages())
+        of_chains = Support.of(linking.joins, linking.chains, linking.cast, mentions, inputs.passages)
         chain_logits, attribution = network.confidence(of_chains.own_choice, of_chains), linking.attribution
         support = LinkSupport.beside(of_chains, chain_logits, linking.joins, linking.cast, mentions, mention_links)
         belongs, chain_scores = (

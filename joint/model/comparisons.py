@@ -66,7 +66,7 @@ class TextTokens:
         self.column[distinct] = torch.arange(len(distinct), device=distinct.device)
         self.of_document = inputs.is_content.new_zeros(len(inputs.texts), len(distinct) + 1)
         self.of_document[inputs.document[inputs.token_word], column] = True
-        passages = inputs.passages()
+        passages = inputs.passages
         self.of_passage = inputs.is_content.new_zeros(len(passages) + 1, len(distinct) + 1)
         self.of_passage[passages.around[passages.of_word[inputs.token_word]], column[:, None]] = True
 

@@ -54,7 +54,7 @@ class ContextReader(nn.Module):
         self, mentions: Mentions, forms: SurfaceForms, words: Tensor, inputs: Inputs, vocabulary: Vocabulary
     ) -> Tensor:
         """[mentions, CONTEXT_SIZE]: the entity that would suit each, and the topics of its sentence and passages."""
-        passages = inputs.passages()
+        passages = inputs.passages
         _, sentences = Groups.by_key(inputs.sentence)
         said = sentences[inputs.token_word].sum(vocabulary.vectors_of(inputs.tokens))  # [sentences, token size]
         passage = sentences.min(passages.of_word)

@@ -43,7 +43,7 @@ class Cues(Features):
         words = count_between(inputs.is_content, first, last).clamp(min=1)
         rarity = kb.encoder.vocabulary.weights_of(forms.token) * (forms.word == head[forms.mention])
 
-        passages = inputs.passages()
+        passages = inputs.passages
         passage = passages.of_word[head]
         spellings, by_spelling = Groups.by_key(pair_key(inputs.key_number, passages.of_word))
 

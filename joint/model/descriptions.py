@@ -37,7 +37,6 @@ _DETERMINERS = frozenset({"the", "this", "that", "a", "an"})
 _POSSESSIVES = frozenset({"'s", "’s"})
 _TITLE_TOKENS = NAME_TOKENS + 4  # with the qualifier
 _HIDDEN, _SORT = 32, 32
-_UNSEEN_WORDS = 0.08  # training hides so many of the words that match, to teach what else goes with them
 _SAME = 0.99  # a cosine
 _BEST = 2  # candidates that a description may add to its name's
 _FITS_AT_ONCE = 8192
@@ -122,8 +121,9 @@ class WordFit(Features):
 class DescriptionMatcher(nn.Module):
     """It reads frozen word embeddings only, so it holds for entities and KBs that it never saw."""
 
-    def __init__(self) -> None:
+    def __init__(self, dropout: float) -> None:
         super().__init__()
+        self.word_dropout = nn.Dropout(0.4 * dropout)  # it hides words that match, to teach what else fits
         self.word = nn.Sequential(NamedLinear(WordFit.layout(), _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, _HIDDEN))
         self.said_sort, self.entity_sort = nn.Linear(2 * TOKEN_VECTOR_SIZE, _SORT), nn.Linear(TOKEN_VECTOR_SIZE, _SORT)
         self.fit = mlp(2 * _HIDDEN + _SORT, _HIDDEN, 1, 0)
@@ -162,7 +162,8 @@ class DescriptionMatcher(nn.Module):
         (said, said_at), (known, known_at) = (tokens.unique(return_inverse=True) for tokens in (token, entity_tokens))
         cosines = (F.normalize(vocabulary.vectors_of(said)) @ F.normalize(vocabulary.vectors_of(known)).T).float()
         if self.training:
-            cosines = cosines.masked_fill((cosines > _SAME) & (torch.rand_like(cosines[:, :1]) < _UNSEEN_WORDS), 0)
+            is_hidden = self.word_dropout(torch.ones_like(cosines[:, :1])) == 0
+            cosines = cosines.masked_fill((cosines > _SAME) & is_hidden, 0)
         likeness = cosines.take(said_at[:, None] * len(known) + take(known_at, entity))  # [rows, tokens]
         best = likeness.amax(1)
         is_region, region_agrees, region_differs = _compare_regions(token, entity, entity_tokens, vocabulary)

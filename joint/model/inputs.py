@@ -61,6 +61,7 @@ class Inputs(Tensors):
     voices: Voices
     document: Tensor  # [words]
     position: Tensor  # [words] in their own document
+    passages: Passages
 
     windows: Windows  # what the document encoder reads
     tokens: Tensor  # [tokens] in the entity encoder's vocabulary
@@ -71,9 +72,6 @@ class Inputs(Tensors):
 
     def __len__(self) -> int:
         return len(self.offsets)
-
-    def passages(self) -> Passages:
-        return Passages.of(self.document, self.position)
 
     @property
     def is_capitalised(self) -> Tensor:
@@ -124,6 +122,7 @@ class Inputs(Tensors):
             voices=Voices.join([part.voices for part in parts], words_before),
             document=joined("document", list(range(len(parts)))),
             position=joined("position"),
+            passages=Passages.of(joined("position")),
             windows=Windows.join([part.windows for part in parts], words_before),
             tokens=joined("tokens"),
             token_word=joined("token_word", words_before),

@@ -94,7 +94,7 @@ class Network(nn.Module):
         self.attributor = QuoteAttributor(encoder.size, size, classes, dropout) if labels.has_quotes else None
         self.chain_decoder = ChainDecoder()
         self.confidence, self.link_confidence = Calibrator(Support), Calibrator(LinkSupport)
-        self.retriever = Retriever(entities.query_encoder(encoder.size, size, dropout))
+        self.retriever = Retriever(entities.query_encoder(encoder.size, size, dropout), dropout)
         self.context = ContextReader(encoder.size, size, dropout)
         self.mention_scorer = EntityScorer(config, classes, EVIDENCE, description_size)
         self.fusion = fusion_class(config.fusion)(size, classes)
@@ -142,7 +142,7 @@ class Network(nn.Module):
         allowed = given_candidates.for_mentions(mentions) if given_candidates else Allowed.anything(mentions)
         seen = MentionsInContext(mentions, forms, words, inputs)
         retrieval = self.retriever(seen, kb, allowed, links_all, config)
-        queries, fits, passages = retrieval.queries, retrieval.fits, inputs.passages()
+        queries, fits, passages = retrieval.queries, retrieval.fits, inputs.passages
         contexts = self.context(mentions, forms, words, inputs, vocabulary)
         cues, said = Cues.of(mentions, forms, inputs, kb, allowed.is_limited), Said.of(mentions, forms, inputs)
         place = mentions.document, passages.of_word[mentions.heads]

@@ -21,11 +21,12 @@ class Passages(Tensors):
     around: Tensor  # [passages, 2 * _REACH + 1] its neighbours and itself; one past the last passage pads
 
     @classmethod
-    def of(cls, document: Tensor, position: Tensor) -> "Passages":
-        """From each word's document, and its position there."""
-        _, words = Groups.by_key(pair_key(document, position // _WORDS))
-        document, themselves = words.max(document), torch.arange(words.count, device=document.device)
-        around = themselves[:, None] + torch.arange(-_REACH, _REACH + 1, device=document.device)
+    def of(cls, position: Tensor) -> "Passages":
+        """From each word's position in its document."""
+        starts_passage = position % _WORDS == 0
+        words = Groups(starts_passage.cumsum(0) - 1, int(starts_passage.sum()))
+        document, themselves = (position == 0).cumsum(0)[starts_passage], torch.arange(words.count)
+        around = themselves[:, None] + torch.arange(-_REACH, _REACH + 1)
         inside = around.clamp(0, words.count - 1)
         is_neighbour = (around == inside) & (document[inside] == document[:, None])
         return cls(words.index, around.masked_fill(~is_neighbour, words.count))

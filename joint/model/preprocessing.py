@@ -14,6 +14,7 @@ from joint.document import Document, Span
 from joint.kb.aliases import normalize
 from joint.kb.spelling import spell
 from joint.model.inputs import Inputs, Shape
+from joint.model.passages import Passages
 from joint.model.spans import in_words
 from joint.model.tokenization import CACHED_WORDS, tokenize_words
 from joint.model.voices import Voices
@@ -90,6 +91,7 @@ class Preprocessor:
             voices=Voices.of(conversation, find_quotations(text), words, offsets),
             document=torch.zeros(len(words), dtype=torch.long),
             position=torch.arange(len(words)),
+            passages=Passages.of(torch.arange(len(words))),
             windows=self.cut_windows(words, follows_space, sentence, jitter),
             tokens=entity_tokens.ids,
             token_word=entity_tokens.word,

@@ -59,10 +59,10 @@ class Retrieval:
 
 
 class Retriever(nn.Module):
-    def __init__(self, query_encoder: nn.Module) -> None:
+    def __init__(self, query_encoder: nn.Module, dropout: float) -> None:
         super().__init__()
         self.query_encoder = query_encoder
-        self.descriptions = DescriptionMatcher()
+        self.descriptions = DescriptionMatcher(dropout)
         self.log_sharpness = nn.Parameter(torch.tensor(2.5))  # of the softmax in the retrieval loss
 
     def forward(

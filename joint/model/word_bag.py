@@ -77,7 +77,7 @@ class GatedQueries(nn.Module):
         gates = self.gate(cues.stack()).float().sigmoid()
         name = F.normalize(Groups(forms.mention, len(mentions)).sum(gates * forms.vectors))
 
-        passages = inputs.passages()
+        passages = inputs.passages
         passage = passages.of_word[mentions.heads]
         topics = passages.sum_around(forms.phrase[:, :_DESCRIPTION_SIZE], passage)
         topic = self.topic * F.normalize(topics)[passage]

@@ -78,7 +78,7 @@ def link_losses(
 ) -> dict[str, Tensor]:
     alone = linking.alone
     lessons = Lessons.of(alone.mentions, inputs, targets)
-    description = _description_loss(alone.fits, lessons)
+    description = _description_loss(alone.fits, lessons, targets)
     lessons.weight = lessons.weight * ~lessons.is_settled_later
     themselves = torch.arange(len(alone.mentions), device=sharpness.device)
     by_itself = _link_loss(alone.links, themselves, lessons, lessons.is_nominal, targets)
@@ -94,13 +94,13 @@ def link_losses(
     }
 
 
-def _description_loss(fits: Fits, lessons: Lessons) -> Tensor:
+def _description_loss(fits: Fits, lessons: Lessons, targets: Targets) -> Tensor:
     """A description should fit its own entity among the candidates of a name before it, or else none of them."""
     pairs, by_pair = fits.by_pair()
     scores, none = fits.log_probabilities()
     is_right = fits.row == lessons.row[fits.description]
     right = torch.where(by_pair.sum(is_right.long()) > 0, by_pair.sum(scores * is_right), none)
-    is_known = (lessons.row != NIL) | lessons.is_settled_later
+    is_known = ((lessons.row != NIL) | lessons.is_settled_later) & targets.has_links[lessons.document]
     return -(right * torch.where(is_known, 1, _UNLINKED_WEIGHT * lessons.weight)[pairs.description]).sum()
 
 

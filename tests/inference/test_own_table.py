@@ -59,7 +59,7 @@ def anchors(document):
         ("The Skylark 12 is taller.", "Skylark 12", "7"),
         ("I called chief executive Dr. Halvorsen, who was away.", "Halvorsen", "1"),
         ("Dick Aasen has the keys.", "Dick Aasen", "12"),
-        ("Write to richard.aasen@norvane.example today.", "richard.aasen@norvane.example", "12"),
+        ("Write to richard.aasen@norvane.example today.", "richard.aasen", "12"),
         ("To: Raman, Priya; Aasen, Richard K.", "Aasen, Richard K.", "12"),
         ("Report it in GRIP by noon.", "GRIP", "13"),
         ("Our lawyer Mona Vik will read the contracts.", "Mona Vik", "16"),

@@ -8,9 +8,8 @@ from joint.model.passages import Passages
 
 @given(st.lists(st.integers(1, 1500), min_size=1, max_size=4))
 def test_a_word_sees_its_own_document_up_to_two_passages_away(lengths):
-    document = torch.repeat_interleave(torch.tensor(lengths))
     position = torch.cat([torch.arange(length) for length in lengths])
-    passages = Passages.of(document, position)
+    passages = Passages.of(position)
     expected = [
         min(length, 200 * (at // 200 + 3)) - max(0, 200 * (at // 200 - 2)) for length in lengths for at in range(length)
     ]

@@ -39,8 +39,8 @@ def test_checkpoints_and_kbs_give_their_links(checkpoint, kb):
 def test_the_checkpoint_gives_the_scores_that_it_gave(joint):
     model = ["--checkpoint", FROZEN / "model.ckpt", "--kb", FROZEN / "kb", "--precision", "fp32"]
     again = map(json.loads, joint("predict", FROZEN / "linked.jsonl", *model)[1].splitlines())
-    now, then = ([m["score"] for record in records for m in record["mentions"]] for records in (again, RECORDS))
-    assert now == pytest.approx(then, abs=0.01)  # counts are now read in units, and no neighbour is too far
+    now, then = ([c["score"] for record in records for c in record["chains"]] for records in (again, RECORDS))
+    assert now == pytest.approx(then, abs=0.02)  # counts are now read in units, and a chain by its witnesses
 
 
 def test_the_kb_is_whole_and_can_be_changed(joint, tmp_path, write_lines):

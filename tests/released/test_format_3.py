@@ -17,10 +17,12 @@ RECORDS = [json.loads(line) for line in (FROZEN / "linked.jsonl").read_text("utf
 @pytest.mark.parametrize("record", RECORDS, ids=range(len(RECORDS)))
 def test_the_checkpoint_gives_the_chains_and_scores_that_it_gave(record):
     linker = Linker.load(FROZEN / "model.ckpt", FROZEN / "kb", precision="fp32")
-    now = [
-        (m.start, m.end, m.chain, m.entity, pytest.approx(m.score, abs=2e-3)) for m in linker(record["text"]).mentions
-    ]
-    assert [(m["start"], m["end"], m["chain"], m["entity"], m["score"]) for m in record["mentions"]] == now
+    document = linker(record["text"])
+    now = [(m.start, m.end, m.chain, m.entity) for m in document.mentions]
+    assert [(m["start"], m["end"], m["chain"], m["entity"]) for m in record["mentions"]] == now
+    # A mention's score now holds the doubt about its chain, and a chain's has its names' vote as a floor.
+    scores = [chain["score"] for chain in record["chains"] if chain["entity"]]
+    assert scores and [chain.score for chain in document.chains if chain.entity] == pytest.approx(scores, abs=5e-3)
     assert holds(Document.from_dict(record).to_dict(), record)
 
 

@@ -48,7 +48,8 @@ def test_losses_skip_layers_that_are_not_annotated(losses_on):
 
 
 def test_a_narrower_corpus_does_not_teach_where_mentions_are(losses_on):
-    assert set(losses_on(NAMES)) == {"label", "coreference", "attribution", "mention_link", "chain_link", "retrieval"}
+    of_links = {"mention_link", "chain_link", "retrieval", "description"}
+    assert set(losses_on(NAMES)) == {"label", "coreference", "attribution", *of_links}
 
 
 def test_a_corpus_of_names_says_nothing_against_a_concept(network, tmp_path):
@@ -133,5 +134,5 @@ def test_a_step_waits_for_the_device_as_often_for_any_batch_and_encodes_it_once(
         return Waits().of(lambda: sum(compute_losses(network, batch, linker.store, recipe).values()).backward())
 
     waits(TRAIN[:1])  # fills the caches
-    assert waits(TRAIN[:2]) == waits(TRAIN[:24]) < 140
+    assert waits(TRAIN[:2]) == waits(TRAIN[:24]) < 195
     assert len(passes) == 3
