@@ -22,7 +22,7 @@ from joint.model.link_confidence import LinkSupport
 from joint.model.migrations import PREFIX
 from joint.model.ops import Tensors
 from joint.model.transfer import layouts_of
-from joint.training.layouts import with_closed_spaces
+from joint.training.layouts import as_transcript, with_closed_spaces
 
 STEPS, DECAY = 1500, 0.1
 UNKNOWN = -1
@@ -86,7 +86,7 @@ def main() -> None:
     parser.add_argument("--kb")
     options = parser.parse_args()
     linker = Linker.load(options.checkpoint, options.kb)
-    gold = map(with_closed_spaces, read_gold(options.gold))
+    gold = (as_transcript(with_closed_spaces(document)) for document in read_gold(options.gold))
     found = Examples.stacked([part for document in gold for part in examples(linker, document)])
 
     link_support = LinkSupport.unstack(found.features)

@@ -46,7 +46,7 @@ def by_document(
             network.link_confidence(chain_logits, support).sigmoid(),
             chain_logits.sigmoid().tolist(),
         )
-        link_scores = link_probabilities(belongs, linking.chains, chain_links, mention_links).tolist()
+        link_scores = link_probabilities(belongs, linking.chains, linking.cast, chain_links, mention_links).tolist()
         speech = attribution.speech(inputs.voices.quotations, linking.chains) if attribution else None
 
     bounds = torch.searchsorted(mentions.spans[:, 0].contiguous(), mentions.spans.new_tensor(word_bounds)).tolist()

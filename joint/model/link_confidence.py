@@ -71,10 +71,15 @@ def _reach(is_source: Tensor, joins: Joins, cast: Cast) -> Tensor:
     return joins.scores.new_tensor(reach)
 
 
-def link_probabilities(belongs: Tensor, chains: Groups, chain_links: Links, mention_links: Links) -> Tensor:
-    """[mentions] that of its chain's likeliest entity. If it does not belong there, its own vote decides."""
+def link_probabilities(belongs: Tensor, chains: Groups, cast: Cast, chain_links: Links, mention_links: Links) -> Tensor:
+    """[mentions] that of its chain's likeliest entity. If it does not belong there, its own vote decides.
+
+    An "I" is as sure as the mention of its speaker, if that is who speaks.
+    """
     top, themselves = chain_links.top(), torch.arange(len(belongs), device=belongs.device)
     keys = pair_key(themselves, top.row[chains.index])
     own_vote = look_up(keys, mention_links.candidates.keys, mention_links.scores.exp(), 0)
     belongs = belongs.masked_fill(chains.sizes()[chains.index] == 1, 1)
-    return belongs * top.probability[chains.index] + (1 - belongs) * own_vote
+    probability = belongs * top.probability[chains.index] + (1 - belongs) * own_vote
+    leader = torch.where(chains.index[cast.leader] == chains.index, cast.leader, themselves)
+    return probability[leader] * cast.leader_probability
