@@ -16,8 +16,8 @@ from joint.evaluation.chains import GoldChains, placements
 from joint.formats.corpora import read_gold
 from joint.inference.predictor import predict
 from joint.model import checkpoint as checkpoints
-from joint.model.confidence import Calibrator, Support
-from joint.model.features import Features, stack
+from joint.model.confidence import Calibrator, DeepCalibrator, Support
+from joint.model.features import Features
 from joint.model.link_confidence import LinkSupport
 from joint.model.migrations import PREFIX
 from joint.model.ops import Tensors
@@ -32,7 +32,8 @@ UNKNOWN = -1
 class Examples(Tensors):
     """A row for each mention that is found in the raw text. An answer is 1, 0 or UNKNOWN."""
 
-    features: Tensor
+    support: Tensor
+    link_support: Tensor
     is_placed: Tensor  # with most of the others in its chain
     is_with_sources: Tensor  # with most of the mentions that its chain's link comes from
 
@@ -40,14 +41,15 @@ class Examples(Tensors):
 def examples(linker: Linker, gold: Document) -> Iterator[Examples]:
     prediction = predict(linker.network, linker.store, gold.unannotated().unsegmented())
     predicted = prediction.joint()
-    if prediction.output and prediction.output.support is not None and prediction.shown:
-        support = prediction.output.support[torch.tensor(prediction.shown)]
-        placed = (
-            {} if Layer.PARTIAL in gold.layers else {m.span: is_right for m, is_right in placements(predicted, gold)}
-        )
-        is_placed = [placed.get(mention.span, UNKNOWN) for mention in predicted.mentions]
-        with_sources = _with_sources(predicted, gold, support.is_source.tolist())
-        yield Examples(support.stack().cpu(), torch.tensor(is_placed).float(), torch.tensor(with_sources).float())
+    output, shown = prediction.output, torch.tensor(prediction.shown)
+    if output is None or output.support is None or output.link_support is None or not len(shown):
+        return
+    support, link_support = output.support[shown], output.link_support[shown]
+    placed = {} if Layer.PARTIAL in gold.layers else {m.span: is_right for m, is_right in placements(predicted, gold)}
+    is_placed = [placed.get(mention.span, UNKNOWN) for mention in predicted.mentions]
+    with_sources = _with_sources(predicted, gold, link_support.is_source.tolist())
+    answers = torch.tensor([is_placed, with_sources]).float()
+    yield Examples(support.stack().cpu(), link_support.stack().cpu(), *answers)
 
 
 def _with_sources(predicted: Document, gold: Document, is_source: list[bool]) -> list[int]:
@@ -65,17 +67,16 @@ def _with_sources(predicted: Document, gold: Document, is_source: list[bool]) ->
     ]
 
 
-def fitted(logits: Tensor, features: Features, answers: Tensor) -> Calibrator:
-    torch.manual_seed(0)
-    calibrator, is_known = Calibrator(type(features)).requires_grad_(), answers != UNKNOWN
+def fit(calibrator: Calibrator, logits: Tensor, features: Features, answers: Tensor) -> None:
+    is_known = answers != UNKNOWN
     logits, features, answers = logits[is_known], features[is_known], answers[is_known]
-    calibrator.hidden.reset_parameters()
+    calibrator.requires_grad_()
     optimizer = torch.optim.AdamW(calibrator.parameters(), lr=0.01, weight_decay=DECAY)
     for _ in range(STEPS if len(answers) else 0):
         optimizer.zero_grad()
         F.binary_cross_entropy_with_logits(calibrator(logits, features), answers).backward()
         optimizer.step()
-    return calibrator.requires_grad_(False)
+    calibrator.requires_grad_(False)
 
 
 def main() -> None:
@@ -89,11 +90,13 @@ def main() -> None:
     gold = (as_transcript(with_closed_spaces(document)) for document in read_gold(options.gold))
     found = Examples.stacked([part for document in gold for part in examples(linker, document)])
 
-    link_support = LinkSupport.unstack(found.features)
-    support = Support.unstack(stack(Support.layout(), link_support))
-    of_chains = fitted(support.own_choice, support, found.is_placed)
+    support, link_support = Support.unstack(found.support), LinkSupport.unstack(found.link_support)
+    of_chains, of_links = DeepCalibrator(Support), Calibrator(LinkSupport)
+    torch.manual_seed(0)
+    of_chains.hidden.reset_parameters()  # from zeros it would learn nothing
+    fit(of_chains, support.own_choice, support, found.is_placed)
     link_support.chain_logit = of_chains(support.own_choice, support)
-    of_links = fitted(link_support.chain_logit, link_support, found.is_with_sources)
+    fit(of_links, link_support.chain_logit, link_support, found.is_with_sources)
 
     checkpoint = checkpoints.read(options.checkpoint)
     for name, calibrator in (("confidence", of_chains), ("link_confidence", of_links)):

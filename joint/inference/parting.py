@@ -24,7 +24,8 @@ class DocumentOutput:
     chain: list[int]  # of each mention
     mention_links: Links | None = None
     chain_links: Links | None = None
-    support: LinkSupport | None = None
+    support: Support | None = None
+    link_support: LinkSupport | None = None
     chain_scores: list[float] | None = None  # of each mention
     link_scores: list[float] | None = None  # of each mention, for its chain's likeliest entity
     speech: Speech | None = None
@@ -39,14 +40,13 @@ def by_document(
     if linking:
         mention_links = linking.mention_links.wanted(links_all[mentions.document])
         chain_links = linking.chain_links.wanted(links_all[linking.chains.max(mentions.document)])
-        of_chains = Support.of(linking.joins, linking.chains, linking.cast, mentions, inputs.passages)
-        chain_logits, attribution = network.confidence(of_chains.own_choice, of_chains), linking.attribution
-        support = LinkSupport.beside(of_chains, chain_logits, linking.joins, linking.cast, mentions, mention_links)
-        belongs, chain_scores = (
-            network.link_confidence(chain_logits, support).sigmoid(),
-            chain_logits.sigmoid().tolist(),
-        )
-        link_scores = link_probabilities(belongs, linking.chains, linking.cast, chain_links, mention_links).tolist()
+        joins, cast, attribution = linking.joins, linking.cast, linking.attribution
+        support = Support.of(joins, linking.chains, cast, mentions, inputs.passages)
+        chain_logits = network.confidence(support.own_choice, support)
+        chain_scores = chain_logits.sigmoid().tolist()
+        link_support = LinkSupport.of(chain_logits, joins, cast, mentions, mention_links)
+        belongs = network.link_confidence(chain_logits, link_support).sigmoid()
+        link_scores = link_probabilities(belongs, linking.chains, cast, chain_links, mention_links).tolist()
         speech = attribution.speech(inputs.voices.quotations, linking.chains) if attribution else None
 
     bounds = torch.searchsorted(mentions.spans[:, 0].contiguous(), mentions.spans.new_tensor(word_bounds)).tolist()
@@ -62,6 +62,6 @@ def by_document(
             part.mention_links = mention_links.of_clusters(slice(first, end))
             part.chain_links = chain_links.of_clusters(slice(first_chain, end_chain))
             part.support, part.chain_scores = support[first:end], chain_scores[first:end]
-            part.link_scores = link_scores[first:end]
+            part.link_support, part.link_scores = link_support[first:end], link_scores[first:end]
             part.speech = speech and speech.between(words_before, words_end, first_chain)
         yield part

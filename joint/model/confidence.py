@@ -20,7 +20,7 @@ from joint.model.ops import Groups, pair_key
 from joint.model.passages import Passages
 
 _HIDDEN = 12
-LEAST = 1e-4  # a probability
+_LEAST = 1e-4  # a probability
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Support(Features):
         nearby = partial(passages.nearby, keys=keys, key=chain, passage=passage)
         size_nearby = nearby(by_passage.sizes()).sum(1)
         return cls(
-            own_choice=choice.logit(LEAST),
+            own_choice=choice.logit(_LEAST),
             is_first=is_first,
             is_alone=size == 1,
             is_follower=is_follower,
@@ -70,16 +70,33 @@ class Support(Features):
 
 
 class Calibrator(nn.Module):
-    """It corrects a logit by some features."""
+    """It corrects a logit by a weighted sum of some features."""
 
     def __init__(self, features: type[Features]) -> None:
         super().__init__()
-        self.hidden, self.correction = NamedLinear(features.layout(), _HIDDEN), nn.Linear(_HIDDEN, 1, bias=False)
         self.direct = NamedLinear(features.layout(), 1)
-        for weights in self.parameters():  # no correction, until one is fitted
+        self._forget()
+
+    def _forget(self) -> None:
+        """There is no correction until one is fitted."""
+        for weights in self.parameters():
             nn.init.zeros_(weights)
         self.requires_grad_(False)
 
     def forward(self, logits: Tensor, features: Features) -> Tensor:
-        columns = features.stack()
-        return logits + (self.direct(columns) + self.correction(self.hidden(columns).tanh()))[:, 0]
+        return logits + self._correction(features.stack())[:, 0]
+
+    def _correction(self, columns: Tensor) -> Tensor:
+        return self.direct(columns)
+
+
+class DeepCalibrator(Calibrator):
+    """It has a hidden layer too."""
+
+    def __init__(self, features: type[Features]) -> None:
+        super().__init__(features)
+        self.hidden, self.correction = NamedLinear(features.layout(), _HIDDEN), nn.Linear(_HIDDEN, 1, bias=False)
+        self._forget()
+
+    def _correction(self, columns: Tensor) -> Tensor:
+        return self.direct(columns) + self.correction(self.hidden(columns).tanh())

@@ -12,7 +12,7 @@ from joint.document import KINDS
 from joint.model.candidates import Links
 from joint.model.cast import Cast
 from joint.model.clustering import Joins
-from joint.model.confidence import LEAST, Support
+from joint.model.features import Features
 from joint.model.mentions import Mentions
 from joint.model.ops import Groups, look_up, pair_key
 from joint.model.voters import surest_mentions
@@ -20,33 +20,25 @@ from joint.text.pronouns import Pronoun
 
 
 @dataclass
-class LinkSupport(Support):
+class LinkSupport(Features):
+    """They are few, since a correction by more of them fits the corpus that it is fitted on and no other."""
+
     chain_logit: Tensor  # that of its `chain_score`
     is_source: Tensor  # the chain's link comes from it: it is a name or, in a chain with none, the surest mention
     reaches_source: Tensor  # the probability that its antecedents lead to a source
-    reaches_source_logit: Tensor
-    is_unreached: Tensor  # every source comes after it
-    share_of_sources: Tensor
     is_participant: Tensor
     is_you: Tensor
     is_quoted: Tensor
 
     @classmethod
-    def beside(
-        cls, support: Support, chain_logit: Tensor, joins: Joins, cast: Cast, mentions: Mentions, links: Links
-    ) -> "LinkSupport":
+    def of(cls, chain_logit: Tensor, joins: Joins, cast: Cast, mentions: Mentions, links: Links) -> "LinkSupport":
         chains, is_name = joins.chains, mentions.kinds.argmax(1) == KINDS.index("name")
         has_name = chains.sum(is_name.long())[chains.index] > 0
         is_source = torch.where(has_name, is_name, surest_mentions(links, chains))
-        reach = _reach(is_source, joins, cast)
         return cls(
-            **vars(support),
             chain_logit=chain_logit,
             is_source=is_source,
-            reaches_source=reach,
-            reaches_source_logit=reach.logit(LEAST) / 4,
-            is_unreached=reach == 0,
-            share_of_sources=chains.mean(is_source.float())[chains.index],
+            reaches_source=_reach(is_source, joins, cast),
             is_participant=cast.participant > 0,
             is_you=cast.pronoun == Pronoun.YOU,
             is_quoted=cast.quotation >= 0,

@@ -57,6 +57,7 @@ class NameEvidence(Features):
     region_after_differs: Tensor
     named_after_other_region: Tensor
     lacks_capitals: Tensor  # a table writes the head word in capitals, and the text does not
+    is_word_of_proper_name: Tensor  # the text has "a good harvest", and a table "Project Harvest"
 
 
 class _Row(NamedTuple):
@@ -75,6 +76,7 @@ def name_evidence(
     is_compared = [is_table or bool(own.name or own.region_inside) for own in written]
     has_region = np.array([bool(own.region_inside or own.region_after) for own in written])
     heads = [inputs.words[head] for head in mentions.heads.tolist()]
+    phrases = [inputs.words[first : last + 1] for first, last in mentions.spans.tolist()] if is_table else []
     hides_descriptions = kb.mask.hides_descriptions[mentions.document].tolist()
     table = np.zeros((len(keys), len(NameEvidence.layout())), np.float32)
     mention, row = (part.cpu().numpy() for part in split_key(keys))
@@ -88,6 +90,7 @@ def name_evidence(
                 *_by_name(written[at], rows[own]),
                 *_by_region(written[at], rows[own], hides_descriptions[at]),
                 is_table and _lacks_capitals(heads[at], rows[own]),
+                is_table and _is_word_of_proper_name(heads[at], phrases[at], rows[own]),
             )
             for at, own in zip(mention[pairs].tolist(), row[pairs].tolist(), strict=True)
         ]
@@ -175,3 +178,12 @@ def _lacks_capitals(word: str, row: _Row) -> bool:
     key = word.lower()
     spelt_so = [name for name in row.names if key in name.words]
     return bool(spelt_so) and all(name.codes == (key,) for name in spelt_so)
+
+
+def _is_word_of_proper_name(head: str, phrase: list[str], row: _Row) -> bool:
+    """The title has the head word and a capital to every word, and the phrase says none of the others."""
+    if not head.islower():
+        return False
+    words = _WORD.findall(row.title)
+    is_proper = len(words) > 1 and all(word[0].isupper() for word in words)
+    return is_proper and {word.lower() for word in words} & {word.lower() for word in phrase} == {head}

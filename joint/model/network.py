@@ -15,7 +15,7 @@ from joint.model.cast import Cast
 from joint.model.clustering import ChainDecoder, Joins
 from joint.model.clusters import Clusters, Said
 from joint.model.comparisons import Background, TextTokens
-from joint.model.confidence import Calibrator, Support
+from joint.model.confidence import Calibrator, DeepCalibrator, Support
 from joint.model.config import ModelConfig
 from joint.model.context import Coherence, ContextReader, company_of
 from joint.model.coordination import fit_their_groups
@@ -93,7 +93,7 @@ class Network(nn.Module):
         self.described_antecedents = DescribedAntecedents(size, classes, dropout)
         self.attributor = QuoteAttributor(encoder.size, size, classes, dropout) if labels.has_quotes else None
         self.chain_decoder = ChainDecoder()
-        self.confidence, self.link_confidence = Calibrator(Support), Calibrator(LinkSupport)
+        self.confidence, self.link_confidence = DeepCalibrator(Support), Calibrator(LinkSupport)
         self.retriever = Retriever(entities.query_encoder(encoder.size, size, dropout), dropout)
         self.context = ContextReader(encoder.size, size, dropout)
         self.mention_scorer = EntityScorer(config, classes, EVIDENCE, description_size)

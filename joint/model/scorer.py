@@ -37,6 +37,9 @@ class Shortcuts(Features):
     contradicts_table: Tensor
     belongs_to_outsider: Tensor
     lacks_capitals: Tensor
+    is_word_of_proper_name: Tensor
+    lies_elsewhere: Tensor
+    suits_better_than_namesakes: Tensor
 
 
 class EntityScorer(nn.Module):
@@ -83,6 +86,7 @@ class EntityScorer(nn.Module):
         best_of_rivals = Groups(cluster, len(clusters)).max(hidden)
         hidden = hidden + take(self.rivals(best_of_rivals), cluster)  # fit is relative
         in_table = _RULING_OUT * background.kb.smallness
+        case_tells = in_table * clusters.cues.text_has_capitals[cluster]
         shortcuts = Shortcuts(
             context_fit=context.context_fit.sum(1),
             is_only_listed=clusters.cues.is_found[cluster] == 0,
@@ -90,7 +94,18 @@ class EntityScorer(nn.Module):
             whole_name_in_small_kb=candidates.alias.is_whole_name * background.kb.smallness,
             contradicts_table=in_table * candidates.names.contradicts_name,
             belongs_to_outsider=in_table * candidates.names.nearest_bearer_is_another,
-            lacks_capitals=in_table * candidates.names.lacks_capitals * clusters.cues.text_has_capitals[cluster],
+            lacks_capitals=case_tells * candidates.names.lacks_capitals,
+            is_word_of_proper_name=case_tells * candidates.names.is_word_of_proper_name,
+            lies_elsewhere=_RULING_OUT * candidates.names.region_after_differs,
+            suits_better_than_namesakes=in_table * _lead_over_namesakes(context, candidates, len(clusters)),
         )
         logits = candidates.log_odds + self.shortcuts(shortcuts) + self.entity(hidden)[:, 0]
         return logits, self.worth(hidden)[:, 0].float()
+
+
+def _lead_over_namesakes(context: ContextMatch, candidates: Candidates, clusters: int) -> Tensor:
+    """[pairs] how much better a description suits the text than those of all the rows with the same name do."""
+    by_cluster, has_name = Groups(candidates.cluster, clusters), candidates.alias.is_whole_name
+    topic = _RULING_OUT * (context.topic_of_sentence + context.topic_of_document) / 2
+    usual = by_cluster.sum(has_name * topic) / by_cluster.sum(has_name).clamp(min=1)
+    return has_name * (topic - usual[candidates.cluster])
