@@ -1,5 +1,6 @@
 """`--to resolved` and `--to chunks`: the text with names in place of its pronouns, whole or in passages."""
 
+import warnings
 from argparse import ArgumentParser, Namespace
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ from joint.formats.pdf import page_starts
 from joint.formats.tables import aside
 
 RESOLVED, CHUNKS = REWRITINGS = "resolved", "chunks"
+_LONGEST_FIELD = 2000  # characters
 
 
 def add_resolving(parser: ArgumentParser) -> None:
@@ -68,12 +70,20 @@ def _resolved_record(document: Document, settings: dict[str, Any]) -> dict[str, 
 
 
 def _chunk_records(document: Document, name: str, settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    # Lists and objects, such as a PDF's pages, are as long as the document and would come again with each chunk.
-    own = {key: value for key, value in document.extra.items() if not isinstance(value, list | dict)}
+    own = {key: value for key, value in document.extra.items() if _is_short(value)}
+    left_out = [key for key, value in document.extra.items() if isinstance(value, str) and key not in own]
+    if left_out:
+        cause = f"are over {_LONGEST_FIELD:,} characters long, so chunks do not repeat them"
+        warnings.warn(f"some values of {', '.join(map(repr, left_out))} {cause}", stacklevel=1)
     pages = page_starts(document)
     for chunk in chunks(document, **settings):
         page = {"page": bisect_right(pages, chunk.start)} if pages else {}
         yield _beside({"document": name, **vars(chunk), **page}, own)
+
+
+def _is_short(value: Any) -> bool:
+    """A PDF's list of pages, or a mail's HTML, grows with the document, and would come again with each chunk."""
+    return len(value) <= _LONGEST_FIELD if isinstance(value, str) else not isinstance(value, list | dict)
 
 
 def _beside(ours: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

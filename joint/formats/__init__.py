@@ -6,18 +6,18 @@ from pathlib import Path
 
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
-from joint.files import STDIN, extension, first_lines, natural_key
-from joint.formats import aida, gap, hipe, jsonl, mbox, text
+from joint.files import STDIN, extension, first_lines, natural_key, open_text
+from joint.formats import aida, conll2012, eml, gap, hipe, jsonl, mbox, text
 from joint.formats.unreadable import refuse_by_name
 
 TABLES = ("csv", "xlsx", "parquet")
 PLAIN = ("text", "eml", "mbox", "html", "docx", "pdf", "subtitles", *TABLES)
 """The formats of texts that nobody has annotated."""
-READABLE = (*PLAIN, "jsonl", "conllu", "conll2012", "aida", "nif", "inline", "hipe", "gap", "ctm", "nlp")
+READABLE = (*PLAIN, "jsonl", "jsonlines", "conllu", "conll2012", "aida", "nif", "inline", "hipe", "gap", "ctm", "nlp")
 SOURCE_FILE = "source_file"
 """The field of a document that names the file that its text came from."""
 _HIDDEN_BY_WINDOWS = ("desktop.ini", "thumbs.db")
-_ADDED_IN_TRANSIT = ("Return-Path: ", "Received: from ", "Received: by ", "Delivered-To: ", "MIME-Version: ")
+_START = 50_000  # characters, which hold any mail's headers
 _EXTENSIONS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
     **dict.fromkeys([".csv", ".tsv"], "csv"),
@@ -28,6 +28,7 @@ _EXTENSIONS = {
     **dict.fromkeys([".ttl", ".nif"], "nif"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
     **dict.fromkeys([".ne", ".inline"], "inline"),
+    ".jsonlines": "jsonlines",
     ".eml": "eml",
     ".pdf": "pdf",
     ".ctm": "ctm",
@@ -52,14 +53,21 @@ def format_of(path: str | Path) -> str:
             return "hipe"
         if gap.is_header(line):
             return "gap"
-    # Mail programs keep mailboxes and messages in files with no extension.
-    if format_by_name(path) == "text" and extension(path) != ".txt" and Path(path).is_file():
-        for line in first_lines(path, 1):
-            if mbox.is_separator(line):
-                return "mbox"
-            if line.startswith(_ADDED_IN_TRANSIT):
-                return "eml"
-    return format_by_name(path)
+    format = format_by_name(path)
+    if format in ("text", "eml", "conll2012") and Path(path).is_file():
+        return _format_by_start(path, format)
+    return format
+
+
+def _format_by_start(path: str | Path, by_name: str) -> str:
+    """Mail is saved under any name, and `.conll` is the name of two formats."""
+    with open_text(path, "replace") as stream:
+        lines = stream.read(_START).lstrip().splitlines() or [""]
+    if by_name == "conll2012":
+        return "conllu" if conll2012.is_plain_conllu(lines) else by_name
+    if mbox.is_separator(lines[0].rstrip()):
+        return "mbox" if by_name == "text" or mbox.holds_several(path) else by_name
+    return "eml" if eml.is_saved_mail(lines) else by_name
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -99,7 +107,7 @@ def read(
     if format is None:
         refuse_by_name(path)
         format = format_of(path)
-    if format == "jsonl":
+    if format in ("jsonl", "jsonlines"):  # each record shows which it is
         return jsonl.read(path, on_error, columns, needs_mentions)
     documents = _read(path, format, columns or {}, on_error)
     return _with_source(documents, str(path)) if format in PLAIN and str(path) != STDIN else documents

@@ -14,8 +14,15 @@ _BEGIN = re.compile(r"#\s*begin document\s*\(?(?P<name>.*?)\)?(?:;\s*(?:part\s+(
 _END = re.compile(r"#\s*end document", re.IGNORECASE)
 _ROW = re.compile(r"\d\s.*\s(?:[-_*]|[\d|]*[()][\d()|]*)$")
 _BRACKET = re.compile(r"(\()(\d+)(\))?|(\d+)\)")
+_CONLLU_ID = re.compile(r"\d+([-.]\d+)?")
 _EMPTY = ("-", "_", "*")
 _TREEBANK = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "/.": ".", "/?": "?"}
+
+
+def is_plain_conllu(lines: list[str]) -> bool:
+    """Tell by a file's first lines that it has CoNLL-U's ten columns, and none for coreference."""
+    rows = [line.split("\t") for line in lines if line[:1].isdigit()]
+    return bool(rows) and len(rows[0]) == 10 and not any(_BEGIN.fullmatch(line.strip()) for line in lines)
 
 
 def read(path: str | Path) -> Iterator[Document]:
@@ -39,7 +46,7 @@ def read(path: str | Path) -> Iterator[Document]:
             with located(place):
                 if not part:
                     raise JointError("expected `#begin document`")
-                part.add_row(line.split(), place)
+                part.add_row(line, place)
     if part:
         raise JointError(f"{part.place}: this document has no `#end document`")
     if not count:
@@ -54,15 +61,23 @@ class _Part:
         self.mentions: list[Mention] = []
         self.open: dict[str, list[tuple[int, str]]] = defaultdict(list)
         self.follows_ontonotes = False
+        self.word_column: int | None = None
 
-    def add_row(self, columns: list[str], place: str) -> None:
+    def add_row(self, line: str, place: str) -> None:
+        columns = line.split()
         if len(columns) < 3 or len(columns) == 4:
             raise JointError(f"expected 3 columns, or 5 or more; found {len(columns)}")
-        is_parsed = len(columns) >= 12 and "*" in columns[5]
+        self.word_column = self.word_column or _word_column(columns)
+        if self.word_column == 1 and len(columns) > 3:
+            columns = line.split("\t") if "\t" in line else columns  # a word of CoNLL-U may hold a space
+            if not columns[0].isdecimal() and _CONLLU_ID.fullmatch(columns[0]) and columns[-1] in _EMPTY:
+                return  # a token whose words follow, or an empty node
+        has_speakers = self.word_column == 3 and len(columns) >= 12
+        is_parsed = has_speakers and "*" in columns[5]
         self.follows_ontonotes |= is_parsed or len(columns) == 3
         if not self.joiner.in_sentence:
-            self.speakers.append(columns[9] if len(columns) >= 12 and columns[9] not in _EMPTY else None)
-        form = columns[1 if len(columns) == 3 else 3]
+            self.speakers.append(columns[9] if has_speakers and columns[9] not in _EMPTY else None)
+        form = columns[1 if len(columns) == 3 else self.word_column]
         start, end = self.joiner.add(_TREEBANK.get(form, form) if is_parsed else form)
         if columns[-1] not in _EMPTY and _BRACKET.sub("", columns[-1]).strip("|"):
             raise JointError(f"cannot read the coreference column {columns[-1]!r}")
@@ -93,6 +108,17 @@ class _Part:
             sentences=self.joiner.sentences if has_breaks else None,
             speakers=self.speakers if has_breaks and any(self.speakers) else None,
         )
+
+
+def _word_column(first_row: list[str]) -> int:
+    """OntoNotes starts with the document, its part and the word's number. CoNLL-U and SemEval start with the last."""
+    starts_with_number = bool(_CONLLU_ID.fullmatch(first_row[0]))
+    is_first_word_a_number = first_row[0] == "1" and first_row[1] == first_row[2] != "0"
+    if len(first_row) > 3 and first_row[2].isdecimal() and not is_first_word_a_number:
+        return 3
+    if starts_with_number or len(first_row) == 3:
+        return 1
+    raise JointError("cannot tell which column has the words; expected a word's number in the first or the third")
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:

@@ -77,7 +77,8 @@ def _are_rows(lines: list[str], width: int, separator: str) -> Literal["surely",
     if _count_up(ids):
         return "surely"
     has_digits = [any(map(str.isdigit, id)) for id in ids]
-    are_alike = len({" " in id for id in ids}) == 1 if all(has_digits) else not any(has_digits)
+    are_codes = len(set(map(len, ids))) == 1 or len(set(has_digits)) == 1
+    are_alike = not any(has_digits) or (are_codes and len({" " in id for id in ids}) == 1)
     are_sentences = any(row[-1 if starts_with_text else 1].startswith(" ") for row in rows[1:])  # as in "Thanks, Al"
     return "perhaps" if are_alike and not are_sentences else None
 

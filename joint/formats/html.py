@@ -1,103 +1,126 @@
 """Web pages, as the text that a browser shows."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from html.parser import HTMLParser
+from itertools import accumulate
 from pathlib import Path
 
-from joint.document import Document, check_length
-from joint.errors import JointError, blaming, located, needing
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from joint.document import Document
+from joint.errors import JointError, located
 from joint.files import MAX_MARKUP, display_name, read_bytes
+from joint.formats.charsets import decode_page, warn_of_bad_bytes
+from joint.formats.plain_layout import PlainLayout
 
 _BREAKS = {
-    **dict.fromkeys("br div li dt dd tr option caption figcaption legend summary".split(), 1),  # noqa: SIM905
+    **dict.fromkeys("div li dt dd tr option caption figcaption legend summary".split(), 1),  # noqa: SIM905
     **dict.fromkeys("p h1 h2 h3 h4 h5 h6 hr ul ol dl pre table blockquote address figure form".split(), 2),  # noqa: SIM905
     **dict.fromkeys("main article section aside header footer nav details fieldset center".split(), 2),  # noqa: SIM905
 }
 """The line breaks around each element."""
-_UNSEEN = frozenset({"script", "style", "template", "title", "noscript", "iframe", "xml"})
-_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())  # noqa: SIM905
-_MAY_STAY_OPEN = frozenset("body dd dt head html li option p tbody td tfoot th thead tr".split())  # noqa: SIM905
-_NOT_DISPLAYED = re.compile(r"(?i)display\s*:\s*none")
+_BOXES = frozenset({"button", "label", "input", "select", "textarea", "img"})  # each stands apart within its line
+_UNSEEN = frozenset({"script", "style", "title", "desc", "noscript", "iframe", "xml", "datalist", "rt", "rp"})
+_HIDING_STYLE = re.compile(r"(?i)(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))")
+_BLOCK_STYLE = re.compile(r"(?i)display\s*:\s*(?:block|flex|grid|list-item)")
 _SPACE = re.compile(r"[ \t\r\n\f\xa0]+")
-_DEEPEST_QUOTE = 20
+_NESTING_TAG = re.compile(r"(?i)<(/?)(?!(?:br|hr|img|input|meta|link|p|li|d[dt]|t[dhr]|option)\b)[a-z][^<>]*(?<!/)>")
+_DEEPEST = 10_000  # HTML5's algorithm takes time with the square of the depth
 
 
 def read(path: str | Path) -> Iterator[Document]:
-    name = display_name(path)
-    with needing("documents", f"{name}: reading HTML"):
-        from bs4 import UnicodeDammit
-    markup = UnicodeDammit(read_bytes(path, MAX_MARKUP), user_encodings=["utf-8"], is_html=True).unicode_markup or ""
+    name, markup = display_name(path), decode_page(read_bytes(path, MAX_MARKUP))
     with located(name):
         text = text_of(markup)
         if not text and "<script" in markup.lower():
             raise JointError("holds no text but what its scripts make; print it to PDF from a browser")
+        warn_of_bad_bytes(text, name)
         yield Document(text, id=str(path))
 
 
 def text_of(markup: str) -> str:
-    """Blocks go on lines of their own. Lists, tables and quotations are marked as in plain-text mail."""
-    page = _Page()
-    with blaming("not readable HTML"):
-        page.feed(markup)
-        page.close()
-    return "".join(page.pieces)
+    _check_depth(markup)
+    body = LexborHTMLParser(markup, scripting=True).body
+    layout, preformatted = PlainLayout(), 0
+    for node, is_start in _walk(body) if body else ():
+        if node.is_text_node:
+            _write(node.text_content or "", layout, keeps_lines=preformatted > 0)
+        else:
+            preformatted += (node.tag == "pre") * (1 if is_start else -1)
+            (_start if is_start else _end)(node, layout)
+    return layout.text
 
 
-class _Page(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self.length = 0
-        self.open = Counter[str]()
-        self.hidden_by: tuple[str, int] | None = None  # a tag, and how many of its kind were open before it
-        self.breaks, self.gap = 0, ""  # what is owed before the next words
+def _check_depth(markup: str) -> None:
+    steps = (-1 if tag[1] else 1 for tag in _NESTING_TAG.finditer(markup))
+    depths = accumulate(steps, lambda depth, step: max(depth + step, 0))
+    if any(depth > _DEEPEST for depth in depths):
+        raise JointError(f"has over {_DEEPEST:,} tags open at once; print it to PDF from a browser")
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        attributes = dict(attrs)
-        is_hidden = "hidden" in attributes or _NOT_DISPLAYED.search(attributes.get("style") or "")
-        self._close_implicitly(tag)
-        if not self.hidden_by and (tag in _UNSEEN or (is_hidden and tag not in (*_VOID, "html", "body"))):
-            self.hidden_by = tag, self.open[tag]
-        self.open[tag] += 1
-        if self.hidden_by:
-            return
-        self.breaks = min(self.breaks + 1, 2) if tag == "br" else max(self.breaks, _BREAKS.get(tag, 0))
-        self.gap = {"li": "- ", "td": " | ", "th": " | "}.get(tag, self.gap)
 
-    def handle_endtag(self, tag: str) -> None:
-        self._close_implicitly(tag)
-        self.open[tag] = max(self.open[tag] - 1, 0)
-        if not self.hidden_by:
-            self.breaks = max(self.breaks, _BREAKS.get(tag, 0))
-        elif self.hidden_by == (tag, self.open[tag]):
-            self.hidden_by = None
+def _walk(body: LexborNode) -> Iterator[tuple[LexborNode, bool]]:
+    """Yield each text that is shown, and each element at its start and its end.
 
-    def _close_implicitly(self, tag: str) -> None:
-        """Where the end tag is optional, the next block ends the hiding. To read too much beats losing text."""
-        if (
-            self.hidden_by
-            and self.hidden_by[0] in _MAY_STAY_OPEN
-            and tag != "br"
-            and tag in (*_BREAKS, *_MAY_STAY_OPEN)
-        ):
-            self.hidden_by = None
+    The body itself counts as shown, since many pages hide it until their scripts have run.
+    """
+    pending = [(body, True)]
+    while pending:
+        node, is_start = pending.pop()
+        yield node, is_start
+        if is_start and node.is_element_node:
+            shown = [(child, True) for child in node.iter(include_text=True) if _is_shown(child)]
+            pending += [(node, False), *reversed(shown)]
 
-    def handle_data(self, data: str) -> None:
-        if self.hidden_by:
-            return
-        for number, line in enumerate(data.split("\n") if self.open["pre"] else [data]):
-            self.breaks = min(self.breaks + bool(number), 2)
-            for place, words in enumerate(_SPACE.split(line)):
-                self.gap = self.gap or " " * bool(place)
-                if words:
-                    self._write(words)
 
-    def _write(self, words: str) -> None:
-        if self.breaks or not self.pieces:
-            margin = "> " * min(self.open["blockquote"], _DEEPEST_QUOTE)
-            self.gap = "\n" * self.breaks * bool(self.pieces) + margin + "- " * (self.gap == "- ")
-        self.pieces.append(self.gap + words)
-        self.breaks, self.gap, self.length = 0, "", self.length + len(self.pieces[-1])
-        check_length(self.length)
+def _is_shown(node: LexborNode) -> bool:
+    if not node.is_element_node:
+        return node.is_text_node
+    attributes = node.attributes
+    is_hidden = attributes.get("hidden", "until-found") != "until-found"
+    is_closed = node.tag == "dialog" and "open" not in attributes
+    return not (node.tag in _UNSEEN or is_hidden or is_closed or _HIDING_STYLE.search(attributes.get("style") or ""))
+
+
+def _start(element: LexborNode, layout: PlainLayout) -> None:
+    _set_apart(element, layout)
+    match element.tag:
+        case "br":
+            layout.break_line()
+        case "li":
+            layout.add_bullet()
+        case "tr":
+            layout.start_row()
+        case "td" | "th":
+            layout.start_cell()
+        case "blockquote":
+            layout.quote_depth += 1
+        case "sup" if element.first_child:
+            layout.start_superscript(element.first_child.text(deep=element.first_child.tag != "sup"))
+        case "a" if element.prev and element.prev.tag == "a":
+            if element.prev.attributes.get("href") != element.attributes.get("href"):  # as in a menu
+                layout.add_space()
+
+
+def _end(element: LexborNode, layout: PlainLayout) -> None:
+    _set_apart(element, layout)
+    if element.tag == "tr":
+        layout.end_row(breaks=1)
+    layout.quote_depth -= element.tag == "blockquote"
+
+
+def _set_apart(element: LexborNode, layout: PlainLayout) -> None:
+    is_styled_as_block = bool(_BLOCK_STYLE.search(element.attributes.get("style") or ""))
+    layout.end_block(_BREAKS.get(element.tag or "", is_styled_as_block))
+    if element.tag in _BOXES:
+        layout.add_space()
+
+
+def _write(text: str, layout: PlainLayout, keeps_lines: bool) -> None:
+    for number, line in enumerate(text.split("\n") if keeps_lines else [text]):
+        if number:
+            layout.break_line()
+        for place, word in enumerate(_SPACE.split(line)):
+            if place:
+                layout.add_space()
+            if word:
+                layout.write(word)

@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, Span
 from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
-from joint.formats import dwie
+from joint.formats import dwie, jsonlines
 from joint.formats.fields import Fields
 from joint.formats.tables import aside, check_columns, displaced, fold, renamed
 
@@ -61,6 +61,8 @@ def from_record(record: dict[str, Any]) -> Document:
     fields = Fields(record, "a document", FIELDS)
     if dwie.has_layout(record):
         return dwie.from_record(record)
+    if jsonlines.has_layout(record):
+        return jsonlines.from_record(record)
     mentions = [Fields(item, "a mention", _MENTION) for item in fields.optional("mentions", list) or ()]
     chains = [_chain(Fields(item, "a chain", _CHAIN)) for item in fields.optional("chains", list) or ()]
     by_id = {chain.id: chain for chain in chains}

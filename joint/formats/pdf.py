@@ -1,47 +1,35 @@
-"""The text layer of a PDF."""
+"""The text layer of a PDF, with the values of its form."""
 
-import logging
+import threading
 import warnings
 from collections.abc import Iterator
-from io import BytesIO
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from joint.document import MAX_CHARACTERS, Document
+from joint.document import Document, check_length
 from joint.errors import JointError, blaming, located, needing
 from joint.files import display_name, read_bytes
+from joint.formats.running_heads import without_running_heads
 
 if TYPE_CHECKING:
-    from pypdf import PageObject
+    from joint.formats.pdf_pages import Page
 
 PAGES = "pages"
 """The field of a document with each page's start and end in the text."""
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\0": None})
+_ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe in threads, even on different files
 
 
 def read(path: str | Path) -> Iterator[Document]:
-    name = display_name(path)
-    with needing("documents", f"{name}: reading PDF"):
-        from pypdf import PdfReader
-    logging.getLogger("pypdf").setLevel(logging.ERROR)  # it remarks on every oddity that it mends
-
-    texts, scanned, length = list[str](), list[int](), 0
-    with blaming(f"{name}: not a readable PDF"):
-        reader = PdfReader(BytesIO(read_bytes(path)))
-        if reader.is_encrypted and not reader.decrypt(""):  # many only forbid printing, and open with no password
-            raise JointError(f"{name}: is encrypted; save it with no password")
-        for number, page in enumerate(reader.pages, 1):
-            texts.append(page.extract_text().translate(_LIGATURES).strip())
-            if not texts[-1] and _has_drawing(page):
-                scanned.append(number)
-            if (length := length + len(texts[-1])) > MAX_CHARACTERS:
-                break  # enough for Document to refuse it
+    name, content = display_name(path), read_bytes(path)
+    with located(name), _ONE_AT_A_TIME:
+        pages = _pages(content)
+    texts = ["\n".join(lines) for lines in without_running_heads([page.lines for page in pages])]
     if not any(texts):
         raise JointError(f"{name}: has no text layer; if it is a scan, run OCR on it")
-    if scanned:
-        pages = ", ".join(map(str, scanned))
-        warnings.warn(f"{name}: no text layer on page {pages}; if that is a scan, run OCR on it", stacklevel=1)
+    if scans := ", ".join(str(number) for number, page in enumerate(pages, 1) if page.is_scan):
+        cause = f"a picture and little or no text on page {scans}"
+        warnings.warn(f"{name}: {cause}; if that is a scan, run OCR on it", stacklevel=1)
 
     # One line break, since a sentence may run on to the next page.
     starts = accumulate((len(text) + 1 for text in texts), initial=0)
@@ -50,13 +38,31 @@ def read(path: str | Path) -> Iterator[Document]:
         yield Document("\n".join(texts), id=str(path), extra={PAGES: spans})
 
 
+def _pages(content: bytes) -> list["Page"]:
+    with needing("documents", "reading PDF"):
+        import pypdfium2 as pdfium
+
+        from joint.formats.pdf_pages import read_page
+    pages, length = [], 0
+    with blaming("not a readable PDF"):
+        try:
+            pdf = pdfium.PdfDocument(content)
+        except pdfium.PdfiumError as error:
+            if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
+                raise JointError("is encrypted; save it with no password") from None
+            raise
+        with pdf:
+            pdf.init_forms()
+            for page in pdf:
+                pages.append(read_page(page))
+                page.close()
+                length += sum(len(line.text) for line in pages[-1].lines)
+                check_length(length)
+    return pages
+
+
 def page_starts(document: Document) -> list[int]:
     """Empty if it has no pages, or a field of the user's own by that name."""
     pages = document.extra.get(PAGES)
     are_spans = isinstance(pages, list) and all(isinstance(p, list) and list(map(type, p)) == [int, int] for p in pages)
     return [start for start, _ in pages or ()] if are_spans else []
-
-
-def _has_drawing(page: "PageObject") -> bool:
-    contents = page.get_contents()
-    return contents is not None and any(operator in (b"Do", b"INLINE IMAGE") for _, operator in contents.operations)

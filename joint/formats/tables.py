@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -21,15 +22,23 @@ HEADER_WITHIN = 50
 
 
 class Header:
-    def __init__(self, place: str, cells: list[str]) -> None:
-        self.titles = [cell.strip() for cell in cells]
-        folded = [fold(title) for title in self.titles if title]
-        if twice := [column for column in folded if folded.count(column) > 1]:
-            raise JointError(f"{place}: two columns are called {twice[0]!r}")
+    """A repeated column gets a number, as in `Labels 2`, unless it is a `needed` one."""
+
+    def __init__(self, place: str, cells: list[str], needed: Collection[str]) -> None:
+        self.written, self.titles = [cell.strip() for cell in cells], list[str]()
+        wanted, taken, uses = set(map(fold, needed)), set(map(fold, self.written)), Counter[str]()
+        for title in self.written:
+            column = fold(title)
+            uses[column] += 1
+            if uses[column] > 1 and column in wanted:
+                raise JointError(f"{place}: two columns are called {column!r}")
+            while uses[column] > 1 and f"{column} {uses[column]}" in taken:
+                uses[column] += 1
+            self.titles.append(f"{title} {uses[column]}" if title and uses[column] > 1 else title)
 
     def row(self, cells: list[str]) -> dict[str, Any]:
         """Empty for a blank row, and for the header again, as in joined exports."""
-        if not any(map(str.strip, cells)) or [cell.strip().lstrip("\ufeff") for cell in cells] == self.titles:
+        if not any(map(str.strip, cells)) or [cell.strip().lstrip("\ufeff") for cell in cells] == self.written:
             return {}
         padded = enumerate(zip_longest(self.titles, cells, fillvalue=""), 1)
         return {title or f"column {number}": cell for number, (title, cell) in padded if title or cell.strip()}
@@ -78,7 +87,7 @@ def read_csv(
         top = list(islice(lines, HEADER_WITHIN))
         skipped, separator = _find_header(top, needed, "\t" if extension(path) == ".tsv" else ",", name)
         records = read_records(chain(top[skipped:], lines), separator, name, skipped, on_error)
-        header = Header(*next(records, (name, [])))
+        header = Header(*next(records, (name, [])), needed)
         width = len(header.titles)
         european = [title for title in header.titles if separator == ";" and fold(title) in map(fold, numbers)]
         for place, cells in records:

@@ -44,6 +44,7 @@ _HOLDS = {
     "jsonl": set(_CONTENTS),
     "conllu": {*_IN_COLUMNS, "links", "types", "head words", "spacing", _SOME},
     "conll2012": _IN_COLUMNS,
+    "jsonlines": _IN_COLUMNS,
     "nif": {"links", "types", "scores", "URLs", "spacing", _DEEP, _TWICE, _SOME},
     "inline": {*_STRUCTURE, _DEEP, "nested components", "word and sentence breaks"},
     "hipe": {*_STRUCTURE, _TWICE, "links", "word and sentence breaks"},

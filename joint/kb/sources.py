@@ -85,6 +85,7 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
     if options.types and "wikidata" not in formats.values():
         raise JointError("--type filters Wikidata's JSON dump, and no source is one")
     needed = list({"id": "id", "name": "name", **options.columns}.values())
+    numbers = [options.columns.get("popularity", "popularity")]
     for source in sources:
         match formats[source]:
             case "wikipedia":
@@ -100,9 +101,9 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
             case "parquet":
                 yield from _mapped(read_parquet(source, needed), options)
             case "xlsx":
-                yield from _mapped(xlsx.read_rows(source, needed), options)
+                yield from _mapped(xlsx.read_rows(source, needed, numbers), options)
             case _:
-                yield from _mapped(read_csv(source, needed, [options.columns.get("popularity", "popularity")]), options)
+                yield from _mapped(read_csv(source, needed, numbers), options)
     if dumps:  # together, since links and redirects cross the parts of a dump
         from joint.kb.importers import wikipedia
 

@@ -51,7 +51,9 @@ def test_the_lines_of_a_broken_cell_are_not_taken_for_rows(tmp_path):
         next(formats.read(tmp_path / "a.csv", on_error=lambda error: None))
 
 
-@pytest.mark.parametrize("table", ['id,text\nada,"Hello\nbob,A 12"\n', 'id,text\n7f,"Hello\nc2,Well, a 12"\n'])
+@pytest.mark.parametrize(
+    "table", ['id,text\nada,"Hello\nbob,A 12"\n', 'id,text\n7f,"Hello\nc2,Well, a 12"\n', 'id,text\n7f,"Hi\nab,A 1"\n']
+)
 def test_one_that_may_have_is_warned_of(tmp_path, table):
     (tmp_path / "a.csv").write_text(table)
     with pytest.warns(match="a.csv:2: perhaps a double quote"):
@@ -128,3 +130,10 @@ def test_nif_keeps_documents_with_one_id_apart(tmp_path):
 )
 def test_nif_names_a_wikidata_entity_and_not_its_page(link, iri):
     assert f"taIdentRef <{iri}>" in "".join(nif.write([Document("Warsaw", mentions=[Mention(0, 6, **link)])]))
+
+
+def test_chunks_do_not_repeat_a_long_field(joint, write_lines):
+    file = write_lines("a.jsonl", [{"text": "One. Two.", "mentions": [], "html": "x" * 2001, "topic": "sums"}])
+    with pytest.warns(UserWarning, match="'html' are over 2,000 characters"):
+        output = joint("convert", file, "--to", "chunks", "--max-words", "1")[1]
+    assert [(chunk["topic"], "html" in chunk) for chunk in records(output)] == [("sums", False)] * 2

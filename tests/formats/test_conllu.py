@@ -123,3 +123,17 @@ def test_a_file_with_no_ids_is_scored_beside_its_prediction(tmp_path, joint):
     joint("predict", gold, "--mentions", "given", "--kb", "sample", "-o", predicted)
     assert "newdoc" not in predicted.read_text("utf-8")
     assert json.loads(joint("evaluate", gold, "--predictions", predicted, "--json")[1])["mention_f1"] == 1
+
+
+@pytest.mark.parametrize(("head", "heads"), [(2, ["two", "three"]), (4, ["one", "four"])])
+def test_the_head_of_a_discontinuous_mention_counts_through_its_parts(tmp_path, head, heads):
+    brackets = [f"(e1[1/2]-thing-{head}", "e1[1/2])", "", f"(e1[2/2]-thing-{head}", "e1[2/2])"]
+    words = zip(["one", "two", "and", "three", "four"], [0, 1, 1, 1, 4], brackets, strict=True)
+    rows = [
+        f"{at}\t{form}\t_\tNOUN\t_\t_\t{parent}\t_\t_\t{bracket and 'Entity='}{bracket or '_'}"
+        for at, (form, parent, bracket) in enumerate(words, 1)
+    ]
+    (tmp_path / "a.conllu").write_text("# global.Entity = eid-etype-head-other\n" + "\n".join(rows) + "\n\n")
+    [document] = joint.read(tmp_path / "a.conllu")
+    assert [document.text[slice(*mention.head)] for mention in document.mentions] == heads
+    assert udapi.Document(str(tmp_path / "a.conllu")).coref_mentions[0].head.form in heads

@@ -194,3 +194,32 @@ def test_predict_reads_a_folder(joint, tmp_path):
 def test_neither_a_cell_nor_a_title_is_taken_for_the_header(tmp_path, content, texts):
     (tmp_path / "a.csv").write_text(content)
     assert [document.text for document in formats.read(tmp_path / "a.csv")] == texts
+
+
+@pytest.mark.parametrize("first", ["Oslo", "1984"])
+def test_conll_with_the_columns_of_conllu(tmp_path, first):
+    rows = [f"1\t{first}\t{first}\tPROPN", "2-3\tdu\t_\t_", "2\tde\tde\tADP", "3\tle\tle\tDET"]
+    rows = [row + "\t_" * 6 for row in rows]
+    (tmp_path / "plain.conll").write_text("\n".join(rows) + "\n")
+    chained = [f"{row}\t{'-' if at else '(0)'}" for at, row in enumerate(rows)]
+    (tmp_path / "chained.conll").write_text("\n".join(["#begin document (a)", *chained, "#end document"]))
+    assert next(formats.read(tmp_path / "plain.conll")).text == f"{first} du"
+    [document] = formats.read(tmp_path / "chained.conll")
+    assert (document.text, [mention.text for mention in document.mentions]) == (f"{first} de le", [first])
+
+
+def test_jsonlines_is_read_and_written(tmp_path, write_lines):
+    record = {
+        "doc_key": "bc/a_0",
+        "sentences": [["Omar", "Haddad", "left"], ["He", "ran"]],
+        "speakers": [["Ida"] * 3, ["-"] * 2],
+        "clusters": [[[0, 1], [3, 3]]],
+    }
+    [document] = formats.read(write_lines("a.jsonlines", [record]))
+    assert [[mention.text for mention in cluster] for cluster in document.clusters()] == [["Omar Haddad", "He"]]
+    written = io.StringIO()
+    write([document], "jsonlines", written)
+    assert json.loads(written.getvalue()) == record
+    for change, cause in (({"clusters": [[[3, 5]]]}, "the last of 5 words"), ({"subtoken_map": []}, "pieces")):
+        with pytest.raises(JointError, match=f"b.jsonl:1: .*{cause}"):
+            list(formats.read(write_lines("b.jsonl", [record | change])))

@@ -83,7 +83,7 @@ def test_structure(saved, format, document):
 
 
 @given(st.lists(marked(), min_size=2, max_size=3))
-@pytest.mark.parametrize("format", ["jsonl", "conllu", "conll2012", "nif", "hipe"])
+@pytest.mark.parametrize("format", ["jsonl", "jsonlines", "conllu", "conll2012", "nif", "hipe"])
 def test_documents_stay_apart(saved, format, documents):
     documents = [replace(document, id=f"d{number}") for number, document in enumerate(documents)]
     back = formats.read(saved("a", written(documents, format)), format)
@@ -91,7 +91,7 @@ def test_documents_stay_apart(saved, format, documents):
 
 
 @given(marked(), st.floats(0, 1), st.integers(0, 9), st.sampled_from(["", *'\t\n ()<>"#|-=0', "-1", "9" * 30]))
-@pytest.mark.parametrize("format", ["jsonl", "conllu", "conll2012", "nif", "hipe", "inline"])
+@pytest.mark.parametrize("format", ["jsonl", "jsonlines", "conllu", "conll2012", "nif", "hipe", "inline"])
 def test_a_damaged_file_is_read_or_refused_by_name(saved, format, document, where, lost, added):
     whole = written(document, format)
     at = int(where * len(whole))

@@ -12,6 +12,7 @@ import pytest
 from joint import JointError
 from joint.formats.corpora import read_gold
 from joint.kb.entities import Entity
+from joint.kb.importers import wikitext
 from joint.kb.options import SourceOptions
 from joint.kb.sources import read_entities
 from joint.kb.store import EntityStore
@@ -178,6 +179,22 @@ def test_the_head_of_wikidatas_dump(data):
     items = json.loads(bz2.decompress(dump.read_bytes()).replace(b",\n]", b"]"))
     countries = {item["id"] for item in items if '"Q6256"' in json.dumps(item["claims"].get("P31"))}
     assert {entity.id for entity in read(dump, types=frozenset({"Q6256"}))} == countries != set()
+
+
+@pytest.mark.parametrize(("language", "wiki"), [("nb", "nowiki"), ("pt-br", "ptwiki"), ("en-gb", "enwiki")])
+def test_wikidata_finds_a_languages_wikipedia_and_leaves_out_lists_of_namesakes(write_lines, language, wiki):
+    def item(id, kind):
+        claims = {"P31": [{"mainsnak": {"datavalue": {"value": {"id": kind}}}}]}
+        labels, sitelinks = {language[:2]: {"value": "Berg"}}, {wiki: {"title": "Ida Berg"}}
+        return {"type": "item", "id": id, "labels": labels, "claims": claims, "sitelinks": sitelinks}
+
+    entities = read(write_lines("dump.json", [item("Q1", "Q5"), item("Q2", "Q22808320")]), language=language)
+    assert [(entity.id, entity.redirects) for entity in entities] == [("Q1", ["Ida_Berg"])]
+
+
+def test_pictures_and_maps_stay_out_of_descriptions():
+    page = '[[Imagem:Vista.JPG|mini|Vista]]<maplink>{"type": 1}</maplink>\nOslo é uma [[cidade]].'
+    assert wikitext.parse(("Oslo", page), wikitext.Site(frozenset(), True)).sentence == "Oslo é uma cidade."
 
 
 def test_articles_in_the_hubs_layout(tmp_path):

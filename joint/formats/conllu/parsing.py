@@ -160,12 +160,15 @@ class Parsed:
 
     def document(self) -> Document:
         chains: dict[str, int] = {}
-        mentions = []
+        mentions, nodes_so_far = [], dict[str, int]()
         for bracket in self._brackets:
             nodes = self.nodes[bracket.first : bracket.last + 1]
+            entity, _, part = bracket.attributes["eid"].partition("[")  # `e1[2/3]` is a part of a discontinuous mention
+            before = 0 if part.startswith("1/") or not part else nodes_so_far.get(entity, 0)
+            if part:
+                nodes_so_far[entity] = before + len(nodes)
             if any(node.span for node in nodes):  # a zero mention has no text to point at
-                entity = bracket.attributes["eid"].split("[")[0]  # `e1[1/2]` is a part of a discontinuous mention
-                mentions.append(_mention(nodes, bracket.attributes, chains.setdefault(entity, len(chains))))
+                mentions.append(_mention(nodes, bracket.attributes, chains.setdefault(entity, len(chains)), before))
         return Document(
             "".join(self._parts) + self._ending,
             mentions=mentions,
@@ -190,14 +193,16 @@ def _misc(column: str) -> dict[str, str]:
     return {key.lower(): value for key, _, value in (item.partition("=") for item in column.split("|"))}
 
 
-def _mention(nodes: list[Node], attributes: dict[str, str], chain: int) -> Mention:
+def _mention(nodes: list[Node], attributes: dict[str, str], chain: int, before: int) -> Mention:
+    """A stated head counts through all of a mention's parts, and `before` nodes lie in the earlier ones."""
     words = [node for node in nodes if node.span]
     spans, inside = [node.span for node in nodes if node.span], {word.address for word in words}
     head = next((word for word in words if word.parent not in inside and word.tag != "PUNCT"), words[-1])
     has_head = any(word.parent for word in words) or len(words) == 1
     stated = attributes.get("head", "")
-    if stated.isdecimal() and 1 <= int(stated) <= len(nodes) and nodes[int(stated) - 1].span:
-        head, has_head = nodes[int(stated) - 1], True
+    place = int(stated) - 1 - before if stated.isdecimal() else -1
+    if 0 <= place < len(nodes) and nodes[place].span:
+        head, has_head = nodes[place], True
     own_type = _OWN_TYPE.search(attributes.get("other", ""))
     return Mention(
         start=spans[0][0],

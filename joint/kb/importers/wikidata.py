@@ -1,6 +1,6 @@
 """Wikidata's JSON dump: an array with one item a line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -12,8 +12,22 @@ from joint.formats.tables import Rows
 from joint.kb.importers.parallel import parallel_map
 
 _INSTANCE_OF = "P31"
-# Wikimedia's own pages: disambiguation, category, template, list.
-_NOT_THINGS = frozenset({"Q4167410", "Q4167836", "Q11266439", "Q13406463"})
+# Wikimedia's own pages: disambiguation, that of people's names, set index, category, template, module, list, project.
+_NOT_THINGS = frozenset(
+    {"Q4167410", "Q22808320", "Q15623926", "Q4167836", "Q11266439", "Q15184295", "Q13406463", "Q14204246"}
+)
+# The Wikipedias whose codes are not those of their languages
+_WIKIPEDIAS = {
+    "nb": "no",
+    "be-tarask": "be_x_old",
+    "gsw": "als",
+    "lzh": "zh_classical",
+    "nan": "zh_min_nan",
+    "rup": "roa_rup",
+    "sgs": "bat_smg",
+    "vro": "fiu_vro",
+    "yue": "zh_yue",
+}
 _ALL_LANGUAGES = "mul"
 
 
@@ -48,7 +62,8 @@ def _record(item: dict[str, Any], language: str, types: frozenset[str]) -> dict[
     labels, descriptions, aliases, claims, sitelinks = (
         item.get(key) or {} for key in ("labels", "descriptions", "aliases", "claims", "sitelinks")
     )
-    label = labels.get(language) or labels.get(_ALL_LANGUAGES)
+    codes = dict.fromkeys([language, language.partition("-")[0], _ALL_LANGUAGES])  # few items have a label in pt-br
+    label = _first_of(labels, codes)
     classes = {
         value.get("id") or f"Q{value['numeric-id']}"
         for claim in claims.get(_INSTANCE_OF, ())
@@ -56,14 +71,18 @@ def _record(item: dict[str, Any], language: str, types: frozenset[str]) -> dict[
     }
     if item["type"] != "item" or not label or (not classes & types if types else classes & _NOT_THINGS):
         return None
-    article = sitelinks.get(f"{language.replace('-', '_')}wiki")
+    article = _first_of(sitelinks, [f"{_WIKIPEDIAS.get(code, code).replace('-', '_')}wiki" for code in codes])
     return {
         "id": item["id"],
         "name": label["value"],
-        "description": descriptions.get(language, {}).get("value"),
-        "aliases": {alias["value"]: 0 for code in (language, _ALL_LANGUAGES) for alias in aliases.get(code, ())},
+        "description": _first_of(descriptions, codes).get("value"),
+        "aliases": {alias["value"]: 0 for code in codes for alias in aliases.get(code, ())},
         "popularity": len(sitelinks),
         "redirects": [article["title"].replace(" ", "_")] if article else [],  # so corpora's titles resolve
         "wikidata": item["id"],
         "url": f"https://www.wikidata.org/wiki/{item['id']}",
     }
+
+
+def _first_of(values: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    return next((values[key] for key in keys if key in values), {})

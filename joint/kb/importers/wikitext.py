@@ -16,7 +16,13 @@ _DISAMBIGUATION = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_NOT_PROSE = frozenset({"ref", "references", "table", "gallery", "imagemap", "math", "timeline", "score", "source"})
+_NOT_PROSE = frozenset(
+    """ref references table gallery imagemap math chem ce timeline score source syntaxhighlight mapframe maplink graph
+    hiero inputbox categorytree templatedata templatestyles indicator includeonly""".split()  # noqa: SIM905
+)
+_MEDIA_FILE = re.compile(
+    r"(?i).+:.+\.(?:jpe?g|png|gif|svg|tiff?|webp|xcf|og[agv]|webm|mp3|wav|flac|mid|pdf|djvu|stl)\s*"
+)
 _STYLE = re.compile(r"'{2,}|__[A-Z]+__")
 _SOFT_BREAK = re.compile(r"(?<=[^\n])\n(?=[^\n])")
 _OTHER_WIKI = re.compile(r"[a-z]{1,3}(?:-[a-z]+)*|simple|wikt|wiki[a-z]+|commons|meta|doi")
@@ -32,12 +38,14 @@ class Site:
         """The id that a link's target stands for; None if it is no whole article."""
         title = " ".join(target.replace("_", " ").split()).removeprefix(":")
         prefix, colon, _ = title.partition(":")
-        if not title or "#" in title or (colon and (self.is_namespace(prefix) or _OTHER_WIKI.fullmatch(prefix))):
+        if not title or "#" in title or self.is_outside_articles(title) or (colon and _OTHER_WIKI.fullmatch(prefix)):
             return None
         return title_id(title[0].upper() + title[1:] if self.capitalises else title)
 
-    def is_namespace(self, prefix: str) -> bool:
-        return prefix.strip().lower() in self.namespaces
+    def is_outside_articles(self, target: str) -> bool:
+        """A dump does not list the other names of its namespaces, such as "Bild", so files are told by their ends."""
+        prefix, colon, _ = target.partition(":")
+        return bool(colon and (prefix.strip().lower() in self.namespaces or _MEDIA_FILE.fullmatch(target[:300])))
 
 
 @dataclass
@@ -79,8 +87,8 @@ def _pieces(code: Wikicode, site: Site) -> Iterator[tuple[str, str | None]]:
         elif isinstance(node, Wikilink):
             target = node.title.strip_code()
             prefix, colon, _ = target.partition(":")
-            is_hidden = colon and (site.is_namespace(prefix) or (_OTHER_WIKI.fullmatch(prefix) and not node.text))
-            if not is_hidden:  # an image, a category, or the article in another language
+            is_translation = colon and _OTHER_WIKI.fullmatch(prefix) and not node.text
+            if not (is_translation or site.is_outside_articles(target)):
                 yield "".join(piece for piece, _ in _pieces(node.text or node.title, site)), site.article_id(target)
         elif isinstance(node, ExternalLink) and node.title:
             yield from _pieces(node.title, site)
