@@ -12,11 +12,12 @@ from joint.chains.reconciling import reconciled
 from joint.document import LINKS, Document, Layer
 from joint.errors import JointError, check_choice, check_type
 from joint.evaluation.pairing import pair_up
-from joint.files import AnyPath, as_path, extension, open_output
+from joint.files import AnyPath, as_path, extension
 from joint.formats import mentions, writing
 from joint.formats.corpora import files_named, read_gold, read_predictions
 from joint.formats.sheets import SHEETS, as_frame, write_rows
 from joint.formats.validation import warn_of_faults
+from joint.output import open_output
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,14 +42,21 @@ def read(source: AnyPath, *, format: str | None = None, columns: Mapping[str, st
     return (document for file in files for document in warn_of_faults(formats.read(file, format, columns), file))
 
 
-def write(documents: Document | Iterable[Document], path: AnyPath, *, format: str | None = None) -> None:
+def write(
+    documents: Document | Iterable[Document],
+    path: AnyPath,
+    *,
+    format: str | None = None,
+    drop_corrections: bool = False,
+) -> None:
     """Write a file, whole or not at all. Its extension gives the format, unless `format` does; else it is JSON Lines.
 
-    A warning names what the format cannot hold.
+    A warning names what the format cannot hold. A review is replaced only if the documents have all its corrections,
+    or with `drop_corrections`.
     """
     checked, format = _each_document(documents, "what to write"), output_format(as_path(path, "the file"), format)
     check_choice(format, WRITABLE, "format")
-    with open_output(path) as stream:
+    with open_output(path, is_guarded=not drop_corrections) as stream:
         left_out = write_to(stream, checked, format)
     if left_out:
         warnings.warn(left_out, stacklevel=2)

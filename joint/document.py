@@ -82,6 +82,8 @@ class Mention(Named):
     """A person has checked its link and its chain."""
     placed: bool = field(default=False, repr=False)
     """A person has put it in its chain, whatever that links to."""
+    added: bool = field(default=False, repr=False)
+    """With `placed`: the person has only marked its words, so its chain is the model's to choose."""
 
     @property
     def span(self) -> Span:

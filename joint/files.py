@@ -1,7 +1,6 @@
-"""Reading lines with their place, and writing files whole or not at all."""
+"""Reading files, compressed or not, and lines with their place."""
 
 import bz2
-import errno
 import gzip
 import io
 import json
@@ -9,10 +8,9 @@ import lzma
 import os
 import re
 import sys
-import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -24,7 +22,6 @@ MAX_BYTES = 500_000_000
 """Of what is read at once, unpacked: a line, or a file that is one document."""
 MAX_MARKUP = 100_000_000
 """The same for what is slow to parse: a page, a message, or the XML of an Office file."""
-_NOT_WRITTEN = "cannot be written"
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 _COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -163,59 +160,6 @@ def parse_json(text: str, place: str) -> Any:
         raise JointError(f"{place}: JSON that is nested too deeply, or has too long a number") from None
 
 
-@contextmanager
-def open_output(path: AnyPath | None) -> Iterator[TextIO]:
-    """Standard output, or a file that appears only once it is whole."""
-    if path is None or path == STDIN:
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-        with writing_to("standard output"):
-            yield sys.stdout
-            sys.stdout.flush()
-    else:
-        path = os.fspath(path)
-        with replacing(path) as scratch, opener_of(path)(scratch, "wt", encoding="utf-8", newline="") as stream:
-            yield stream
-
-
-@contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """Give a scratch file that takes the place of `path` if the block succeeds."""
-    if Path(path).is_dir() or str(path).endswith("/"):
-        raise JointError(f"{path}: is a folder; give a file name")
-    # /dev/null or a pipe: nothing to lose, and not ours to replace
-    if Path(path).exists() and not Path(path).is_file():
-        with writing_to(path):
-            yield Path(path)
-        return
-    target = real_path(path)
-    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
-    try:
-        with writing_to(path):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            yield scratch
-            scratch.replace(target)
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise JointError(f"{error.filename}: {error.strerror}; it is left as it was") from None
-        raise
-    finally:
-        with suppress(OSError):
-            scratch.unlink()
-
-
 def real_path(path: AnyPath) -> Path:
     """`Path.resolve` raises at a link that leads to itself, before a reader can name it and go on."""
     return Path(os.path.realpath(path))
-
-
-@contextmanager
-def writing_to(name: str | Path) -> Iterator[None]:
-    """An error from the system names a scratch file, or none. Give it the name that the user knows."""
-    try:
-        yield
-    except OSError as error:
-        about = Path(error.filename or name)
-        is_ours = Path(name).name in str(about) or real_path(about) in real_path(name).parents
-        if not is_ours or str(error.strerror).startswith(_NOT_WRITTEN):
-            raise
-        raise OSError(error.errno, f"{_NOT_WRITTEN} ({error.strerror or error})", str(name)) from None

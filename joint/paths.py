@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from joint.files import AnyPath, as_path, writing_to
+from joint.atomic import writing_to
+from joint.files import AnyPath, as_path
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds checkpoints/ and configs/ inside the package; a checkout holds them beside it.

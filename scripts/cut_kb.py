@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import joint
-from joint.files import replacing
+from joint.atomic import replacing
 from joint.kb.cutting import best_known
 from joint.kb.entities import Entity
 from joint.kb.sources import read_entities

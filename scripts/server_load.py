@@ -8,7 +8,8 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from urllib.request import ProxyHandler, Request, build_opener
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import joint
 from joint.apps.server import LIMITS
@@ -19,12 +20,19 @@ NEWS = "$JOINT_DATA/wikipedia-links/news-test.jsonl.gz"
 CLIENTS = 16
 
 
+_this_client = threading.local()
+
+
 def ask(address: str, text: str) -> float:
-    """The seconds that it took."""
-    request = Request(f"{address}/link", json.dumps({"text": text}).encode(), {"Content-Type": "application/json"})
+    """Return the seconds that it took. Each client keeps its connection, as real ones do."""
+    if not hasattr(_this_client, "connection"):
+        _this_client.connection = HTTPConnection(urlsplit(address).netloc)
     start = time.perf_counter()
-    with build_opener(ProxyHandler({})).open(request) as response:
-        response.read()
+    _this_client.connection.request("POST", "/link", json.dumps({"text": text}), {"Content-Type": "application/json"})
+    with _this_client.connection.getresponse() as response:
+        answer = response.read()
+    if response.status != 200:
+        sys.exit(f"the server answered {response.status}: {answer.decode()}")
     return time.perf_counter() - start
 
 

@@ -48,6 +48,7 @@ class Offsets(BaseModel):
         candidates = None if self.candidates is None else list(map(str, self.candidates))
         mention, others = Mention(self.start, self.end, candidates=candidates), self.model_extra or {}
         mention.confirmed, mention.placed = (others.get(mark) is True for mark in ("confirmed", "placed"))
+        mention.added = mention.placed and others.get("added") is True
         if mention.confirmed and others.get("entity") is not None:
             mention.entity = str(others["entity"])
         if isinstance(others.get("chain"), int):

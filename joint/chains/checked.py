@@ -6,16 +6,21 @@ mention. All else in a reviewed document is the model's own output, which is nei
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from joint.document import Candidate, Chain, Document, Layer, Mention, Span, link_of
 from joint.errors import JointError
 
-_RUNNERS_UP = 4
+RUNNERS_UP = 4
 
 
 def is_checked(mention: Mention) -> bool:
     return mention.confirmed or mention.placed
+
+
+def is_only_added(mention: Mention) -> bool:
+    """A person has marked its words, and has said nothing of its chain."""
+    return mention.added and not mention.confirmed
 
 
 def checked_chains(document: Document) -> list[int | None]:
@@ -25,10 +30,40 @@ def checked_chains(document: Document) -> list[int | None]:
 
     def number_of(mention: Mention) -> int:
         entity = mention.entity if mention.confirmed else confirmed.get(mention.chain)  # type: ignore[arg-type]
-        key = entity or (mention.span if mention.chain is None else mention.chain)
+        key = entity or (mention.span if mention.chain is None or is_only_added(mention) else mention.chain)
         return numbers.setdefault(key, len(numbers))
 
     return [number_of(mention) if is_checked(mention) else None for mention in document.mentions]
+
+
+@dataclass
+class Corrections:
+    """Those of one document."""
+
+    chains: dict[Span, int]  # the number of each checked mention's chain
+    links: dict[Span, tuple[str | None, str | None]]  # each confirmed mention's entity, and its name
+    rejected: set[Span]
+
+    @classmethod
+    def of(cls, document: Document) -> "Corrections":
+        numbered = zip(document.mentions, checked_chains(document), strict=True)
+        chains = {mention.span: number for mention, number in numbered if number is not None}
+        links = {mention.span: (mention.entity, mention.name) for mention in document.mentions if mention.confirmed}
+        return cls(chains, links, set(document.rejected_spans))
+
+    def __bool__(self) -> bool:
+        return bool(self.chains or self.rejected)
+
+    def are_kept_in(self, other: "Corrections") -> bool:
+        """A link is kept if its id is, or its name, since a KB may have renamed the entity or redirected the id."""
+        if self.rejected - other.rejected or self.chains.keys() - other.chains or self.links.keys() - other.links:
+            return False
+        pairs = {(number, other.chains[span]) for span, number in self.chains.items()}
+        are_chained_alike = len(pairs) == len({own for own, _ in pairs}) == len({theirs for _, theirs in pairs})
+        return are_chained_alike and all(
+            entity == other.links[span][0] or (name is not None and name == other.links[span][1])
+            for span, (entity, name) in self.links.items()
+        )
 
 
 def only_checked(document: Document) -> Document:
@@ -87,7 +122,7 @@ def relinked(chain: Chain, link: Candidate | None) -> Chain:
         **own,
         found_by=chosen.found_by if chosen else [],
         description=chain.description if link and link.entity == chain.entity else None,
-        candidates=[option for option in options if option is not chosen][:_RUNNERS_UP],
+        candidates=[option for option in options if option is not chosen][:RUNNERS_UP],
         members=[] if link else chain.members,
     )
 

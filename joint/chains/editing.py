@@ -9,6 +9,10 @@ from joint.document import Candidate, Chain, Document, Layer, Mention, Span, lin
 from joint.errors import JointError
 
 
+class LinksDiffer(JointError):
+    """A merger would overrule a link, and only the person can say which."""
+
+
 class Editor:
     def __init__(self, document: Document) -> None:
         self.document, self._before = document, list(document.mentions)
@@ -44,21 +48,28 @@ class Editor:
             member.confirmed, member.score = False, None
 
     def move(self, mentions: list[Mention], beside: Mention) -> None:
-        """A whole chain that moves brings its link, if that is worth more than the one that it meets."""
+        """They take the link of the chain that they join."""
         source, target = self.chain_of(mentions[0]), self.chain_of(beside)
         if source is target:
             raise JointError("they are in that chain already")
-        is_merger = len(mentions) == len(self._members(source))
-        winner = max([target, source], key=self._worth) if is_merger else target
-        is_confirmed = any(member.confirmed for member in self._members(winner))
-        moving = mentions if winner is target else self._members(target)
-        self._place(moving, winner)
-        for mention in moving:
+        is_confirmed = self._is_confirmed(target)
+        self._place(mentions, target)
+        for mention in mentions:
             mention.confirmed = is_confirmed
         for chain in (source, target):
             self._hold(chain)
-        if is_merger:
-            self._redirect((source if winner is target else target).id, winner.id)
+        if not self._members(source):
+            self._redirect(source.id, target.id)
+
+    def merge(self, mention: Mention, other: Mention, keep: Mention | None = None) -> None:
+        """Make one chain of theirs, with the link of the one to `keep`. That may be left out if nothing is at stake."""
+        source, target = self.chain_of(mention), self.chain_of(other)
+        is_open = target.entity is None and not self._is_confirmed(target)
+        if keep is None and source.entity != target.entity and self._is_confirmed(source) and not is_open:
+            raise LinksDiffer("the two chains have different links; choose the one to keep")
+        if keep is None:
+            keep = max([other, mention], key=lambda each: self._worth(self.chain_of(each)))
+        self.move(self._members(source if self.chain_of(keep) is target else target), keep)
 
     def split(self, mentions: list[Mention]) -> None:
         """They are something else than their chain, so they start with no link."""
@@ -82,6 +93,7 @@ class Editor:
         document.mentions = sorted([*document.mentions, mention], key=lambda each: (each.start, -each.end))
         document.rejected_spans = [other for other in document.rejected_spans if other != mention.span]
         self._place([mention], self._new_chain([]))
+        mention.added = True
         return mention
 
     def remove(self, mentions: list[Mention]) -> None:
@@ -110,7 +122,10 @@ class Editor:
         return [mention for mention in self.document.mentions if mention.chain == chain.id]
 
     def _worth(self, chain: Chain) -> tuple[bool, bool]:
-        return any(member.confirmed for member in self._members(chain)), chain.entity is not None
+        return self._is_confirmed(chain), chain.entity is not None
+
+    def _is_confirmed(self, chain: Chain) -> bool:
+        return any(member.confirmed for member in self._members(chain))
 
     def _new_chain(self, candidates: list[Candidate]) -> Chain:
         chain = Chain(next(self._unused), candidates=candidates)
@@ -119,13 +134,15 @@ class Editor:
     def _place(self, mentions: list[Mention], chain: Chain) -> None:
         for mention in mentions:
             _take_link(mention, chain)
-            mention.chain, mention.chain_score, mention.placed, mention.confirmed = chain.id, 1.0, True, False
+            mention.chain, mention.chain_score = chain.id, 1.0
+            mention.placed, mention.confirmed, mention.added = True, False, False
 
     def _hold(self, chain: Chain) -> None:
         """Mark the mention that stands for a chain, so that a later prediction knows whom the others joined or left."""
-        stayed = [member for member in self._members(chain) if not member.placed]
+        stayed = [member for member in self._members(chain) if member.added or not member.placed]
         if stayed:
-            min(stayed, key=lambda member: (kind_of(member) != "name", kind_of(member) == "pronoun")).placed = True
+            best = min(stayed, key=lambda member: (kind_of(member) != "name", kind_of(member) == "pronoun"))
+            best.placed, best.added = True, False
 
     def _redirect(self, old: int, new: int) -> None:
         for quote in self.document.quotes:

@@ -3,7 +3,7 @@ from argparse import Namespace
 from joint.api import WRITABLE
 from joint.cli.documents import add_documents, chosen_format, input_files, read_file, write_documents
 from joint.cli.options import Commands
-from joint.files import open_output
+from joint.output import open_output
 
 
 def register(commands: Commands) -> None:

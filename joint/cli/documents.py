@@ -8,13 +8,13 @@ from typing import TextIO
 from joint import formats
 from joint.api import output_format, write_to
 from joint.cli.options import add_columns
-from joint.cli.overwriting import refuse_to_lose_a_review
 from joint.cli.rewriting import REWRITINGS, add_resolving, resolving_settings, write_rewritten
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import STDIN, real_path
 from joint.formats.corpora import files_named
 from joint.formats.validation import warn_of_faults
+from joint.output import Review, refusal_to_replace
 
 
 def add_documents(parser: ArgumentParser, outputs: Sequence[str], default: str) -> None:
@@ -28,14 +28,18 @@ def add_documents(parser: ArgumentParser, outputs: Sequence[str], default: str) 
     add_resolving(parser)
 
 
-def input_files(options: Namespace) -> list[str]:
-    """Every file, found before the slow work starts."""
+def input_files(options: Namespace, in_place: str | None = None) -> list[str]:
+    """Every file, found before the slow work starts. The output may be among them only as the file `in_place`."""
     files = [file for name in options.files for file in files_named(name)]
-    if options.output not in (None, STDIN) and real_path(options.output) in {real_path(f) for f in files}:
+    if options.output in (None, STDIN):
+        return files
+    target = real_path(options.output)
+    others = [file for file in files if real_path(file) != target]
+    if len(others) < len(files) and not in_place:
         raise JointError(f"{options.output}: is also an input; write to another file, outside the input's folder")
-    if options.output:
-        refuse_to_lose_a_review(options.output, files)
-    return files
+    if (review := Review.of(options.output)) and not review.is_kept_in(Review.of(*files)):
+        raise refusal_to_replace(options.output)
+    return [in_place, *others] if in_place else files
 
 
 def read_file(

@@ -10,11 +10,12 @@ from joint.chains.reconciling import reconciled
 from joint.cli.options import Commands
 from joint.document import Document, Layer
 from joint.errors import JointError
-from joint.files import STDIN, display_name, open_output, real_path
+from joint.files import STDIN, display_name, real_path
 from joint.formats import mentions
 from joint.formats.corpora import files_named
 from joint.formats.jsonl import json_line
 from joint.formats.sheets import SHEETS, Columns, write_rows
+from joint.output import open_output
 
 _OUTPUTS = (*SHEETS, "jsonl", "terminal")
 _IN_CONTEXT = ("document", "text", "entity", "sentence")

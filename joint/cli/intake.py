@@ -6,6 +6,7 @@ from dataclasses import replace
 from joint import formats
 from joint.chains.checked import is_checked
 from joint.cli.documents import read_file
+from joint.cli.linked_inputs import LinkedAlready, holds_predictions
 from joint.document import Document, Layer, Mention
 from joint.errors import JointError
 from joint.formats.writing import check_writable
@@ -22,22 +23,39 @@ class Intake:
         self._taken = self._lost = self.skipped = 0
 
     def __iter__(self) -> Iterator[Document]:
+        linked = set(filter(holds_predictions, self.files)) if len(self.files) > 1 else set()
+        known = LinkedAlready([file for file in self.files if file in linked and len(linked) < len(self.files)])
+        repeats = 0
         for file in self.files:
-            before, has_mentions, has_unconfirmed = self._taken, False, False
-            try:
-                is_json = (self.options.format or formats.format_of(file)) == "jsonl"
-                keep = self.options.mentions == "given" or (self.options.mentions is None and is_json)
-                for document in read_file(file, self.options, self._skip, needs_mentions=keep):
-                    self._taken += 1
-                    has_mentions |= Layer.MENTIONS in document.layers
-                    has_unconfirmed |= keep and any(map(_is_typed_in, document.mentions))
-                    yield document if keep else _to_find_anew(document)
-                if self.options.mentions == "given" and self._taken > before and not has_mentions:
-                    self._say(f"{file} gives no mentions, so the model finds them")
-                if has_unconfirmed:
-                    self._say(f'{file}: its mentions are linked anew; mark one `"confirmed": true` to keep its entity')
-            except JointError as error:
-                self._skip(error if self._taken == before else JointError(f"{error}. The rest of the file is skipped"))
+            for document in self._documents_of(file, file in linked):
+                if file not in linked and Layer.MENTIONS not in document.layers and known.take(document):
+                    repeats += 1
+                    continue
+                if file not in linked and known.has_other_text(document):
+                    self._say(f"{document.id}: its text has changed since it was linked, so both versions are kept")
+                self._taken += 1
+                yield document
+        if repeats:
+            self._say(f"documents that the linked input has already, and that are not added again: {repeats:,}")
+
+    def _documents_of(self, file: str, is_linked: bool) -> Iterator[Document]:
+        """Among several files, --from and --column are not meant for one that `is_linked`."""
+        options = Namespace(**vars(self.options) | {"format": None, "column": []}) if is_linked else self.options
+        count, has_mentions, has_unconfirmed = 0, False, False
+        try:
+            is_json = (options.format or formats.format_of(file)) == "jsonl"
+            keep = options.mentions == "given" or (options.mentions is None and is_json)
+            for document in read_file(file, options, self._skip, needs_mentions=keep):
+                count += 1
+                has_mentions |= Layer.MENTIONS in document.layers
+                has_unconfirmed |= keep and any(map(_is_typed_in, document.mentions))
+                yield document if keep else _to_find_anew(document)
+            if options.mentions == "given" and count and not has_mentions:
+                self._say(f"{file} gives no mentions, so the model finds them")
+            if has_unconfirmed:
+                self._say(f'{file}: its mentions are linked anew; mark one `"confirmed": true` to keep its entity')
+        except JointError as error:
+            self._skip(JointError(f"{error}. The rest of the file is skipped") if count else error)
 
     def without_failures(self, outcomes: Iterable[Outcome]) -> Iterator[Document]:
         for outcome in outcomes:
@@ -90,7 +108,7 @@ class Intake:
 
 def _is_typed_in(mention: Mention) -> bool:
     """A link with no score is a person's, and not an earlier prediction."""
-    return bool(mention.entity) and not mention.confirmed and mention.score is None
+    return bool(mention.entity) and not is_checked(mention) and mention.score is None
 
 
 def _to_find_anew(document: Document) -> Document:

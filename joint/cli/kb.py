@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from joint.cli.options import Commands, add_checkpoint, add_columns, add_import
 from joint.document import LINKS
 from joint.errors import JointError
-from joint.files import open_output
 from joint.formats import jsonl
 from joint.kb.bundled import is_bundled
 from joint.kb.options import FIELDS, FORMATS
+from joint.output import open_output
 
 if TYPE_CHECKING:
     from joint.inference.knowledge_base import KnowledgeBase

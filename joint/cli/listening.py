@@ -15,9 +15,12 @@ _GRACE = 5  # seconds for open requests, once it is told to stop
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise JointError(f"cannot listen on {host}, port {port}: {error}") from None
+    # Connections inherit it. Without it, an answer's body waits 40 ms for the client to acknowledge its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def answer(listener: socket.socket, app: "FastAPI") -> None:

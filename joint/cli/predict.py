@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from joint.api import WRITABLE
+from joint.atomic import writing_to
 from joint.cli.documents import add_documents, chosen_format, input_files, write_documents
 from joint.cli.intake import Intake, Outcome
 from joint.cli.jobs import job_name, launch
+from joint.cli.linked_inputs import file_to_update
 from joint.cli.options import Commands, add_model, add_strategy, load_linker
 from joint.document import LINKS, Document, Layer
 from joint.errors import JointError
-from joint.files import STDIN, open_output, real_path, writing_to
+from joint.files import STDIN, real_path
+from joint.output import Review, open_output
 
 if TYPE_CHECKING:
     from joint.inference.linker import Linker
@@ -40,7 +43,9 @@ def register(commands: Commands) -> None:
 
 
 def run(options: Namespace) -> int:
-    files, format = input_files(options), chosen_format(options)
+    format = chosen_format(options)
+    in_place = file_to_update(options.files, options.output) if format == "jsonl" else None
+    files = input_files(options, in_place)
     target = None if options.output in (None, STDIN) else real_path(options.output)
     if target and format != "terminal" and (target.is_file() or not (target.exists() or options.output.endswith("/"))):
         return _link_in_bulk(files, format, target, options)
@@ -90,6 +95,7 @@ def _link_in_a_stream(files: list[str], format: str, options: Namespace) -> int:
 def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespace) -> int:
     from joint.inference.bulk import Shards
 
+    before = Review.of(target)
     fabric = launch(files, options) if (options.devices, options.num_nodes) != (1, 1) else None
     rank, processes = (fabric.global_rank, fabric.world_size) if fabric else (0, 1)
     options.device = str(fabric.device) if fabric else options.device
@@ -104,10 +110,13 @@ def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespac
         return 0
     if kept:
         print("Continued the interrupted run.", file=sys.stderr)
-    for failure in shards.failures():
+    for failure in (failures := shards.failures()):
         documents.lose(failure)
+    if failures and real_path(files[0]) == target:
+        shards.remove()
+        raise JointError(f"{options.output}: is left as it was, so as to lose no document; write to another file")
     if documents.read or not documents.skipped:  # else an earlier output is worth more
-        with open_output(options.output) as stream:
+        with open_output(options.output, before) as stream:
             if format == "jsonl":
                 stream.writelines(shards.records())
             else:

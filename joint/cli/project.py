@@ -6,8 +6,9 @@ from joint.cli.annotations import annotated_format
 from joint.cli.options import Commands
 from joint.document import Layer
 from joint.errors import JointError
-from joint.files import open_output, real_path
+from joint.files import real_path
 from joint.formats import jsonl
+from joint.output import open_output
 
 
 def register(commands: Commands) -> None:

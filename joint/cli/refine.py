@@ -9,9 +9,9 @@ from joint.cli.options import Commands, add_checkpoint, add_device, add_import, 
 from joint.cli.sources import add_chains, read_chains
 from joint.document import Document
 from joint.errors import JointError
-from joint.files import open_output
 from joint.formats import elevant, jsonl
 from joint.formats.corpora import read_predictions
+from joint.output import open_output
 
 if TYPE_CHECKING:
     from joint.inference.linker import Linker

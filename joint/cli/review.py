@@ -1,8 +1,10 @@
+import secrets
 import sys
 import threading
 import webbrowser
 from argparse import Namespace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from joint.cli.listening import answer, listen
 from joint.cli.options import Commands, add_import
@@ -37,8 +39,17 @@ def run(options: Namespace) -> None:
                 f"{options.kb} lacks {len(strangers):,} of the file's entities, such as {min(strangers)!r}.",
                 file=sys.stderr,
             )
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        token = secrets.token_urlsafe()
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
         print(f"Changes are saved to {options.linked} at once. Review it on {address}", file=sys.stderr, flush=True)
-        if sys.stderr.isatty() and not options.no_browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        answer(listener, create_app(review))
+        with TemporaryDirectory(prefix="joint-") as folder:
+            if sys.stderr.isatty() and not options.no_browser:
+                _open_in_browser(address, Path(folder))
+            answer(listener, create_app(review, token))
+
+
+def _open_in_browser(address: str, private_folder: Path) -> None:
+    """It goes by way of a file, since other users can read the browser's command line."""
+    page = private_folder / "review.html"
+    page.write_text(f'<meta http-equiv="refresh" content="0; url={address}"><a href="{address}">Open the review</a>')
+    threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()

@@ -3,8 +3,8 @@ from argparse import ArgumentTypeError, Namespace
 from joint.cli.annotations import add_comparison, read_both
 from joint.cli.options import Commands
 from joint.errors import JointError
-from joint.files import open_output
 from joint.formats.jsonl import json_line
+from joint.output import open_output
 
 _ERRORS = {"D": "deletion", "I": "insertion", "T": "type", "F": "boundary", "TF": "type_and_boundary"}
 

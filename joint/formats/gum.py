@@ -8,8 +8,9 @@ from urllib.request import urlopen
 
 from tqdm import tqdm
 
+from joint.atomic import replacing
 from joint.errors import JointError
-from joint.files import read_lines, replacing
+from joint.files import read_lines
 from joint.paths import cache_folder
 
 COMMIT = "72ce5ac14978a324c2fd18d49484e65292cbe316"

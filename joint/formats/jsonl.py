@@ -132,6 +132,8 @@ def _with_later_fields(mention: Mention, chains: dict[int, Chain]) -> Mention:
     for mark in _MARKS:
         if extra.get(mark) is True:
             setattr(mention, mark, extra.pop(mark))
+    if mention.placed and extra.get("added") is True:
+        mention.added = extra.pop("added")
     links = (mention.alone, None if mention.chain is None else chains.get(mention.chain))
     if attributes is not None and any(link and link.attributes == attributes for link in links):
         mention.attributes = extra.pop("attributes")
@@ -237,7 +239,7 @@ def to_record(document: Document) -> dict[str, Any]:
 
 
 def _marks(mention: Mention) -> dict[str, bool]:
-    return {mark: True for mark in _MARKS if getattr(mention, mark)}
+    return {mark: True for mark in (*_MARKS, "added") if getattr(mention, mark)}
 
 
 def _written_quote(quote: Quote) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Shards:
 
     def fill(self, rank: int, documents: Iterable[Document], pipe: Pipe) -> int:
         """Link this process's share of all `documents`, less those in its shard already. Return their number."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)  # the output may be private
         try:
             with FileLock(self.folder / f"{rank}.lock", timeout=0), self.paths[rank].open("a+b") as shard:
                 done, step = _keep_whole_lines(shard), len(self.paths)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import torch
 
+from joint.chains.apart import without_shared_links
 from joint.chains.checked import is_checked, with_confirmed_links
 from joint.chains.echoes import echoes
 from joint.chains.naming import label_chains
@@ -21,7 +22,7 @@ from joint.model.inputs import Inputs
 from joint.model.network import Network
 from joint.model.ops import rank_in_group, where_true
 
-_KEPT_AS_GIVEN = ("start", "end", "extra", "candidates", "confirmed", "placed")
+_KEPT_AS_GIVEN = ("start", "end", "extra", "candidates", "confirmed", "placed", "added")
 _RUNNERS_UP = 4
 _WORTH_SHOWING = 0.001
 
@@ -67,9 +68,11 @@ class Prediction:
         return self._document(mentions, chains)
 
     def as_confirmed(self, document: Document, spreads: bool) -> Document:
-        """A person's link stands, even if the KB has since lost its entity."""
+        """A person's link stands, even if the KB has since lost its entity. So does a split."""
+        if Layer.REVIEWED not in self.source.layers:
+            return document
         links = {mention.span: self._confirmed_link(mention) for mention in self.source.mentions if mention.confirmed}
-        return with_confirmed_links(document, links, spreads) if links else document
+        return without_shared_links(with_confirmed_links(document, links, spreads), self.source)
 
     def _confirmed_link(self, mention: Mention) -> Candidate | None:
         if (row := self.kb.row(mention.entity)) == NIL:

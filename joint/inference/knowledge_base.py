@@ -15,7 +15,7 @@ from typing import Any
 
 from joint.document import LINKS
 from joint.errors import JointError, check_choice, check_type
-from joint.files import AnyPath, as_path, open_output
+from joint.files import AnyPath, as_path
 from joint.formats import jsonl
 from joint.formats.tables import is_data_frame
 from joint.kb.build import build, build_bundled, reindex
@@ -29,6 +29,7 @@ from joint.kb.update import update
 from joint.model.checkpoint import load_network
 from joint.model.entity_encoder import EntityEncoder
 from joint.model.plugins import make_entity_encoder
+from joint.output import open_output
 from joint.paths import checkpoint_path
 
 Source = AnyPath | Iterable[AnyPath] | Iterable[Mapping[str, Any] | Entity] | Mapping[str, Any] | Entity
@@ -97,7 +98,7 @@ class KnowledgeBase:
         return None if row == NIL else self.store.entity(row)
 
     def search(self, query: str, limit: int = 10) -> list[Entity]:
-        """The entity with that id, then those with that name or alias, then the nearest by name and description."""
+        """Find by id, then by name or alias, then by the starts of a name's words, then by likeness."""
         check_type(query, str, "the query", "a string")
         if not isinstance(limit, Integral) or limit < 1:
             raise JointError(f"the limit must be a whole number above 0, not {limit!r}")

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from joint.chains.alignment import align
-from joint.chains.checked import checked_chains
+from joint.chains.checked import checked_chains, is_only_added
 from joint.document import Document, Layer, Mention, chain_numbers
 from joint.inference.decoding import Prediction
 from joint.inference.failures import or_failure
@@ -127,7 +127,7 @@ def _pins(documents: list[Document], inputs: Inputs, kb: EntityStore) -> Pins | 
     for document in documents:
         chains = checked_chains(document) if Layer.REVIEWED in document.layers else ()
         for at, (mention, chain) in enumerate(zip(document.mentions, chains, strict=False), first):
-            if chain is not None:
+            if chain is not None and not is_only_added(mention):
                 pins.append((at, first + chain, kb.row(mention.entity) if mention.confirmed else FREE))
         first += len(document.mentions)
     if not pins:

@@ -70,6 +70,8 @@ def build_cached(sources: Sequence[Path], embedder: Embedder, notice: str = "") 
             digest.update(hashlib.file_digest(stream, "sha256").digest())
 
     def write(folder: Path) -> None:
+        if not set(sources) <= set(BUNDLED.values()):
+            folder.chmod(0o700)  # it is a copy of what may be private
         if notice:
             print(f"{notice}, once, in {folder}.", file=sys.stderr)
         entities = _entities_of(sources[0]) if is_built else read_entities(sources)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from joint.files import replacing
+from joint.atomic import replacing
 from joint.kb.spelling_index import SpellingIndex
 from joint.kb.units import Units
 from joint.paths import cached

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from joint.atomic import copy_access, replacing, writing_to
 from joint.document import LINKS
 from joint.errors import JointError
-from joint.files import replacing, writing_to
 
 FORMAT_VERSION = 3
 MANIFEST = "kb.json"
@@ -70,7 +70,7 @@ def new_data(folder: Path) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
     with writing_to(folder), FileLock(folder / _LOCK):
         data = folder / f"data-{uuid.uuid4().hex[:12]}"
-        data.mkdir()
+        data.mkdir(0o700 if (folder / MANIFEST).exists() else 0o777)  # until it gets the old data's modes
         try:
             yield data
         finally:
@@ -81,11 +81,26 @@ def new_data(folder: Path) -> Iterator[Path]:
 
 
 def publish(folder: Path, manifest: Manifest) -> None:
+    if (folder / MANIFEST).exists():
+        _inherit_access(folder, folder / (manifest.patch or manifest.data))
     with replacing(folder / MANIFEST) as scratch:
         scratch.write_text(json.dumps({"format_version": FORMAT_VERSION, **asdict(manifest)}, indent=2) + "\n")
     for old in folder.iterdir():
         if _DATA.fullmatch(old.name) and old.name not in (manifest.data, manifest.patch):
             shutil.rmtree(old, ignore_errors=True)
+
+
+def _inherit_access(folder: Path, data: Path) -> None:
+    """Make new data as private as the most private of the old."""
+    former = [old for old in folder.iterdir() if _DATA.fullmatch(old.name) and old != data]
+    published = [old for old in former if old.name.encode() in (folder / MANIFEST).read_bytes()]
+    files = [folder / MANIFEST, *(file for old in published for file in old.iterdir())]
+    most_private_file, most_private_folder = (
+        min(paths, key=lambda path: path.stat().st_mode & 0o077) for paths in (files, published or [folder])
+    )
+    for file in data.iterdir():
+        copy_access(most_private_file, file)
+    copy_access(most_private_folder, data)
 
 
 def _holds_only_leftovers(folder: Path) -> bool:

@@ -60,13 +60,13 @@ class EntityStore:
             self.manifest = read_manifest(self.folder)
             try:
                 self._map_files()
-                if self._vocabulary_files or not self._is_outdated():
+                if self._vocabulary_files or not self.is_outdated():
                     return
             except (OSError, ValueError, RuntimeError, EOFError) as error:
-                if not self._is_outdated():
+                if not self.is_outdated():
                     raise self._damaged(error) from None
 
-    def _is_outdated(self) -> bool:
+    def is_outdated(self) -> bool:
         """A writer deletes the old files as soon as it has published the new."""
         return read_manifest(self.folder) != self.manifest
 

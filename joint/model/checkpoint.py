@@ -11,8 +11,8 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from joint.atomic import replacing
 from joint.errors import JointError
-from joint.files import replacing
 from joint.kb.vocabulary import Vocabulary, quantize
 from joint.model.config import ModelConfig
 from joint.model.encoder import Encoder

@@ -180,7 +180,7 @@ class Network(nn.Module):
         # Candidates pooled and vectors fused, for each chain. Without either, its surest mention speaks for it.
         voters = Voters.of(chains, mentions, forms, mention_links, fits, passages)
         near_misses = antecedents if config.pooling and not given_chains else None
-        pooled = pool(voters, voters.is_witness if config.pooling else voters.is_surest, near_misses)
+        pooled = pool(voters, voters.is_witness if config.pooling else voters.is_surest, near_misses, pinned != FREE)
         is_kept = fit_their_groups(pooled, mention_links.candidates, mentions, chains)
         pooled = pooled[is_kept & allowed.admits(pooled.keys) if given_candidates else is_kept]
         pooled = pooled.likeliest(config.pool_size)

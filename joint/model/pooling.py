@@ -84,16 +84,17 @@ class Votes(Tensors):
         return self[rank_in_group(self.probability, self.chain) < count]
 
 
-def pool(voters: Voters, is_member: Tensor, antecedents: Antecedents | None) -> PooledCandidates:
+def pool(voters: Voters, is_member: Tensor, antecedents: Antecedents | None, is_pinned: Tensor) -> PooledCandidates:
     """Pool the candidates of the member mentions.
 
-    With `antecedents`, a chain also borrows a few candidates from the chains that it nearly joined.
+    With `antecedents`, a chain also borrows a few candidates from the chains that it nearly joined, unless both
+    have a mention that `is_pinned`: then a person has set them apart.
     """
     links, chains = voters.links, voters.chains
     counted = where_true(is_member[links.candidates.cluster])
     own, log_vote = links.candidates[counted], links.scores.detach()[counted]
     votes = Votes(chains.index[own.cluster], own.row, log_vote.exp())
-    borrowed = votes[:0] if antecedents is None else _borrow(votes, chains, antecedents)
+    borrowed = votes[:0] if antecedents is None else _borrow(votes, chains, antecedents, is_pinned)
 
     keys, by_pair = Groups.by_key(torch.cat([votes.keys, borrowed.keys]))
     by_vote, by_loan = by_pair[: len(own)], by_pair[len(own) :]
@@ -142,8 +143,8 @@ def _from_0_to_1(log_probability: Tensor, floor: float) -> Tensor:
     return (1 - log_probability / floor).clamp(min=0)
 
 
-def _borrow(votes: Votes, chains: Groups, antecedents: Antecedents) -> Votes:
-    borrower, lender, closeness = _near_misses(chains, antecedents)
+def _borrow(votes: Votes, chains: Groups, antecedents: Antecedents, is_pinned: Tensor) -> Votes:
+    borrower, lender, closeness = _near_misses(chains, antecedents, chains.sum(is_pinned.long()) > 0)
     offers = votes.merged().top(_LENT)
     offers = offers[offers.probability > _WORTH_LENDING]
     first_offer, end = (torch.searchsorted(offers.chain, lender, right=right) for right in (False, True))
@@ -154,12 +155,13 @@ def _borrow(votes: Votes, chains: Groups, antecedents: Antecedents) -> Votes:
     return loans.merged().top(_BORROWED)
 
 
-def _near_misses(chains: Groups, antecedents: Antecedents) -> tuple[Tensor, Tensor, Tensor]:
+def _near_misses(chains: Groups, antecedents: Antecedents, is_checked: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Pairs of chains, both ways round, and the probability that a mention of one had of joining the other."""
     probabilities = with_none(antecedents.scores.detach()).softmax(1)[:, 1:]
     mentions = torch.arange(len(probabilities), device=probabilities.device)
     keys, by_option = Groups.by_key(pair_key(mentions[:, None], chains.index[antecedents.index]).flatten())
     mention, other = split_key(keys)
     own, joining = chains.index[mention], by_option.sum(probabilities.flatten())
-    near = where_true((own != other) & (joining > _NEARLY_JOINED))
+    are_set_apart = is_checked[own] & is_checked[other]
+    near = where_true((own != other) & (joining > _NEARLY_JOINED) & ~are_set_apart)
     return torch.cat([own[near], other[near]]), torch.cat([other[near], own[near]]), joining[near].repeat(2)

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from joint.atomic import replacing
 from joint.evaluation.bootstrap import RESAMPLES
-from joint.files import replacing
 from joint.study.plots import plot_quintiles, plot_strategies
 from joint.study.study import Study, Table
 from joint.study.tables import to_latex, to_markdown, to_records

@@ -11,8 +11,8 @@ from pytorch_lightning import Trainer
 from pytorch_lightning.callbacks import LambdaCallback
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 
+from joint.atomic import replacing
 from joint.errors import JointError
-from joint.files import replacing
 from joint.inference.precision import has_bf16
 from joint.model import checkpoint
 from joint.model.config import ModelConfig
@@ -21,6 +21,7 @@ from joint.paths import CONFIGS
 from joint.training import run
 from joint.training.config import TrainingConfig
 from joint.training.data import JointData
+from joint.training.examples import are_public
 from joint.training.module import JointModule
 from joint.training.starting import resumed_network
 
@@ -77,7 +78,9 @@ class TrainCLI(LightningCLI):
         if chosen.max_epochs is None and chosen.max_steps == -1:
             settings["max_epochs"] = _SAMPLE_EPOCHS if self.datamodule.is_sample else _EPOCHS
         if chosen.logger in (None, True):
-            settings["logger"] = run.wandb_logger(self.folder)
+            data = self.datamodule
+            is_public = are_public([*data.train_sources, *data.dev_sources, *data.kb_sources])
+            settings["logger"] = run.wandb_logger(self.folder, is_public or self.model.recipe.log_private_text)
         if chosen.precision in ("16-true", "bf16-true"):
             raise JointError("the heads need fp32 weights; use --trainer.precision bf16-mixed")
         is_on_gpu = chosen.accelerator != "cpu" and torch.cuda.is_available()

@@ -37,6 +37,7 @@ class TrainingConfig:
         int8_encoder: On a CPU, run a frozen encoder in int8, as prediction does.
         gradient_checkpointing: Compute the encoder's activations again in the backward pass, to save memory.
         checkpoint_minutes: How often `last.ckpt` is written within an epoch.
+        log_private_text: Let wandb have example chains and the console even if the data is not a known public corpus.
     """
 
     start_from: str | None = None
@@ -69,3 +70,4 @@ class TrainingConfig:
     retain: bool = False
     rehearsal_weight: float = 5.0
     freeze_antecedents: bool = False
+    log_private_text: bool = False

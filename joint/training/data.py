@@ -79,6 +79,10 @@ class JointData(LightningDataModule):
         self.passage_words, self.workers = passage_words, workers
         self._epoch = self._steps_done = self._steps_per_epoch = 0
 
+    @property
+    def scored_sources(self) -> list[str]:
+        return self.dev_sources or self.train_sources
+
     def setup(self, stage: str) -> None:
         self._tables = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
         whole = self._read(self.train_sources)

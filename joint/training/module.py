@@ -28,7 +28,7 @@ from joint.paths import checkpoint_path
 from joint.training.batches import Batch, BatchBuilder, NoWords
 from joint.training.config import TrainingConfig
 from joint.training.data import DevBatch, JointData, tell
-from joint.training.examples import COLUMNS, example_rows
+from joint.training.examples import COLUMNS, are_public, example_rows
 from joint.training.losses import compute_losses
 from joint.training.optimizer import freeze, make_optimizer, match_state_by_name
 from joint.training.padding import pad_linear_layers
@@ -160,13 +160,14 @@ class JointModule(LightningModule):
         return built_for_now(batch.table, self.network.entity_encoder)
 
     def validation_step(self, batch: DevBatch, batch_index: int) -> None:
-        trainer = self.trainer
-        if batch_index * trainer.world_size + trainer.global_rank >= len(trainer.datamodule.dev):  # type: ignore[attr-defined]
+        trainer, logs_text = self.trainer, self.recipe.log_private_text
+        data = trainer.datamodule  # type: ignore[attr-defined]
+        if batch_index * trainer.world_size + trainer.global_rank >= len(data.dev):
             return  # the distributed sampler repeats documents until every process has as many
         for gold in batch.documents:
             predicted = score_document(self.scorecard, self.network, self.kb, gold, self.decode)
-            if batch_index < _EXAMPLE_DOCUMENTS:
-                self.examples += example_rows(predicted, gold)
+            if batch_index < _EXAMPLE_DOCUMENTS and (logs_text or are_public(data.scored_sources)):
+                self.examples += example_rows(predicted, gold, shows_kb=logs_text or are_public(data.kb_sources))
 
     def on_validation_epoch_end(self) -> None:
         scores = self.scorecard.compute()
@@ -176,7 +177,7 @@ class JointModule(LightningModule):
         self.log("dev/score", fmean(headline.values()) if headline else 0.0, sync_dist=True)
         self.print(f"epoch {self.current_epoch}:", *(f"{name} {100 * v:.1f} " for name, v in headline.items()))
         for logger in self.loggers:
-            if isinstance(logger, WandbLogger):
+            if isinstance(logger, WandbLogger) and self.examples:
                 logger.log_table("dev/examples", columns=COLUMNS, data=self.examples)
         self.examples = []
 

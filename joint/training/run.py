@@ -13,8 +13,8 @@ from pytorch_lightning.loggers import WandbLogger
 from pytorch_lightning.plugins import TorchCheckpointIO
 from pytorch_lightning.utilities import rank_zero_only
 
+from joint.atomic import replacing
 from joint.errors import JointError
-from joint.files import replacing
 from joint.model.checkpoint import write
 from joint.tracking import wandb_settings
 
@@ -84,11 +84,11 @@ def checkpoint_callbacks(folder: Path, minutes: float) -> list[Callback]:
     ]
 
 
-def wandb_logger(folder: Path) -> WandbLogger:
+def wandb_logger(folder: Path, logs_text: bool) -> WandbLogger:
     """A run takes the id that a sweep gives it, and keeps its id when it resumes."""
     id_file = folder / "wandb-id.txt"
     id = os.environ.get(_WANDB_ID) or (id_file.read_text() if id_file.exists() else uuid.uuid4().hex[:12])
     if rank_zero_only.rank == 0:  # type: ignore[attr-defined]
         with replacing(id_file) as scratch:
             scratch.write_text(id)
-    return WandbLogger(folder.name, folder, id=id, **wandb_settings())
+    return WandbLogger(folder.name, folder, id=id, **wandb_settings(logs_text))

@@ -68,6 +68,9 @@ def test_the_least_sure_link_is_corrected_here_and_elsewhere_and_undone(page, ad
     ida = stored(file)["Ida"]
     assert (ida.entity, ida.name, ida.confirmed, stored(file, 1)["Ida"].confirmed) == ("2", "Ida Holm", True, False)
     assert violations(page) == []
+    expect(page.locator(":focus")).to_have_text("Next to check")
+    expect(page.locator(".offer input")).not_to_be_checked()  # it may as well be the other Ida
+    page.locator(".offer input").check()
     press(page, "Apply to the ticked ones")
     assert (stored(file, 1)["Ida"].entity, stored(file, 1)["Ida"].confirmed) == ("2", True)
 
@@ -75,6 +78,8 @@ def test_the_least_sure_link_is_corrected_here_and_elsewhere_and_undone(page, ad
     expect(page.locator(".text .confirmed")).to_have_text(["Ida"])
     press(page, "Undo", "Undone")
     assert stored(file)["Ida"].confirmed and not stored(file, 1)["Ida"].confirmed
+    press(page, "Redo", "Redone")
+    assert stored(file, 1)["Ida"].confirmed
     assert all(d.extra == {"mine": 2**70} and "reviewed" in d.layers for d in joint.read(file))
 
 
@@ -94,10 +99,16 @@ def test_confirming_saying_none_and_creating_an_entity(page, address, file):
     page.get_by_label("Id (if").fill("3")
     press(page, "Create and link", "is that of Omar Haddad")
     page.get_by_label("Id (if").fill("")
+    page.get_by_label("Name", exact=True).fill("ida berg")
+    press(page, "Create and link", "has that name already, for Ida Berg (1)")
+    page.get_by_label("Name", exact=True).fill("Quillon")
     press(page, "Create and link")
     assert KnowledgeBase.open(file.parent / "kb").get(stored(file)["Quillon"].entity).name == "Quillon"
     press(page, "Undo", "Undone")
     assert len(KnowledgeBase.open(file.parent / "kb")) == 3
+    for button, size in (("Redo", 4), ("Undo", 3)):
+        press(page, button, f"{button}ne")
+        assert len(KnowledgeBase.open(file.parent / "kb")) == size
 
 
 def test_chains_and_mentions_are_edited(page, address, file):
@@ -105,6 +116,7 @@ def test_chains_and_mentions_are_edited(page, address, file):
     choose(page, "he")
     press(page, "Split off")
     assert stored(file)["he"].chain != stored(file)["Omar Haddad"].chain and stored(file)["he"].entity is None
+    expect(page.locator(":focus")).to_have_text("Confirm: no entity")
     page.get_by_label("Another chain").select_option(label="Omar Haddad → Omar Haddad (1)")
     press(page, "Merge")
     assert (stored(file)["he"].entity, stored(file)["he"].placed) == ("3", True)
@@ -113,6 +125,7 @@ def test_chains_and_mentions_are_edited(page, address, file):
     assert stored(file)["he"].chain == stored(file)["Quillon"].chain
     press(page, "Remove")
     assert "he" not in stored(file)
+    expect(page.locator(":focus")).to_have_text("Next to check")
 
     page.get_by_role("searchbox").first.fill("glad")
     page.locator("nav .item").click()
@@ -133,10 +146,96 @@ def test_a_second_tab_cannot_overwrite_the_first(page, browser, address, file):
     other.close()
 
 
+def test_undo_takes_back_only_this_tabs_changes_and_passes_over_a_conflict(page, browser, address, file):
+    page.goto(address)
+    page.get_by_role("button", name="Next document").click()
+    choose(page, "Oslo")
+    press(page, "Confirm: no entity")
+    page.get_by_role("button", name="Previous document").click()
+    choose(page, "Omar Haddad")
+    press(page, "Confirm")
+    other = browser.new_page()
+    other.goto(address)
+    choose(other, "Quillon")
+    press(other, "Confirm: no entity")
+    other.close()
+
+    press(page, "Undo", "Not undone: “Omar Haddad” is Omar Haddad")
+    press(page, "Undo", "Undone: “Oslo” has no entity")
+    expect(page.locator(".current")).to_have_text("Oslo")
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+    assert stored(file)["Quillon"].confirmed and stored(file)["he"].confirmed and not stored(file, 1)["Oslo"].confirmed
+
+
+def test_a_merger_of_two_confirmed_links_asks_which(page, address, file):
+    page.goto(address)
+    for text, answer in (("Omar Haddad", "Confirm"), ("Quillon", "Confirm: no entity")):
+        choose(page, text)
+        press(page, answer)
+    page.get_by_label("Another chain").select_option(label="Omar Haddad → Omar Haddad (2)")
+    press(page, "Merge", "choose the one to keep")
+    press(page, "Keep Omar Haddad (3)", "That chain’s link: Omar Haddad")
+    assert stored(file)["Quillon"].entity == "3"
+
+
+def test_a_change_that_is_made_during_a_save_follows_it(page, address, file):
+    page.goto(address)
+    choose(page, "he")
+    page.evaluate("""() => {
+        byId("confirm").click();
+        viewer.choose(viewer.doc.mentions.find(({ text }) => text === "Quillon"));
+        byId("confirm").click();
+    }""")
+    expect(page.get_by_role("status")).to_contain_text("Saved: “Quillon”")
+    assert stored(file)["he"].confirmed and stored(file)["Quillon"].confirmed
+
+
+def test_the_queue_leaves_out_dates_and_what_was_skipped_and_ignores_a_held_key(page, address, file):
+    def name(start, end, score):
+        return {"start": start, "end": end, "kind": "name", "chain": start, "entity": None, "score": score}
+
+    mentions = [name(0, 4, 0.1), name(5, 11, 0.2), name(12, 16, 0.3), name(17, 21, 0.4)]
+    file.write_text(json.dumps({"text": "Oslo Friday Lima Rome", "mentions": mentions}))
+    page.goto(address)
+    expect(page.locator("#progress")).to_have_text("0 of 3 checked")
+    for _ in range(2):
+        page.get_by_role("button", name="Next to check").click()
+    page.keyboard.down("Enter")
+    expect(page.locator("#progress")).to_have_text("1 of 3 checked")
+    page.keyboard.down("Enter")  # again, as a held key repeats
+    page.keyboard.up("Enter")
+    expect(page.locator(".current")).to_have_text("Lima")
+    page.keyboard.press("Enter")
+    expect(page.locator(".current")).to_have_text("Rome")
+
+
+def test_a_name_that_was_confirmed_as_no_entity_is_offered_a_link(page, address, file):
+    page.goto(f"{address}#2")
+    choose(page, "Ida")
+    press(page, "No entity" if stored(file, 1)["Ida"].entity else "Confirm: no entity")
+    page.get_by_role("button", name="Previous document").click()
+    choose(page, "Ida")
+    page.get_by_role("searchbox", name="Search the KB").fill("Hol")
+    press(page, "Choose Ida Holm")
+    expect(page.locator(".offer")).to_contain_text("confirmed: No entity")
+
+
+def client_of(address):
+    site, token = address.split("/?token=")
+    return httpx.Client(base_url=site, params={"token": token}, trust_env=False, timeout=60)
+
+
+def test_nothing_is_answered_without_the_token(address):
+    with client_of(address) as client:
+        for route in ("/", "/documents", "/download", "/entities", "/corrections", "/undo"):
+            for token in ("", "guessé"):
+                assert client.get(route, params={"token": token}).status_code == 403
+
+
 def confirmation(client):
     version = client.get("/documents").json()["documents"]["1"]["version"]
     targets = [{"document": 1, "version": version, "mentions": [0]}]
-    return {"action": "link", "label": "", "entity": "1", "targets": targets}
+    return {"action": "link", "entity": "1", "targets": targets}
 
 
 @pytest.mark.parametrize(
@@ -152,8 +251,11 @@ def confirmation(client):
 )
 def test_other_sites_pages_are_refused(address, file, headers, status):
     before = file.read_bytes()
-    with httpx.Client(base_url=address, trust_env=False) as client:
-        body, own = json.dumps(confirmation(client)), {"Content-Type": "application/json", "Origin": address}
+    with client_of(address) as client:
+        body, own = (
+            json.dumps(confirmation(client)),
+            {"Content-Type": "application/json", "Origin": str(client.base_url)},
+        )
         assert client.post("/corrections", content=body, headers=own | headers).status_code == status
         assert file.read_bytes() == before
         assert client.post("/corrections", content=body, headers=own).status_code == 200
@@ -164,7 +266,7 @@ def test_a_change_survives_a_kill_and_the_file_keeps_its_permissions(originals, 
     file = shutil.copy(originals / "linked.jsonl", tmp_path / "a.jsonl")
     file.chmod(0o600)
     with running("review", file, "--kb", originals / "kb") as (address, process):
-        client = httpx.Client(base_url=address, trust_env=False, timeout=60)
+        client = client_of(address)
         client.post("/corrections", json=confirmation(client)).raise_for_status()
         process.kill()
     assert stored(file, 1)["Ida"].confirmed and file.stat().st_mode & 0o777 == 0o600

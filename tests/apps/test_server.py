@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from joint import Document, Mention
 from joint.apps.server import LIMITS
 from joint.cli import main
+from joint.cli.listening import listen
 from joint.formats import nif
 
 TRAP = "<script>window.sprung = 1</script><img src=x onerror='window.sprung = 1'> 🐍"
@@ -128,13 +129,21 @@ def test_sigterm_ends_it_quietly_while_uploads_stall_or_break_off(running):
         assert "Traceback" not in process.communicate(timeout=60)[1]
 
 
+def test_connections_send_without_delay():
+    with listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        connection, _ = listener.accept()
+        with connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def test_the_page(client, page, violations):
     page.goto(str(client.base_url))
     expect(page.locator("header")).to_contain_text("KB: kb (2 entities)")
     assert violations(page) == []
+    page.get_by_label("Text to link").fill(TEXT)
     page.get_by_role("button", name="Try an example").click()
     expect(page.locator(".text .linked")).to_have_text(["Marie Curie", "Warsaw"], timeout=120_000)
-    page.get_by_label("Text to link").fill(TEXT)
+    expect(page.get_by_label("Text to link")).to_have_value(TEXT)
     page.get_by_role("button", name="Link", exact=True).click()
     page.get_by_role("button", name="She", exact=True).click(timeout=120_000)
     assert page.locator(".text").text_content() == TEXT

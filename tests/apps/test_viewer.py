@@ -76,6 +76,13 @@ def test_a_dozen_documents_have_an_index_counts_a_search_and_a_download(page, sh
     assert download() == documents
 
 
+def test_long_numeric_ids_are_shown_and_downloaded_whole(page, show, download):
+    ids = [1234567890123456789, 1234567890123456790]
+    show(*(Document("Oslo", id) for id in ids))
+    expect(page.locator("#title")).to_have_text(str(ids[0]))
+    assert [document.id for document in download()] == ids
+
+
 def test_by_keyboard(page, show):
     show(linked("Omar Haddad met Ida Berg. " * 20))
     page.get_by_role("button", name="Download").focus()

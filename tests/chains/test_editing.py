@@ -4,7 +4,7 @@ import pytest
 
 from joint import Candidate, Chain, Document, JointError, Mention, evaluate
 from joint.chains.checked import only_checked
-from joint.chains.editing import Editor
+from joint.chains.editing import Editor, LinksDiffer
 
 TEXT = "Ida met Omar. She thanked him. Berg left."
 
@@ -32,9 +32,19 @@ def test_a_merger_keeps_the_link_whichever_way_it_goes():
     for source, target in (("Berg", "Ida"), ("Ida", "Berg")):
         editor = Editor(linked())
         named = {mention.text: mention for mention in editor.document.mentions}
-        editor.move([m for m in named.values() if m.chain == named[source].chain], named[target])
+        editor.merge(named[source], named[target])
         clusters = editor.finish().clusters()
         assert [(m.text, m.entity) for m in clusters[0]] == [("Ida", "1"), ("She", "1"), ("Berg", "1")]
+
+
+@pytest.mark.parametrize("link", [None, Candidate("2", 1)])
+def test_a_lone_mention_that_moves_takes_the_link_that_it_meets_and_a_merger_asks(link):
+    moved = edited(lambda editor, m: (editor.confirm(m["Berg"], link), editor.move([m["Berg"]], m["Ida"])))
+    assert [(m.entity, m.confirmed) for m in moved.clusters()[0]] == [("1", False)] * 3
+    with pytest.raises(LinksDiffer):
+        edited(lambda editor, m: (editor.confirm(m["Berg"], link), editor.merge(m["Berg"], m["Ida"])))
+    kept = edited(lambda editor, m: (editor.confirm(m["Berg"], link), editor.merge(m["Berg"], m["Ida"], m["Berg"])))
+    assert [m.entity for m in kept.clusters()[0]] == [link and link.entity] * 3
 
 
 def test_only_what_was_checked_is_scored():
@@ -67,13 +77,16 @@ def test_any_corrections_leave_a_document_that_agrees_with_itself(seed):
     for _ in range(12):
         editor = Editor(document)
         action = (
-            random.choice(["confirm", "unconfirm", "move", "split", "add", "remove"]) if document.mentions else "add"
+            random.choice(["confirm", "unconfirm", "move", "merge", "split", "add", "remove"])
+            if document.mentions
+            else "add"
         )
         some = random.choices(document.mentions or [None], k=2)
         arguments = {
             "confirm": (some[0], random.choice([None, Candidate("2", 1)])),
             "unconfirm": (some[0],),
             "move": (some[:1], some[1]),
+            "merge": some,
             "add": (sorted(random.sample(range(len(TEXT)), 2)),),
         }
         try:

@@ -5,7 +5,8 @@ import json
 import pytest
 
 import joint as library
-from joint import Document, KnowledgeBase, Linker, Mention
+from joint import Candidate, Document, KnowledgeBase, Linker, Mention
+from joint.chains.editing import Editor
 
 STAFF = [{"id": "1", "name": "Ida Berg"}, {"id": "2", "name": "Omar Haddad"}, {"id": "3", "name": "Wei Chen"}]
 TEXT = "Sparrow rang today. She said that Omar Haddad had sent his report."
@@ -66,14 +67,35 @@ def test_an_id_that_now_has_another_name_gets_a_warning(staff):
         staff(marked(Sparrow={"entity": "1", "name": "Ada Holm", "confirmed": True}))
 
 
-def test_a_review_is_not_written_over_unless_the_input_has_its_corrections(joint, staff, tmp_path):
-    review, again, text = tmp_path / "review.jsonl", tmp_path / "again.jsonl", tmp_path / "a.txt"
-    library.write(marked(Sparrow={"entity": "1", "confirmed": True}), review)
-    before = review.read_bytes()
-    text.write_text(TEXT)
-    status, _, message = joint("predict", text, "--kb", staff.kb.folder, "-o", review)
-    assert status == 1 and "corrections that would be lost" in message and review.read_bytes() == before
-    assert [joint("predict", review, text, "--kb", staff.kb.folder, "-o", again)[0] for _ in range(2)] == [0, 0]
+def corrected(document, action, text):
+    editor = Editor(document)
+    action(editor, [mention for mention in document.mentions if mention.text == text][-1])
+    return Document.from_dict(editor.finish().to_dict())
+
+
+@pytest.mark.parametrize("strategy", ["joint", "independent", "vote"])
+@pytest.mark.parametrize(
+    ("text", "split"),
+    [
+        ("Jonas Quist, the porter, had gone home. Wei Chen said that he would wait.", "he"),
+        ("Wei Chen signed. Later, Wei Chen rang, and he was cross.", "Wei Chen"),
+    ],
+)
+def test_what_was_split_off_does_not_get_the_link_back(staff, strategy, text, split):
+    review = corrected(staff(text), lambda editor, mention: editor.split([mention]), split)
+    for _ in range(2):
+        review = staff(review, strategy=strategy)
+        kept, apart = (mention for mention in review.mentions if mention.placed)
+        assert (kept.entity, apart.entity) == ("3", None)
+        assert "3" not in {mention.entity for mention in review.mentions if mention.chain == apart.chain}
+
+
+def test_a_mention_that_was_only_added_is_set_apart_from_nothing(staff):
+    editor = Editor(staff("Wei Chen signed. Later, Wei Chen rang.", mentions=[(0, 8)]))
+    editor.confirm(editor.mention(0), Candidate("3", 1))
+    editor.add((24, 32))
+    linked = staff(Document.from_dict(editor.finish().to_dict()))
+    assert [(mention.entity, mention.added) for mention in linked.mentions] == [("3", False), ("3", True)]
 
 
 def test_a_link_that_is_supplied_and_not_confirmed_gets_a_message(joint, staff, write_lines):

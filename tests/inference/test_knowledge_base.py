@@ -51,6 +51,13 @@ def test_a_linker_follows_the_changes_to_its_kb(tmp_path):
     assert kb.remove("9") == 1 and link() is None and "9" not in kb and len(kb) == 2
 
 
+def test_search_finds_the_starts_of_words_whatever_their_accents(tmp_path):
+    names = ["Salvo Alto", "Alma Vik", "Rita Ørsted", "Rui Éstevão", "Rune Orsk"]
+    kb = KnowledgeBase.build([{"id": name, "name": name} for name in names], tmp_path)
+    kb.remove("Rune Orsk")
+    assert [kb.search(query, 1)[0].id for query in ("Est", "ors", "esteva ru")] == [names[3], names[2], names[3]]
+
+
 def test_search(kb):
     assert [kb.search(query, limit=1)[0].id for query in ("8", "zw", "turbines")] == ["8", "007", "007"]
 

@@ -53,6 +53,17 @@ def test_wandb_logs_offline(run):
     assert table["columns"][1] == "chain" and table["data"]
 
 
+def test_wandb_gets_no_word_of_a_users_own_data(tiny, tmp_path, write_lines):
+    record = {"id": "Quillon-id", "text": "Quillon fell.", "mentions": [{"start": 0, "end": 7, "entity": "Paris"}]}
+    mine = write_lines("mine.jsonl", [record])
+    data = [f"--data.train={mine}", f"--data.dev={mine}", "--data.kb=sample", f"--run_dir={tmp_path / 'run'}"]
+    cli = train([*tiny, *data, "--trainer.max_epochs=1", "--data.workers=0"])
+    print("Quillon")
+    cli.trainer.logger.experiment.finish()
+    logged = [file.read_bytes() for file in (tmp_path / "run" / "wandb").rglob("*") if file.is_file()]
+    assert any(b"dev/score" in content for content in logged) and not any(b"Quillon" in content for content in logged)
+
+
 def test_a_kb_that_does_not_fit_names_the_command_that_mends_it(run, joint, tmp_path):
     (tmp_path / "kb.jsonl").write_bytes(SAMPLE_KB.read_bytes())
     joint("kb", "build", tmp_path / "kb.jsonl", "-o", tmp_path / "my kb")

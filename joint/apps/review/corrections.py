@@ -1,5 +1,6 @@
 """What the page may ask for, and how each request changes the file and the KB."""
 
+from itertools import count
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -11,7 +12,9 @@ from joint.document import Candidate, Mention, link_of
 from joint.errors import JointError
 from joint.formats.jsonl import json_line
 from joint.inference.knowledge_base import KnowledgeBase
+from joint.kb.aliases import normalize
 from joint.kb.bundled import is_bundled
+from joint.kb.entities import Entity
 
 
 class Target(BaseModel):
@@ -24,26 +27,34 @@ class NewEntity(BaseModel):
     name: str
     id: str = ""
     description: str = ""
+    is_namesake: bool = False  # the person knows that the KB has its name already
 
 
 class Correction(BaseModel):
-    action: Literal["link", "create", "unconfirm", "move", "split", "add", "remove"]
-    label: str = Field(max_length=300)
+    action: Literal["link", "create", "unconfirm", "move", "merge", "split", "add", "remove"]
     targets: list[Target] = Field(min_length=1)
     entity: str | None = None  # to link to
     new: NewEntity | None = None
     beside: int = -1  # a mention of the chain to move to
+    keep: Literal["own", "other"] | None = None  # whose link a merger keeps
     span: tuple[int, int] = (0, 0)  # to add
+
+
+class NameTaken(JointError):
+    """The KB has an entity of the name that a new one would have."""
 
 
 class Review:
     def __init__(self, file: LinkedFile, kb_name: str) -> None:
         self.file, self.kb_name = file, kb_name
+        self._kb = KnowledgeBase.open(kb_name)
 
     @property
     def kb(self) -> KnowledgeBase:
-        """Opened anew, since `joint kb add` may run meanwhile."""
-        return KnowledgeBase.open(self.kb_name)
+        """It is opened anew if `joint kb add` has run meanwhile."""
+        if self._kb.store.is_outdated():
+            self._kb = KnowledgeBase.open(self.kb_name)
+        return self._kb
 
     def unknown_entities(self) -> set[str]:
         """Those of the file that the KB lacks."""
@@ -63,26 +74,37 @@ class Review:
         for editor, mentions in selections:
             match correction.action:
                 case "link" | "create":
-                    self._link(editor, mentions, created or correction.entity)
+                    self._link(editor, mentions, created.id if created else correction.entity)
                 case "unconfirm":
                     editor.unconfirm(mentions[0])
                 case "move":
                     editor.move(mentions, editor.mention(correction.beside))
+                case "merge":
+                    own, other = mentions[0], editor.mention(correction.beside)
+                    editor.merge(own, other, keep={"own": own, "other": other, None: None}[correction.keep])
                 case "split":
                     editor.split(mentions)
                 case "add":
                     editor.add(correction.span)
                 case "remove":
                     editor.remove(mentions)
-        self.file.save({number: editor.finish() for number, editor in editors.items()}, correction.label, created)
-        return self.file.changes[-1]
+        return self.file.save({number: editor.finish() for number, editor in editors.items()}, created)
 
     def undo(self, id: str) -> Change:
-        change = self.file.undo(id)
-        if change.created and change.created in (kb := self.kb):
-            written = json_line(change.created).strip()
+        """An entity that the change created goes too, unless something else links to it."""
+        change = self.file.change_to_reverse(id, is_undone=False)
+        self.file.reverse(change)
+        if change.created and change.created.id in self.kb:
+            written = json_line(change.created.id).strip()
             if not any(written in line for line in self.file.lines):
-                kb.remove(change.created)
+                self.kb.remove(change.created.id)
+        return change
+
+    def redo(self, id: str) -> Change:
+        change = self.file.change_to_reverse(id, is_undone=True)
+        if change.created and change.created.id not in self.kb:
+            self.kb.add(change.created)
+        self.file.reverse(change)
         return change
 
     def _link(self, editor: Editor, mentions: list[Mention], id: str | None) -> None:
@@ -93,16 +115,21 @@ class Review:
             else:
                 editor.confirm(mention, _as_stored(id, mention, editor) if id else None)
 
-    def _create(self, new: NewEntity) -> str:
+    def _create(self, new: NewEntity) -> Entity:
         if is_bundled(self.kb_name):
             raise JointError(f"a bundled KB cannot be changed; make your own: joint kb build {self.kb_name} -o my-kb")
-        kb, id = self.kb, new.id.strip() or new_id(new.name)
-        if not new.name.strip():
+        kb, name = self.kb, new.name.strip()
+        if not name:
             raise JointError("an entity needs a name")
-        if existing := kb.get(id):
-            raise JointError(f"the id {id!r} is that of {existing.name}; link to that, or give another id")
-        kb.add(new.model_dump() | {"id": id})
-        return id
+        if new.id.strip() and (existing := kb.get(new.id.strip())):
+            raise JointError(f"the id {new.id.strip()!r} is that of {existing.name}; link to that, or give another id")
+        namesakes = (e for e in kb.search(name) if normalize(name) in map(normalize, (e.name, *e.aliases)))
+        if not new.is_namesake and (namesake := next(namesakes, None)):
+            raise NameTaken(f"the KB has that name already, for {namesake.name} ({namesake.id})")
+        made_ids = (new_id(name) + f"-{number}" * (number > 1) for number in count(1))
+        entity = Entity(new.id.strip() or next(id for id in made_ids if id not in kb), name, new.description.strip())
+        kb.add(entity)
+        return entity
 
 
 def _as_stored(id: str, mention: Mention, editor: Editor) -> Candidate:

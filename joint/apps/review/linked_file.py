@@ -1,21 +1,22 @@
 """The file under review. It is the only state that matters: each change is written to it before it is answered."""
 
 import json
-import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
 from xxhash import xxh3_64_hexdigest
 
+from joint.atomic import replacing
 from joint.chains.reconciling import reconciled
 from joint.document import Document, Layer
 from joint.errors import JointError, located
-from joint.files import extension, opener_of, read_json_lines, real_path, replacing
+from joint.files import extension, opener_of, read_json_lines
 from joint.formats import jsonl
+from joint.kb.entities import Entity
+from joint.output import lock_of_review
 
 MAX_CHARACTERS = 100_000_000
 """The page holds all of the file, and each change writes all of it."""
@@ -28,21 +29,20 @@ class Conflict(JointError):
 @dataclass
 class Change:
     id: str
-    label: str
-    before: dict[int, str]  # lines, by document
-    after: dict[int, str]  # versions
-    created: str | None = None  # an entity that it added to the KB
+    other_lines: dict[int, str]  # by document: what undoing it writes or, once it is undone, redoing it
+    versions: dict[int, str]  # what it left
+    created: Entity | None = None  # what it added to the KB
+    is_undone: bool = False
 
 
 class LinkedFile:
     def __init__(self, path: Path) -> None:
         if extension(path) not in (".jsonl", ".ndjson"):
             raise JointError(f"{path}: a review needs JSON Lines; make them with `joint predict` or `joint convert`")
-        self.path, self.changes = path, list[Change]()
+        self.path, self.changes = path, dict[str, Change]()
         self.lines: list[str] = []
         self._load()
-        target = real_path(path)
-        self._lock = FileLock(target.with_name(f".{target.name}.lock"), thread_local=False)
+        self._lock = lock_of_review(path)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -62,30 +62,42 @@ class LinkedFile:
             yield
 
     def check(self, versions: Mapping[int, str]) -> None:
-        if not all(0 <= number < len(self) and self.version(number) == seen for number, seen in versions.items()):
+        if not self._has(versions):
             raise Conflict("the document has been changed in another tab or program, so your change was not made")
 
-    def save(self, documents: Mapping[int, Document], label: str, created: str | None = None) -> None:
-        before = {number: self.lines[number] for number in documents}
-        self._write({number: jsonl.dumps(document) for number, document in documents.items()})
-        after = {number: self.version(number) for number in documents}
-        self.changes.append(Change(uuid.uuid4().hex, label, before, after, created))
-
-    def undo(self, id: str) -> Change:
-        if not (change := next((change for change in self.changes if change.id == id), None)):
-            raise Conflict("that change has been undone already, or was made before the review was restarted")
-        self.check(change.after)
-        self._write(change.before)
-        self.changes.remove(change)
+    def save(self, documents: Mapping[int, Document], created: Entity | None = None) -> Change:
+        lines = {number: jsonl.dumps(document) for number, document in documents.items()}
+        change = Change(uuid.uuid4().hex, lines, {}, created)
+        self._swap(change)
+        self.changes[change.id] = change
         return change
 
-    def _write(self, changed: Mapping[int, str]) -> None:
-        lines = [changed.get(number, line) for number, line in enumerate(self.lines)]
-        with replacing(self.path) as scratch:
-            with opener_of(self.path)(scratch, "wt", encoding="utf-8", newline="") as stream:
-                stream.writelines(lines)
-            shutil.copymode(self.path, scratch)
+    def change_to_reverse(self, id: str, is_undone: bool) -> Change:
+        """Return a change that can be undone or, if it `is_undone`, redone."""
+        change = self.changes.get(id)
+        if not change:
+            raise Conflict("that change was made before the review was restarted")
+        if change.is_undone != is_undone:
+            raise Conflict("another tab has done that already")
+        if not self._has(change.versions):
+            raise Conflict("its document has been changed since, in another tab or program")
+        return change
+
+    def reverse(self, change: Change) -> None:
+        self._swap(change)
+        change.is_undone = not change.is_undone
+
+    def _has(self, versions: Mapping[int, str]) -> bool:
+        return all(0 <= number < len(self) and self.version(number) == seen for number, seen in versions.items())
+
+    def _swap(self, change: Change) -> None:
+        """Write the change's lines, and give it those that they replace."""
+        lines = [change.other_lines.get(number, line) for number, line in enumerate(self.lines)]
+        with replacing(self.path) as scratch, opener_of(self.path)(scratch, "wt", encoding="utf-8", newline="") as file:
+            file.writelines(lines)
+        change.other_lines = {number: self.lines[number] for number in change.other_lines}
         self.lines, self._seen = lines, self._stamp()
+        change.versions = {number: self.version(number) for number in change.other_lines}
 
     def _load(self) -> None:
         """Every document is marked as reviewed, or the model's guesses in an untouched one would pass for gold."""

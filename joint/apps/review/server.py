@@ -1,5 +1,6 @@
 """The review page and its routes, which are for that page alone."""
 
+import secrets
 import threading
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,15 +10,25 @@ from fastapi import Body, FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 
 from joint.apps import viewer
-from joint.apps.review.corrections import Correction, Review
-from joint.apps.review.linked_file import Conflict
+from joint.apps.review.corrections import Correction, NameTaken, Review
+from joint.apps.review.linked_file import Change, Conflict
 from joint.apps.web import LOOPBACK, json_response, make_app
+from joint.chains.alignment import head_of
+from joint.chains.editing import LinksDiffer
+from joint.document import Document, Mention
+from joint.text.name_words import CALENDAR
 
-_HEADERS = {"Content-Security-Policy": "frame-ancestors 'none'", "Cache-Control": "no-store"}
+_HEADERS = {
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+}
 _LARGEST_BODY = 2_000_000
+_NEEDS_AN_ANSWER = 428
 
 
-def create_app(review: Review) -> FastAPI:
+def create_app(review: Review, token: str) -> FastAPI:
+    """Every request must have the `token` in its query, since all users of the machine can reach loopback."""
     app, file = make_app(LOOPBACK, _LARGEST_BODY, openapi_url=None), review.file
     one_at_a_time = threading.Lock()
 
@@ -26,20 +37,22 @@ def create_app(review: Review) -> FastAPI:
         with one_at_a_time, file.latest():
             yield
 
-    def state(numbers: Iterable[int]) -> dict[str, Any]:
-        documents = {
-            number: viewer.shown(file.document(number)) | {"version": file.version(number)} for number in numbers
-        }
-        return {"documents": documents, "changes": [{"id": each.id, "label": each.label} for each in file.changes]}
+    def shown(numbers: Iterable[int]) -> dict[int, dict[str, Any]]:
+        return {number: _for_review(file.document(number)) | {"version": file.version(number)} for number in numbers}
+
+    def outcome(change: Change) -> Response:
+        return json_response({"documents": shown(change.versions), "change": change.id})
 
     @app.middleware("http")
-    async def refuse_other_sites(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+    async def refuse_strangers(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
         """Any page that the user has open can send requests to loopback."""
         own, headers = f"http://{request.headers.get('host')}", request.headers
         opens_page = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not opens_page
         if is_foreign or headers.get("origin", own) != own:
             return json_response({"detail": "requests from other sites' pages are refused"}, 403)
+        if not secrets.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
+            return json_response({"detail": "open the address that `joint review` printed, with its token"}, 403)
         response = await answer(request)
         response.headers.update(_HEADERS)
         return response
@@ -47,6 +60,11 @@ def create_app(review: Review) -> FastAPI:
     @app.exception_handler(Conflict)
     def refuse_stale(request: Request, error: Exception) -> Response:
         return json_response({"detail": str(error)}, 409)
+
+    @app.exception_handler(LinksDiffer)
+    @app.exception_handler(NameTaken)
+    def ask_back(request: Request, error: Exception) -> Response:
+        return json_response({"detail": str(error)}, _NEEDS_AN_ANSWER)
 
     @app.exception_handler(OSError)
     def report(request: Request, error: Exception) -> Response:
@@ -59,7 +77,7 @@ def create_app(review: Review) -> FastAPI:
     @app.get("/documents")
     def documents() -> Response:
         with latest():
-            return json_response(state(range(len(file))))
+            return json_response({"documents": shown(range(len(file))), "changes": list(file.changes)})
 
     @app.get("/download")
     def download() -> Response:
@@ -74,11 +92,28 @@ def create_app(review: Review) -> FastAPI:
     @app.post("/corrections")
     def correct(correction: Correction) -> Response:
         with latest():
-            return json_response(state(review.apply(correction).after))
+            return outcome(review.apply(correction))
 
     @app.post("/undo")
     def undo(change: Annotated[str, Body(embed=True)]) -> Response:
         with latest():
-            return json_response(state(review.undo(change).after))
+            return outcome(review.undo(change))
+
+    @app.post("/redo")
+    def redo(change: Annotated[str, Body(embed=True)]) -> Response:
+        with latest():
+            return outcome(review.redo(change))
 
     return app
+
+
+def _for_review(document: Document) -> dict[str, Any]:
+    """`dates` are the mentions that need no look, though they are written as names."""
+    return viewer.shown(document) | {"dates": [n for n, mention in enumerate(document.mentions) if _is_date(mention)]}
+
+
+def _is_date(mention: Mention) -> bool:
+    """A person may be called April, and a link from "March" to a project needs a look."""
+    start, end = (offset - mention.start for offset in head_of(mention))
+    is_something_else = mention.type == "person" or (mention.entity and not CALENDAR.fullmatch(mention.name or ""))
+    return bool(CALENDAR.fullmatch(mention.text[start:end].rstrip("."))) and not is_something_else

@@ -14,11 +14,15 @@ from typing import Any
 from joint.chains.reconciling import reconciled
 from joint.document import Document
 from joint.formats import SOURCE_FILE
-from joint.formats.jsonl import to_record
+from joint.formats.jsonl import json_line, to_record
 from joint.formats.pdf import PAGES
 
 _SCRIPTS = ("dom", "chains", "text", "panel", "lists", "viewer")
-_OWN_SCRIPTS = {"file": ("file",), "serve": ("serve",), "review": ("corrections", "review")}
+_OWN_SCRIPTS = {
+    "file": ("file",),
+    "serve": ("serve",),
+    "review": ("saving", "queue", "link_controls", "chain_controls", "kb_controls", "review"),
+}
 
 
 def page(documents: Iterable[Document], mode: str = "file", **settings: Any) -> str:
@@ -27,14 +31,28 @@ def page(documents: Iterable[Document], mode: str = "file", **settings: Any) -> 
     template, style = (folder.joinpath(name).read_text("utf-8") for name in ("page.html", "style.css"))
     parts = (folder.joinpath("scripts", f"{name}.js").read_text("utf-8") for name in (*_SCRIPTS, *_OWN_SCRIPTS[mode]))
     script = "\n".join(['"use strict";', *parts])
-    records = [shown(reconciled(document)) for document in documents]
+    records = [_for_a_file(reconciled(document)) for document in documents]
     data = json.dumps({"documents": records, **settings}, default=str).replace("<", "\\u003c")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template(template).substitute(style=style, script=script, digest=digest, data=data)
 
 
 def shown(document: Document) -> dict[str, Any]:
-    """Without the user's own fields, which a page that is passed around should not give away."""
+    """Return its record for a review. JavaScript would round an id of 19 digits, so that is a string here."""
+    return _without_own_fields(document) | {"id": _title(document)}
+
+
+def _for_a_file(document: Document) -> dict[str, Any]:
+    """Download gives the line back as it is, so that no number in it is rounded."""
+    return {"id": _title(document), "line": json_line(_without_own_fields(document))}
+
+
+def _title(document: Document) -> str | None:
+    return None if document.id is None else str(document.id)
+
+
+def _without_own_fields(document: Document) -> dict[str, Any]:
+    """A page that is passed around should not give the user's own fields away."""
     extra = {name: document.extra[name] for name in (SOURCE_FILE, PAGES) if name in document.extra}
     mentions = [replace(mention, extra={}) if mention.extra else mention for mention in document.mentions]
     return to_record(replace(document, extra=extra, mentions=mentions))

@@ -67,14 +67,18 @@ function say(message, isAlarm = false) {
   if (isAlarm) byId("status").scrollIntoView({ block: "nearest" });
 }
 
-/** The server's answer. A refusal is thrown, with its reason and its status. */
-async function ask(route, body, signal) {
+/** A route's address, with the page's own query, which holds a review's token. */
+function addressOf(route, parameters = {}) {
+  return `${route}?${new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), ...parameters })}`;
+}
+
+/** The server's answer. A refusal is thrown, with its reason and its status. With no answer, there is no status. */
+async function ask(address, body, signal) {
   const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(route, { ...post, signal }).catch(() => {
-    throw new Error("The server did not answer. Is it still running?");
-  });
+  const unanswered = () => Promise.reject(new Error("The server did not answer. Is it still running?"));
+  const response = await fetch(address, { ...post, signal }).catch(unanswered);
+  if (response.ok) return response.json().catch(unanswered);
   const answer = await response.json().catch(() => ({ detail: `the server answered with status ${response.status}` }));
-  if (response.ok) return answer;
   throw Object.assign(new Error(`${answer.detail[0].toUpperCase()}${answer.detail.slice(1)}.`), {
     status: response.status,
   });

@@ -3,7 +3,10 @@
 const box = element("textarea", { ariaLabel: "Text to link", placeholder: "Paste a text", rows: 5 });
 const submit = element("button", { className: "main" }, "Link");
 const cancel = button("Cancel", () => request.abort(), { hidden: true });
-const example = button("Try an example", () => link((box.value = settings.example)));
+const example = button("Try an example", () => {
+  box.value = box.value.trim() ? box.value : settings.example; // what has been pasted stays
+  link(settings.example);
+});
 let request = null;
 
 async function link(text) {

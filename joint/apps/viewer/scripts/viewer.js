@@ -83,7 +83,7 @@ const viewer = {
   },
 
   download() {
-    const lines = this.docs.map(({ record }) => `${JSON.stringify(record)}\n`);
+    const lines = this.docs.map(({ record, line }) => line ?? `${JSON.stringify(record)}\n`);
     save("linked.jsonl", URL.createObjectURL(new Blob(lines, { type: "application/jsonl" })));
   },
 };
