@@ -194,6 +194,8 @@ def main() -> None:
     if sets := [name for name in options.only if name in people.SETS]:
         print(f"\n{people.HEADER}")
         print(*(people.line(name, people_answers(name, linker)) for name in sets), sep="\n")
+        answers = [answer for name in sets for answer in people_answers(name, linker)[JOINT]]
+        print(f"\nCalibration error over all of them: {people.calibration_error(answers):.3f}")
 
 
 if __name__ == "__main__":

@@ -128,6 +128,9 @@ def export(source: str | Path, target: str | Path) -> None:
     if (embeddings := PREFIX + _embeddings_name(network.encoder)) in state:
         state[embeddings], state[embeddings + _SCALES] = quantize(network.encoder.embeddings)
     kept = {key: checkpoint[key] for key in ("hyper_parameters", "pytorch-lightning_version")}
+    recipe = kept["hyper_parameters"]["training"]
+    if recipe.get("start_from"):
+        recipe["start_from"] = Path(recipe["start_from"]).name
     write(kept | {"joint": describe(network), "state_dict": state}, target)
 
 

@@ -13,7 +13,7 @@ from joint.document import KINDS
 from joint.model.candidates import Links
 from joint.model.descriptions import Fits
 from joint.model.mentions import Mentions
-from joint.model.ops import Groups, find, pair_key, rank_in_group
+from joint.model.ops import Groups, find, look_up, pair_key, rank_in_group
 from joint.model.passages import Passages
 from joint.model.surface_forms import SurfaceForms
 
@@ -23,6 +23,9 @@ MOST_WITNESSES = 12
 def surest_mentions(links: Links, chains: Groups) -> Tensor:
     """A mask of the mention in each chain that is surest of an entity."""
     return rank_in_group(links.top().probability, chains.index) == 0
+
+
+_LEAST_VOTE = 0.005  # what a candidate that the name never had starts with
 
 
 @dataclass
@@ -75,9 +78,20 @@ class Voters:
         """Return its probability and its scaled logit. A description counts only for a name in its own chain."""
         fits, chain = self.fits, self.chains.index[self.fits.description]
         counts = (chain == self.chains.index[fits.name]) & is_member[fits.description]
-        probability, logit = fits.log_probabilities()[0].exp(), (fits.logit.clamp(-4, 8) + 4) / 6
+        probability, logit = self._described(), (fits.logit.clamp(-4, 8) + 4) / 6
         by_pair = _by_pair(chain, fits.row, keys)
         return by_pair.max(probability * counts)[1:], by_pair.max(logit * counts)[1:]
+
+    def _described(self) -> Tensor:
+        """[fits] the probability that the description means that candidate, with the name's own vote as the prior.
+
+        "The city" fits any city about as well, and must not turn a sure name into a little-known namesake.
+        """
+        fits, (_, pairs) = self.fits, self.fits.by_pair()
+        vote = look_up(pair_key(fits.name, fits.row), self.links.candidates.keys, self.links.scores.detach().exp(), 0)
+        share = pairs.log_softmax(fits.logit + (vote + _LEAST_VOTE).log()).exp()
+        means_any = 1 - fits.log_probabilities()[1].exp()
+        return share * means_any[pairs.index]
 
 
 def _by_pair(chain: Tensor, row: Tensor, keys: Tensor) -> Groups:
