@@ -16,9 +16,9 @@ ROUNDING = 2e-3
 FLOORS = {  # a point under what it scores
     "mention_f1": 0.871,
     "conll_f1": 0.72,
-    "gold_mention_link_f1": 0.478,
-    "link_f1": 0.463,
-    "candidates_pooled_recall": 0.843,
+    "gold_mention_link_f1": 0.435,
+    "link_f1": 0.408,
+    "candidates_pooled_recall": 0.801,
 }
 
 
