@@ -1,4 +1,4 @@
-# The last stage of both bundled models: later descriptions, written names and long chains. See docs/training.md.
+# The last stage of the default model: later descriptions, written names and long chains. See docs/training.md.
 # A corpus that is listed again counts again.
 training:
   start_from: runs/linker/model.ckpt
