@@ -11,6 +11,7 @@ from joint.formats.charsets import codec_of, decode_page
 ENCODED_MESSAGE = "application/x-encoded-message"
 _UP_TO_HEADERS = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*(?:\d+\s*\n)?")  # Apple Mail counts the bytes there
 _ENCODED_WORDS_CHARSET = re.compile(r"(?i)(?<==\?)[\w-]{1,40}(?=\?[bq]\?)")
+_PADDED_SOFT_BREAK = re.compile(r"=[ \t]+(?=\r?\n)")
 _FLOWED_LINE = re.compile(r"(>*) ?(.*)")
 _SIGNATURE_MARK = "-- "
 
@@ -19,18 +20,28 @@ class _Message(EmailMessage):
     def get_content_type(self) -> str:
         """The parser would look for a forwarded message's headers in its base64."""
         type = super().get_content_type()
-        encoding = str(self.get("Content-Transfer-Encoding", "")).strip().lower()
-        return ENCODED_MESSAGE if type == "message/rfc822" and encoding in ("base64", "quoted-printable") else type
+        is_encoded = type == "message/rfc822" and self._encoding in ("base64", "quoted-printable")
+        return ENCODED_MESSAGE if is_encoded else type
+
+    def set_payload(self, payload: Any, charset: Any = None) -> None:
+        """RFC 2045 lets a relay pad the lines of quoted-printable, which the library's decoder does not expect."""
+        is_padded = isinstance(payload, str) and self._encoding == "quoted-printable"
+        super().set_payload(_PADDED_SOFT_BREAK.sub("=", payload) if is_padded else payload, charset)
+
+    @property
+    def _encoding(self) -> str:
+        return str(self.get("Content-Transfer-Encoding", "")).lower()
 
 
 class _Policy(email.policy.EmailPolicy):
     def header_fetch_parse(self, name: str, value: Any) -> Any:
         if not hasattr(value, "name"):  # else it has been parsed
-            value = _ENCODED_WORDS_CHARSET.sub(lambda label: codec_of(label[0]), value)
+            value = _ENCODED_WORDS_CHARSET.sub(lambda label: codec_of(label[0]), value.strip())
         return super().header_fetch_parse(name, value)
 
 
 def parse(content: bytes) -> Any:
+    content = content if b"\n" in content else content.replace(b"\r", b"\n")  # as old Macs end lines
     return email.message_from_bytes(_UP_TO_HEADERS.sub(b"", content), policy=_Policy(message_factory=_Message))
 
 

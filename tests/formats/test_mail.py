@@ -194,3 +194,9 @@ def test_a_deleted_or_an_oversized_message_costs_only_itself(tmp_path, monkeypat
     with pytest.warns(UserWarning, match="marked as deleted are not read: 2"):
         [document] = formats.read(tmp_path / "a.mbox", on_error=errors.append)
     assert document.id.endswith("#4") and ["over 200 bytes" in str(error) for error in errors] == [True]
+
+
+@pytest.mark.parametrize("end", ["\r", " \r\n"])
+def test_quoted_printable_with_other_line_ends(read, end):
+    lines = ["From: a@example.com", "Content-Transfer-Encoding: quoted-printable", "", "Zo=C3=AB Ho=", "lm."]
+    assert read(end.join(lines).encode())[0].text == f"{START}\nZoë Holm."

@@ -85,6 +85,16 @@ def test_running_heads_are_kept_once_and_out_of_the_sentences():
     assert one("a.pdf").text == "Minutes\nWe met Ida\nBerg and Omar\nHaddad, and\nleft.\nDraft\n2 Norvane"
 
 
+def test_a_line_that_starts_two_pages_by_chance_stays():
+    canvas, firsts = Canvas("a.pdf"), ["Agreed.", "Oslo", "Agreed.", "Lima", "Rome"]
+    for first in firsts:
+        canvas.drawString(72, 780, first)
+        canvas.drawString(72, 500, "and")
+        canvas.showPage()
+    canvas.save()
+    assert one("a.pdf").text.split()[::2] == firsts
+
+
 def test_accents_join_their_letters_and_raised_marks_leave_them():
     canvas, x = Canvas("a.pdf"), 72
     for piece in ["Jos", "´", "e M", "¨", "uller"]:  # as TeX draws them
