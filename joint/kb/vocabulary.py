@@ -84,10 +84,10 @@ class Vocabulary:
         return whitened.mul_(self.weights[:, None])
 
     def weights_of(self, tokens: Tensor) -> Tensor:
-        return self._tables(tokens.device)[0][tokens]
+        return self._tables(tokens.device)[0].index_select(0, tokens.flatten()).view(tokens.shape)
 
     def vectors_of(self, tokens: Tensor) -> Tensor:
-        return self._tables(tokens.device)[1][tokens]
+        return F.embedding(tokens, self._tables(tokens.device)[1])
 
     def sum_of(self, tokens: Tensor) -> Tensor:
         """[rows, TOKEN_VECTOR_SIZE] from [rows, tokens]."""

@@ -142,9 +142,13 @@ class DescriptionMatcher(nn.Module):
         first, end = (torch.searchsorted(owner, pairs.name, right=right) for right in (False, True))
         pair, place = expand_ranges(first, end - first)
         description, row = pairs.description[pair], row[place]
-        blocks = in_blocks(torch.ones_like(row), _FITS_AT_ONCE) if len(row) else []
-        logits = [self._logits(description[block], row[block], mentions, forms, inputs, kb) for block in blocks]
-        return Fits(description, pairs.name[pair], row, torch.cat([forms.phrase.new_empty(0), *logits]))
+
+        # A name that comes twice before a description brings the same candidates twice.
+        distinct, by_fit = Groups.by_key(pair_key(description, row))
+        blocks = in_blocks(torch.ones_like(distinct), _FITS_AT_ONCE) if len(distinct) else []
+        logits = [self._logits(*split_key(distinct[block]), mentions, forms, inputs, kb) for block in blocks]
+        logit = torch.cat([forms.phrase.new_empty(0), *logits])[by_fit.index]
+        return Fits(description, pairs.name[pair], row, logit)
 
     def _logits(
         self, description: Tensor, row: Tensor, mentions: Mentions, forms: SurfaceForms, inputs: Inputs, kb: MaskedKB
@@ -159,17 +163,11 @@ class DescriptionMatcher(nn.Module):
         fit, place = expand_ranges(first, end - first)
         word, token, entity = forms.word[content[place]], forms.token[content[place]], by_entity.index[fit]
 
-        (said, said_at), (known, known_at) = (tokens.unique(return_inverse=True) for tokens in (token, entity_tokens))
-        cosines = (F.normalize(vocabulary.vectors_of(said)) @ F.normalize(vocabulary.vectors_of(known)).T).float()
-        if self.training:
-            is_hidden = self.word_dropout(torch.ones_like(cosines[:, :1])) == 0
-            cosines = cosines.masked_fill((cosines > _SAME) & is_hidden, 0)
-        likeness = cosines.take(said_at[:, None] * len(known) + take(known_at, entity))  # [rows, tokens]
-        best = likeness.amax(1)
+        to_title, best = self._likeness(token, entity, entity_tokens, vocabulary)
         is_region, region_agrees, region_differs = _compare_regions(token, entity, entity_tokens, vocabulary)
         features = WordFit(
             likeness=best,
-            likeness_to_title=likeness[:, :_TITLE_TOKENS].amax(1),
+            likeness_to_title=to_title,
             is_same=best > _SAME,
             rarity=vocabulary.weights_of(token),
             is_head=word == mentions.heads[description[fit]],
@@ -187,6 +185,22 @@ class DescriptionMatcher(nn.Module):
         same_sort = take(said_sort, by_description.index) * take(entity_sort, by_entity.index)
         total, count = by_fit.sum(words), by_fit.sizes().clamp(min=1)[:, None]
         return 2 * self.fit(torch.cat([total / 2, total / count, same_sort.float()], 1))[:, 0].float()
+
+    def _likeness(
+        self, token: Tensor, entity: Tensor, entity_tokens: Tensor, vocabulary: Vocabulary
+    ) -> tuple[Tensor, Tensor]:
+        """[rows] each token's cosine with the nearest token of its entity's title, and with the nearest of all."""
+        said, said_at = token.unique(return_inverse=True)
+        is_known = torch.zeros(vocabulary.padding + 1, dtype=torch.bool, device=token.device)
+        is_known.index_fill_(0, entity_tokens.flatten().long(), True)  # quicker than sorting them
+        known, known_at = where_true(is_known), take(is_known.cumsum(0).int() - 1, entity_tokens)
+        cosines = (F.normalize(vocabulary.vectors_of(said)) @ F.normalize(vocabulary.vectors_of(known)).T).float()
+        if self.training:
+            is_hidden = self.word_dropout(torch.ones_like(cosines[:, :1])) == 0
+            cosines = cosines.masked_fill((cosines > _SAME) & is_hidden, 0)
+        places = take(known_at, entity).add_(said_at.int()[:, None] * len(known))  # [rows, the entity's tokens]
+        likeness = take(cosines.flatten(), places)
+        return likeness[:, :_TITLE_TOKENS].amax(1), likeness.amax(1)
 
 
 def _compare_regions(

@@ -14,7 +14,7 @@ from joint.model.features import Features
 from joint.model.inputs import Inputs
 from joint.model.masked_kb import MaskedKB
 from joint.model.mentions import Mentions
-from joint.model.ops import split_key
+from joint.model.ops import Groups, pair_key, split_key, take
 from joint.model.written_names import WrittenName
 from joint.text.name_comparison import UNRELATED, Comparison, compare_names
 from joint.text.names import Form, Name, parse_name
@@ -60,6 +60,15 @@ class NameEvidence(Features):
     is_word_of_proper_name: Tensor  # the text has "a good harvest", and a table "Project Harvest"
 
 
+class _Query(NamedTuple):
+    """All that a mention's evidence depends on."""
+
+    written: WrittenName
+    hides_description: bool
+    head: str = ""  # these two are only for a table
+    phrase: tuple[str, ...] = ()
+
+
 class _Row(NamedTuple):
     """What the KB calls an entity."""
 
@@ -73,28 +82,47 @@ def name_evidence(
 ) -> NameEvidence:
     """For each pair key of (mention, row)."""
     is_table = kb.store.link == "all"
-    is_compared = [is_table or bool(own.name or own.region_inside) for own in written]
-    has_region = np.array([bool(own.region_inside or own.region_after) for own in written])
-    heads = [inputs.words[head] for head in mentions.heads.tolist()]
-    phrases = [inputs.words[first : last + 1] for first, last in mentions.spans.tolist()] if is_table else []
-    hides_descriptions = kb.mask.hides_descriptions[mentions.document].tolist()
-    table = np.zeros((len(keys), len(NameEvidence.layout())), np.float32)
-    mention, row = (part.cpu().numpy() for part in split_key(keys))
-    compared = np.flatnonzero(np.array(is_compared)[mention])
+    queries, query_of_mention = _distinct_queries(written, mentions, inputs, kb)
+    is_compared = np.array([is_table or bool(q.written.name or q.written.region_inside) for q in queries])
+    has_region = np.array([bool(q.written.region_inside or q.written.region_after) for q in queries])
+
+    mention, row = split_key(keys)
+    distinct, by_pair = Groups.by_key(pair_key(keys.new_tensor(query_of_mention)[mention], row))
+    query_at, row_at = (part.numpy() for part in split_key(distinct.cpu()))
+    table = np.zeros((len(distinct), len(NameEvidence.layout())), np.float32)
+    compared = np.flatnonzero(is_compared[query_at])
     for first in range(0, len(compared), _PAIRS_AT_ONCE):
         pairs = compared[first : first + _PAIRS_AT_ONCE]
-        with_region = pairs[has_region[mention[pairs]]]
-        rows = _read(set(row[pairs].tolist()), set(row[with_region].tolist()), kb, is_table)
-        table[pairs] = [
-            (
-                *_by_name(written[at], rows[own]),
-                *_by_region(written[at], rows[own], hides_descriptions[at]),
-                is_table and _lacks_capitals(heads[at], rows[own]),
-                is_table and _is_word_of_proper_name(heads[at], phrases[at], rows[own]),
-            )
-            for at, own in zip(mention[pairs].tolist(), row[pairs].tolist(), strict=True)
-        ]
-    return NameEvidence.unstack(torch.from_numpy(table).to(keys.device))
+        with_region = pairs[has_region[query_at[pairs]]]
+        rows = _read(set(row_at[pairs].tolist()), set(row_at[with_region].tolist()), kb, is_table)
+        asked = zip(query_at[pairs].tolist(), row_at[pairs].tolist(), strict=True)
+        table[pairs] = [_evidence(queries[at], rows[own]) for at, own in asked]
+    return NameEvidence.unstack(take(torch.from_numpy(table).to(keys.device), by_pair.index))
+
+
+def _distinct_queries(
+    written: list[WrittenName], mentions: Mentions, inputs: Inputs, kb: MaskedKB
+) -> tuple[list[_Query], list[int]]:
+    """Return each query once, since texts repeat their names, and the place of each mention's."""
+    is_table, words = kb.store.link == "all", inputs.words
+    hides_description = kb.mask.hides_descriptions[mentions.document]
+    rows = torch.column_stack([mentions.spans, mentions.heads, hides_description]).tolist()
+    queries = [
+        _Query(own, hides, words[head], tuple(words[first : last + 1])) if is_table else _Query(own, hides)
+        for own, (first, last, head, hides) in zip(written, rows, strict=True)
+    ]
+    places = {query: place for place, query in enumerate(dict.fromkeys(queries))}
+    return list(places), [places[query] for query in queries]
+
+
+def _evidence(query: _Query, row: _Row) -> tuple[float, ...]:
+    """Return the fields of NameEvidence, in their order."""
+    return (
+        *_by_name(query.written, row),
+        *_by_region(query.written, row, query.hides_description),
+        bool(query.head) and _lacks_capitals(query.head, row),
+        bool(query.head) and _is_word_of_proper_name(query.head, query.phrase, row),
+    )
 
 
 def _read(rows: set[int], with_region: set[int], kb: MaskedKB, is_table: bool) -> dict[int, _Row]:
@@ -180,7 +208,7 @@ def _lacks_capitals(word: str, row: _Row) -> bool:
     return bool(spelt_so) and all(name.codes == (key,) for name in spelt_so)
 
 
-def _is_word_of_proper_name(head: str, phrase: list[str], row: _Row) -> bool:
+def _is_word_of_proper_name(head: str, phrase: tuple[str, ...], row: _Row) -> bool:
     """The title has the head word and a capital to every word, and the phrase says none of the others."""
     if not head.islower():
         return False

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import torch
 
@@ -20,8 +20,7 @@ _STEM = 3  # letters
 _ANY_TYPE = -1
 
 
-@dataclass
-class WrittenName:
+class WrittenName(NamedTuple):
     """Of one mention."""
 
     name: Name | None = None
@@ -52,9 +51,9 @@ def written_names(mentions: Mentions, inputs: Inputs) -> list[WrittenName]:
         written.append(WrittenName(name, exceeds_mention, (), inside, after))
         if name and name.is_full and (is_only_listed or not exceeds_mention):
             full_names.add(name, document, start, type if name.form == Form.PLAIN else _ANY_TYPE)
-    for own, (_, _, head, _, type, document, _) in zip(written, rows, strict=True):
+    for at, (own, (_, _, head, _, type, document, _)) in enumerate(zip(written, rows, strict=True)):
         if own.name and len(own.name.words) == 1:
-            own.bearers = full_names.nearest(own.name, document, head, type)
+            written[at] = own._replace(bearers=full_names.nearest(own.name, document, head, type))
     return written
 
 
@@ -68,7 +67,7 @@ def _names_by_word(inputs: Inputs, found: list[tuple[int, int]]) -> dict[int, tu
         is_left_out = longest_from.get(start, start) == start and start + 1 in longest_from
         if start < end and starts_sentence[start] and is_left_out and name.form in (Form.PLAIN, Form.CITED):
             start += 1
-            name = replace(parse_name(" ".join(inputs.words[start : end + 1])), form=name.form)
+            name = parse_name(" ".join(inputs.words[start : end + 1]))._replace(form=name.form)
         places |= dict.fromkeys(range(start, end + 1), (start, end, name))
     return places
 

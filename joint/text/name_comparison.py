@@ -36,7 +36,7 @@ UNRELATED = Comparison()
 @lru_cache(2**16)
 def compare_names(said: Name, known: Name) -> Comparison:
     """Names that share no word are UNRELATED: one may still be a synonym of the other."""
-    ours, theirs = ([word for word in name.words if word.isalpha()] for name in (said, known))
+    ours, theirs = list(filter(str.isalpha, said.words)), list(filter(str.isalpha, known.words))
     if not (ours and theirs):
         return UNRELATED
     if _is_run_together(ours, theirs, said.form == Form.ADDRESS):
@@ -84,9 +84,10 @@ def _is_run_together(ours: list[str], theirs: list[str], is_address: bool) -> bo
 def _pair_up(ours: list[str], theirs: list[str]) -> dict[tuple[int, int], str]:
     """Return the places of the words that match, and in which way. Equal words pair first."""
     pairs = {(at, theirs.index(word)): "equal" for at, word in enumerate(ours) if len(word) > 1 and word in theirs}
+    paired, taken = {at for at, _ in pairs}, {place for _, place in pairs}
     for at, word in enumerate(ours):
         for place, other in enumerate(theirs):
-            if any(at == taken or place == also_taken for taken, also_taken in pairs):
+            if at in paired or place in taken:
                 continue
             are_first = at == 0 and all(len(initial) == 1 for initial in theirs[:place])
             are_alike_in_place = at == place == 0 or (
@@ -94,6 +95,8 @@ def _pair_up(ours: list[str], theirs: list[str]) -> dict[tuple[int, int], str]:
             )
             if way := _way(word, other, are_first, are_alike_in_place):
                 pairs[at, place] = way
+                paired.add(at)
+                taken.add(place)
     return pairs
 
 
@@ -118,7 +121,7 @@ def _are_two_first_names(shorter: str, longer: str) -> bool:
 
 def is_slip(word: str, other: str) -> bool:
     """Whether one letter differs in a long word, or two are swapped in a word of four."""
-    if not (word + other).isalpha() or OSA.distance(word, other, score_cutoff=1) != 1:
+    if OSA.distance(word, other, score_cutoff=1) != 1 or not (word + other).isalpha():
         return False
     length = max(len(word), len(other))
     return length >= _SHORTEST_WITH_A_SLIP or (length == _SHORTEST_WITH_A_SLIP - 1 and sorted(word) == sorted(other))

@@ -5,9 +5,9 @@ A name is found whole, whichever part of it a mention covers, since any other pa
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
@@ -55,15 +55,14 @@ _PLAIN_LETTERS = str.maketrans("øłđı", "oldi")  # Unicode does not take thes
 _WRAPPED_ROW = 50  # characters
 
 
-class Form(Enum):
+class Form(IntEnum):
     PLAIN = auto()
     INVERTED = auto()  # the surname comes first
     ADDRESS = auto()
     CITED = auto()  # an author in a citation
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     words: tuple[str, ...]  # in lower case, the given name first, and with no title
     form: Form = Form.PLAIN
     gender: Pronoun = Pronoun.NONE  # by its title
@@ -90,13 +89,17 @@ def parse_name(text: str) -> Name:
         return Name(tuple(filter(str.isalpha, _parts_of(address["local"].partition("+")[0]))), Form.ADDRESS)
     inverted = "," in text and _INVERTED.fullmatch(text)
     if inverted and inverted["given"].lower().strip(".") not in {*LEGAL_FORMS, *DEGREES, *_GENERATIONS}:
-        return replace(parse_name(f"{inverted['given']} {inverted['surname']}"), form=Form.INVERTED)
+        return _uninverted(inverted)
     parts = [part for part in _parts_of(text) if part not in _FILLERS]
     words, gender = _without_titles([*parts[:1], *(_GENERATIONS.get(part, part) for part in parts[1:])])
     if len(words) > 1 and (words[-1] in LEGAL_FORMS or words[-1] in DEGREES):
         words.pop()
     codes = ("".join(_parts_of(word)) for word in text.split() if word.isupper())
     return Name(tuple(words), gender=gender, codes=tuple(code for code in codes if len(code) > 1))
+
+
+def _uninverted(match: regex.Match) -> Name:
+    return parse_name(f"{match['given']} {match['surname']}")._replace(form=Form.INVERTED)
 
 
 def _without_titles(words: list[str]) -> tuple[list[str], Pronoun]:
@@ -151,7 +154,7 @@ def _inverted(text: str) -> Iterator[tuple[Span, Name]]:
     at, lists_inverted_names = 0, "," in text and _is_header_of_inverted_names(text)
     while match := _INVERTED.search(text, at):
         if _is_inverted(match, lists_inverted_names):
-            yield match.span(), replace(parse_name(f"{match['given']} {match['surname']}"), form=Form.INVERTED)
+            yield match.span(), _uninverted(match)
             at = match.end()
         else:
             at = match.start("given")
@@ -214,7 +217,7 @@ def _plain(text: str, start: int, end: int, offset: int) -> Iterator[tuple[Span,
                 name = parse_name(unwrapped(text[first:last]))
                 if any(map(str.isalpha, name.words)):
                     is_cited = _CITATION.match(text, last) is not None
-                    yield (offset + first, offset + last), replace(name, form=Form.CITED) if is_cited else name
+                    yield (offset + first, offset + last), name._replace(form=Form.CITED) if is_cited else name
 
 
 def _is_outside(text: str, start: int, end: int, is_first: bool) -> bool:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 _LONGEST = 3  # words
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(NamedTuple):
     name: str
     country: str  # empty for a country
     adjectives: tuple[str, ...]
@@ -38,6 +38,8 @@ class Gazetteer:
 
     def among(self, words: Sequence[str]) -> frozenset[Region]:
         """Return every region that the words name in full."""
+        if self.first_words.isdisjoint(map(str.lower, words)):
+            return frozenset()
         found, start = list[Region](), 0
         while start < len(words):
             regions, length = self.at(words, start)
