@@ -16,11 +16,16 @@ from xxhash import xxh3_64_intdigest
 
 from joint.atomic import replacing, writing_to
 from joint.chains.checked import Corrections
+from joint.document import Document
 from joint.errors import JointError
 from joint.files import STDIN, AnyPath, extension, opener_of, real_path
 from joint.formats import jsonl
 
 _MARK = re.compile(r'"(?:confirmed|placed)"\s*:\s*true|"rejected_spans"\s*:\s*\[\s*\[')
+
+
+def text_hash(document: Document) -> int:
+    return xxh3_64_intdigest(document.text.encode(errors="replace"))
 
 
 @dataclass
@@ -41,7 +46,7 @@ class Review:
                 review.damaged |= {record} if '"mentions"' in record else set()
             else:
                 if corrections := Corrections.of(document):
-                    review.by_text[xxh3_64_intdigest(document.text.encode(errors="replace"))].append(corrections)
+                    review.by_text[text_hash(document)].append(corrections)
         return review
 
     def __bool__(self) -> bool:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from joint.chains.checked import RUNNERS_UP, is_checked, is_only_added
-from joint.document import Candidate, Chain, Document, Mention, link_of
+from joint.chains.checked import is_checked, is_only_added, relinked
+from joint.document import Chain, Document, Mention, link_of
 
 
 def without_shared_links(predicted: Document, reviewed: Document) -> Document:
@@ -36,5 +36,4 @@ def _unlinked(mention: Mention) -> Mention:
 
 def _unlinked_chain(chain: Chain) -> Chain:
     """The model's probabilities are not for this choice, so it has no score. Its link becomes a runner-up."""
-    former = Candidate(**link_of(replace(chain, score=chain.score or 0.0)))
-    return replace(chain, **link_of(Chain(0)), description=None, candidates=[former, *chain.candidates][:RUNNERS_UP])
+    return replace(relinked(chain, None), score=None)

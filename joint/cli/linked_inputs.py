@@ -4,13 +4,12 @@ from collections import defaultdict
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
-from xxhash import xxh3_64_intdigest
-
 from joint import formats
 from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.files import real_path
 from joint.formats import SOURCE_FILE
+from joint.output import text_hash
 
 
 def is_prediction(document: Document) -> bool:
@@ -71,4 +70,4 @@ def _key(document: Document) -> tuple[str, int]:
     source = _source(document) or ""
     own_id = "" if source and str(document.id).startswith(source) else document.id
     name = PureWindowsPath(source).name  # it takes either slash
-    return f"{name} {own_id}", xxh3_64_intdigest(document.text.encode(errors="replace"))
+    return f"{name} {own_id}", text_hash(document)

@@ -48,7 +48,7 @@ def run(options: Namespace) -> int:
     files = input_files(options, in_place)
     target = None if options.output in (None, STDIN) else real_path(options.output)
     if target and format != "terminal" and (target.is_file() or not (target.exists() or options.output.endswith("/"))):
-        return _link_in_bulk(files, format, target, options)
+        return _link_in_bulk(files, format, target, options, is_in_place=in_place is not None)
     if (options.devices, options.num_nodes) != (1, 1):
         raise JointError("--devices and --num-nodes need a file to write to; give one with -o")
     return _link_in_a_stream(files, format, options)
@@ -92,7 +92,7 @@ def _link_in_a_stream(files: list[str], format: str, options: Namespace) -> int:
     return documents.conclude()
 
 
-def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespace) -> int:
+def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespace, is_in_place: bool) -> int:
     from joint.inference.bulk import Shards
 
     before = Review.of(target)
@@ -112,7 +112,7 @@ def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespac
         print("Continued the interrupted run.", file=sys.stderr)
     for failure in (failures := shards.failures()):
         documents.lose(failure)
-    if failures and real_path(files[0]) == target:
+    if failures and is_in_place:
         shards.remove()
         raise JointError(f"{options.output}: is left as it was, so as to lose no document; write to another file")
     if documents.read or not documents.skipped:  # else an earlier output is worth more

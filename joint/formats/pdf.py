@@ -1,5 +1,6 @@
 """The text layer of a PDF, with the values of its form."""
 
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 PAGES = "pages"
 """The field of a document with each page's start and end in the text."""
+_LOST_LETTER = re.compile(r"\ufffd[^\W\d]{2}")
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe in threads, even on different files
 
 
@@ -30,6 +32,9 @@ def read(path: str | Path) -> Iterator[Document]:
     if scans := ", ".join(str(number) for number, page in enumerate(pages, 1) if page.is_scan):
         cause = f"a picture and little or no text on page {scans}"
         warnings.warn(f"{name}: {cause}; if that is a scan, run OCR on it", stacklevel=1)
+    if garbled := ", ".join(str(number) for number, text in enumerate(texts, 1) if _LOST_LETTER.search(text)):
+        cause = f"a font on page {garbled} does not say which letters it draws, so some read as \ufffd"
+        warnings.warn(f"{name}: {cause}; OCR would recover them", stacklevel=1)
 
     # One line break, since a sentence may run on to the next page.
     starts = accumulate((len(text) + 1 for text in texts), initial=0)

@@ -14,7 +14,8 @@ from joint.formats.plain_layout import is_footnote_mark
 
 _LINE = re.compile(r"[^\r\n\x02]+\x02?")  # PDFium puts \x02 for a hyphen and the line break after it
 _SPELT_OUT = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(ord("ﬀ"), ord("ﬆ") + 1)}
-_CLEANED = str.maketrans({**_SPELT_OUT, 0: None, 2: "-", 0xFFFE: "-"})
+_UNMAPPED = dict.fromkeys({*range(32)} - {ord("\t")}, "\ufffd")  # PDFium gives a glyph's code if it has no Unicode
+_CLEANED = str.maketrans({**_SPELT_OUT, **_UNMAPPED, 0: None, 2: "-", 0xFFFE: "-"})
 _ACCENTS = dict(
     zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
 )

@@ -9,7 +9,7 @@ from functools import cached_property
 import torch
 
 from joint.chains.apart import without_shared_links
-from joint.chains.checked import is_checked, with_confirmed_links
+from joint.chains.checked import RUNNERS_UP, is_checked, with_confirmed_links
 from joint.chains.echoes import echoes
 from joint.chains.naming import label_chains
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, link_of
@@ -23,7 +23,6 @@ from joint.model.network import Network
 from joint.model.ops import rank_in_group, where_true
 
 _KEPT_AS_GIVEN = ("start", "end", "extra", "candidates", "confirmed", "placed", "added")
-_RUNNERS_UP = 4
 _WORTH_SHOWING = 0.001
 
 
@@ -159,7 +158,7 @@ class Prediction:
         assert self.output and self.output.chain_links
         nil = self.output.chain_links.nil[self.output.chain[at]].exp().item()
         return Chain(
-            chain.id, score=round(nil, 4), candidates=[Candidate(**link_of(chain)), *chain.candidates][:_RUNNERS_UP]
+            chain.id, score=round(nil, 4), candidates=[Candidate(**link_of(chain)), *chain.candidates][:RUNNERS_UP]
         )
 
     @cached_property
@@ -251,7 +250,7 @@ class Prediction:
         if links is None or not self.network.labels.has_links:
             return [Chain(id) for id in range(clusters)]
         probabilities, cluster = links.scores.exp(), links.candidates.cluster
-        shown = where_true((rank_in_group(probabilities, cluster) <= _RUNNERS_UP) & (probabilities >= least))
+        shown = where_true((rank_in_group(probabilities, cluster) <= RUNNERS_UP) & (probabilities >= least))
         best_first = shown[probabilities[shown].argsort(descending=True, stable=True)]
         rows = links.candidates.row[best_first].tolist()
         distinct = list(set(rows))
@@ -276,4 +275,4 @@ def _chosen(id: int, options: list[Candidate], nil: float, threshold: float, lea
         option.score = round(option.score, 4)
     if options and best >= threshold and best >= lead * second:
         return Chain(id, candidates=options[1:], **link_of(options[0]))
-    return Chain(id, score=round(nil, 4), candidates=options[:_RUNNERS_UP])
+    return Chain(id, score=round(nil, 4), candidates=options[:RUNNERS_UP])

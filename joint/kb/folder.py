@@ -76,7 +76,7 @@ def new_data(folder: Path) -> Iterator[Path]:
         finally:
             if not (folder / MANIFEST).exists():
                 shutil.rmtree(folder if is_new else data)
-            elif data.name.encode() not in (folder / MANIFEST).read_bytes():
+            elif not _is_published(data):
                 shutil.rmtree(data)
 
 
@@ -90,10 +90,15 @@ def publish(folder: Path, manifest: Manifest) -> None:
             shutil.rmtree(old, ignore_errors=True)
 
 
+def _is_published(data: Path) -> bool:
+    """The manifest is searched and not parsed, so that a damaged one can be replaced."""
+    return data.name.encode() in data.with_name(MANIFEST).read_bytes()
+
+
 def _inherit_access(folder: Path, data: Path) -> None:
     """Make new data as private as the most private of the old."""
     former = [old for old in folder.iterdir() if _DATA.fullmatch(old.name) and old != data]
-    published = [old for old in former if old.name.encode() in (folder / MANIFEST).read_bytes()]
+    published = [old for old in former if _is_published(old)]
     files = [folder / MANIFEST, *(file for old in published for file in old.iterdir())]
     most_private_file, most_private_folder = (
         min(paths, key=lambda path: path.stat().st_mode & 0o077) for paths in (files, published or [folder])

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 import joint
 from joint import KnowledgeBase, Linker
+from joint.apps.review.corrections import Review
+from joint.apps.review.linked_file import LinkedFile
 
 STAFF = [
     {"id": "1", "name": "Ida Berg", "description": "An engineer."},
@@ -165,6 +167,55 @@ def test_undo_takes_back_only_this_tabs_changes_and_passes_over_a_conflict(page,
     expect(page.locator(".current")).to_have_text("Oslo")
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
     assert stored(file)["Quillon"].confirmed and stored(file)["he"].confirmed and not stored(file, 1)["Oslo"].confirmed
+
+
+def test_undo_passes_over_a_document_that_another_program_has_changed(page, address, file):
+    page.goto(f"{address}#2")
+    choose(page, "Oslo")
+    press(page, "Confirm: no entity")
+    page.get_by_role("button", name="Previous document").click()
+    choose(page, "he")
+    press(page, "Confirm")
+    first, second = joint.read(file)
+    first.extra["note"] = "edited"
+    joint.write([first, second], file)
+
+    press(page, "Undo", "Not undone")
+    press(page, "Undo", "Undone: “Oslo” has no entity")
+    assert next(joint.read(file)).extra["note"] == "edited" and not stored(file, 1)["Oslo"].confirmed
+
+
+def test_a_change_with_no_answer_is_not_said_to_be_lost(page, address, file):
+    page.goto(address)
+    choose(page, "he")
+    page.evaluate("""() => {
+        const send = fetch;
+        window.fetch = (...request) => send(...request).then(() => Promise.reject(new TypeError("Failed to fetch")));
+    }""")
+    press(page, "Confirm", "may or may not be saved")
+    assert stored(file)["he"].confirmed
+
+
+def test_the_results_of_an_earlier_search_cannot_be_chosen(page, address, file):
+    page.goto(address)
+    choose(page, "Quillon")
+    search, result = (
+        page.get_by_role("searchbox", name="Search the KB"),
+        page.get_by_role("button", name="Choose Ida H"),
+    )
+    search.fill("Holm")
+    expect(result).to_be_visible()
+    page.evaluate("() => { window.fetch = () => new Promise(() => {}); }")
+    search.fill("Omar")
+    expect(result).to_have_count(0)
+
+
+def test_the_kb_is_opened_again_only_after_it_has_changed(originals, tmp_path):
+    folder = shutil.copytree(originals, tmp_path / "own")
+    review = Review(LinkedFile(folder / "linked.jsonl"), str(folder / "kb"))
+    assert review.kb is review.kb
+    KnowledgeBase.open(folder / "kb").add({"id": "4", "name": "Zoë Álvarez"})
+    assert review.kb.search("Alv")[0].id == "4"
 
 
 def test_a_merger_of_two_confirmed_links_asks_which(page, address, file):

@@ -105,3 +105,12 @@ def test_accents_join_their_letters_and_raised_marks_leave_them():
     canvas.drawString(72 + canvas.stringWidth("O´Neill", fontSize=12), 405, "2")
     canvas.save()
     assert one("a.pdf").text == "José Müller\nO´Neill 2"
+
+
+def test_a_glyph_that_its_font_does_not_name_is_reported():
+    canvas = Canvas("a.pdf")
+    canvas.drawString(72, 700, "Oslo")
+    canvas.addLiteral(r"BT /F1 12 Tf 72 500 Td (Shef\033eld) Tj ET")
+    canvas.save()
+    with pytest.warns(UserWarning, match="a font on page 1 does not say"):
+        assert one("a.pdf").text == "Oslo\nShef\ufffdeld"
