@@ -7,21 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from joint import environment as _environment
-from joint import garbage as _garbage
+from joint import gc_pause as _gc_pause
 from joint.api import entities, evaluate, read, to_frame, write
 from joint.apps import viewer as _viewer
-from joint.chains import chunks as _chunks
-from joint.chains import resolving as _resolving
 from joint.document import Candidate, Chain, Document, Mention, Quote
 from joint.errors import JointError
 from joint.formats import jsonl as _jsonl
+from joint.rewrite import chunks as _chunks
+from joint.rewrite import resolving as _resolving
 
 if TYPE_CHECKING:
     from joint.inference.knowledge_base import KnowledgeBase
     from joint.inference.linker import Linker
     from joint.kb.entities import Entity
-    from joint.model.entity_encoder import EntityEncoder
-    from joint.model.fusion import Fusion
+    from joint.model.linking.fusion import Fusion
+    from joint.model.retrieval.entity_encoder import EntityEncoder
 
 __version__ = "0.2.0"
 __all__ = [
@@ -55,8 +55,8 @@ Document._repr_html_ = _viewer.frame
 # Importing torch takes seconds, which `joint --help` and the file formats should not pay.
 _ON_DEMAND = {
     "Entity": "joint.kb.entities",
-    "EntityEncoder": "joint.model.entity_encoder",
-    "Fusion": "joint.model.fusion",
+    "EntityEncoder": "joint.model.retrieval.entity_encoder",
+    "Fusion": "joint.model.linking.fusion",
     "KnowledgeBase": "joint.inference.knowledge_base",
     "Linker": "joint.inference.linker",
 }
@@ -65,7 +65,7 @@ _ON_DEMAND = {
 def __getattr__(name: str) -> Any:
     if name not in _ON_DEMAND:
         raise AttributeError(f"module 'joint' has no attribute {name!r}")
-    with _garbage.collecting_afterwards():
+    with _gc_pause.collecting_afterwards():
         return getattr(import_module(_ON_DEMAND[name]), name)
 
 

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from joint import formats
 from joint.apps import viewer
-from joint.chains.reconciling import reconciled
 from joint.document import LINKS, Document, Layer
 from joint.errors import JointError, check_choice, check_type
 from joint.evaluation.pairing import pair_up
 from joint.files import AnyPath, as_path, extension
-from joint.formats import mentions, writing
-from joint.formats.corpora import files_named, read_gold, read_predictions
-from joint.formats.sheets import SHEETS, as_frame, write_rows
+from joint.formats import writing
+from joint.formats.corpora.sources import files_named, read_gold, read_predictions
+from joint.formats.tables import mention_rows
+from joint.formats.tables.sheets import SHEETS, as_frame, write_rows
 from joint.formats.validation import warn_of_faults
 from joint.output import open_output
+from joint.review.reconciling import reconciled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,7 +79,7 @@ def write_to(stream: TextIO, documents: Iterable[Document], format: str) -> str 
     if format == "html":
         stream.write(viewer.page(documents))
     elif format in SHEETS:
-        write_rows(mentions.mention_rows(map(reconciled, documents)), mentions.COLUMNS, format, stream)
+        write_rows(mention_rows.mention_rows(map(reconciled, documents)), mention_rows.COLUMNS, format, stream)
     elif lost := writing.write(documents, format, stream):
         return f"Left out, since {format} cannot hold them: {', '.join(lost)}."
     return None
@@ -87,18 +88,18 @@ def write_to(stream: TextIO, documents: Iterable[Document], format: str) -> str 
 def to_frame(documents: Document | Iterable[Document]) -> "pd.DataFrame":
     """A row for each mention, with its link and its sentence."""
     linked = map(reconciled, _each_document(documents, "the documents"))
-    return as_frame(mentions.mention_rows(linked), mentions.COLUMNS)
+    return as_frame(mention_rows.mention_rows(linked), mention_rows.COLUMNS)
 
 
 def entities(documents: Document | Iterable[Document], *, unknown: bool = False) -> "pd.DataFrame":
     """A row for each linked entity, with its counts. With `unknown`, one for each name that the KB lacks."""
-    from joint.chains import census
-    from joint.chains.unknown import COLUMNS, unknown_rows
+    from joint.corpus import entity_counts
+    from joint.corpus.unknown_names import COLUMNS, unknown_rows
 
     linked = map(reconciled, _each_document(documents, "the documents"))
     if unknown:
         return as_frame(unknown_rows(linked), COLUMNS)
-    return as_frame(census.entity_rows(linked), census.COLUMNS)
+    return as_frame(entity_counts.entity_rows(linked), entity_counts.COLUMNS)
 
 
 def evaluate(

@@ -15,11 +15,11 @@ from filelock import FileLock
 from xxhash import xxh3_64_intdigest
 
 from joint.atomic import replacing, writing_to
-from joint.chains.checked import Corrections
 from joint.document import Document
 from joint.errors import JointError
 from joint.files import STDIN, AnyPath, extension, opener_of, real_path
 from joint.formats import jsonl
+from joint.review.checked import Corrections
 
 _MARK = re.compile(r'"(?:confirmed|placed)"\s*:\s*true|"rejected_spans"\s*:\s*\[\s*\[')
 

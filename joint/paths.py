@@ -15,7 +15,7 @@ from joint.files import AnyPath, as_path
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds checkpoints/ and configs/ inside the package; a checkout holds them beside it.
-_BUNDLE = _PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent
+_BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 CONFIGS = _BUNDLE / "configs"
 RELEASED_CHECKPOINT = _BUNDLE / "checkpoints" / "gum-minilm.ckpt"

@@ -11,18 +11,18 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from joint import Document, JointError, Linker
+from joint.checkpoints import checkpoint as checkpoints
+from joint.checkpoints.migrations import PREFIX
+from joint.checkpoints.transfer import layouts_of
 from joint.document import Layer
 from joint.evaluation.chains import GoldChains, placements
-from joint.formats.corpora import read_gold
+from joint.formats.corpora.sources import read_gold
 from joint.inference.predictor import predict
-from joint.model import checkpoint as checkpoints
-from joint.model.confidence import Calibrator, DeepCalibrator, Support
+from joint.model.coref.confidence import Calibrator, DeepCalibrator, Support
 from joint.model.features import Features
-from joint.model.link_confidence import LinkSupport
-from joint.model.migrations import PREFIX
-from joint.model.ops import Tensors
-from joint.model.transfer import layouts_of
-from joint.training.layouts import as_transcript, with_closed_spaces
+from joint.model.linking.confidence import LinkSupport
+from joint.ragged import Tensors
+from joint.training.augment.layouts import as_transcript, with_closed_spaces
 
 STEPS, DECAY = 1500, 0.1
 UNKNOWN = -1

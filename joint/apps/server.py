@@ -15,11 +15,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import ClientDisconnect
 
 from joint.apps import viewer
-from joint.apps.lanes import Busy, Job, Lanes
+from joint.apps.request_queue import Busy, Job, Lanes
 from joint.apps.web import json_response, make_app
 from joint.document import LINKS, Chain, Document, Layer, Mention
 from joint.errors import JointError
-from joint.formats import jsonl, nif
+from joint.formats import jsonl
+from joint.formats.corpora import nif
 from joint.inference.failures import LinkingFailure
 from joint.inference.knowledge_base import KnowledgeBase
 from joint.inference.linker import Linker

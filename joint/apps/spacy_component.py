@@ -6,8 +6,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from joint.chains.alignment import align
 from joint.document import Document, Mention
+from joint.votes.alignment import align
 
 if TYPE_CHECKING:
     from joint.inference.linker import Linker

@@ -8,7 +8,7 @@ import sys
 import warnings
 
 from joint import __version__
-from joint.cli import (
+from joint.cli.commands import (
     agree,
     analyze,
     convert,

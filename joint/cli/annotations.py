@@ -9,11 +9,11 @@ from joint import formats
 from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.files import STDIN, display_name, first_lines, read_json_lines, read_lines
-from joint.formats import hipe, inline
+from joint.formats.corpora import hipe, inline
 from joint.formats.validation import warn_of_faults
 
 if TYPE_CHECKING:
-    from joint.extended.annotation import Annotation
+    from joint.quaero.annotation import Annotation
 
 
 def add_comparison(parser: ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def annotated_format(path: str) -> str:
 
 
 def read_both(first: str, second: str, options: Namespace) -> tuple["Annotation", "Annotation"]:
-    from joint.extended.annotation import Annotation
+    from joint.quaero.annotation import Annotation
 
     sides = []
     for path in (first, second):

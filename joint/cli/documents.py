@@ -12,7 +12,7 @@ from joint.cli.rewriting import REWRITINGS, add_resolving, resolving_settings, w
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import STDIN, real_path
-from joint.formats.corpora import files_named
+from joint.formats.corpora.sources import files_named
 from joint.formats.validation import warn_of_faults
 from joint.output import Review, refusal_to_replace
 

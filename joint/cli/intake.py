@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from joint import formats
-from joint.chains.checked import is_checked
 from joint.cli.documents import read_file
 from joint.cli.linked_inputs import LinkedAlready, holds_predictions
 from joint.document import Document, Layer, Mention
 from joint.errors import JointError
 from joint.formats.writing import check_writable
+from joint.review.checked import is_checked
 
 SOME_SKIPPED = 3  # an exit status
 Outcome = Document | JointError

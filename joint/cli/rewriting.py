@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from joint import formats
-from joint.chains.chunks import MAX_WORDS, chunks
-from joint.chains.resolving import CHOICES, CONFIDENCE, THIRD_PERSON, resolved
 from joint.document import Document, Layer
 from joint.errors import JointError
+from joint.formats.documents.pdf import page_starts
 from joint.formats.jsonl import json_line
-from joint.formats.mentions import name_of
-from joint.formats.pdf import page_starts
-from joint.formats.tables import aside
+from joint.formats.tables.mention_rows import name_of
+from joint.formats.tables.rows import aside
+from joint.rewrite.chunks import MAX_WORDS, chunks
+from joint.rewrite.resolving import CHOICES, CONFIDENCE, THIRD_PERSON, resolved
 
 RESOLVED, CHUNKS = REWRITINGS = "resolved", "chunks"
 _LONGEST_FIELD = 2000  # characters

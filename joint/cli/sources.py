@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from joint.chains.alignment import MATCHINGS
 from joint.cli.options import load_linker
 from joint.document import Document, Layer
 from joint.errors import JointError
 from joint.evaluation.pairing import pair_up
 from joint.evaluation.protocols import Resolver
-from joint.formats.corpora import read_predictions
+from joint.formats.corpora.sources import read_predictions
+from joint.votes.alignment import MATCHINGS
 
 
 def add_chains(parser: ArgumentParser, choices: str, matching: str = "head") -> None:

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from joint.chains.alignment import head_of
-from joint.chains.resolving import THIRD_PERSON, Replacement
 from joint.document import Document, Layer, Mention, chain_numbers
+from joint.rewrite.resolving import THIRD_PERSON, Replacement
 from joint.text.pronouns import PRONOUNS
+from joint.votes.alignment import head_of
 
 
 def count_gap(predicted: Document, gold: Document) -> tuple[int, int, int]:

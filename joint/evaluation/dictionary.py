@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from joint.chains.alignment import kind_of, without_possessive
 from joint.document import Document, Layer, Mention, Span
-from joint.kb.aliases import Source, normalize
+from joint.kb.indexes.aliases import Source, normalize
 from joint.kb.store import EntityStore
 from joint.text.segmentation import find_words
+from joint.votes.alignment import kind_of, without_possessive
 
 NAME_BONUS = 1.5
 LONGEST_NAME = 10  # words, in raw text

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from joint.document import Document, Mention, Span, is_scored
-from joint.formats import elevant
+from joint.formats.corpora import elevant
 
 Resolver = Callable[[str], str | None]
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from joint.chains.checked import as_gold
 from joint.document import Document, Layer
 from joint.evaluation.bootstrap import interval, resampled_sums
 from joint.evaluation.dictionary import Dictionary
 from joint.evaluation.protocols import AnswerKey, answer_key
 from joint.evaluation.scorecard import CONLL_METRICS, LINK_METRICS, Scorecard
 from joint.kb.store import EntityStore
+from joint.review.checked import as_gold
 
 DICTIONARY = "dictionary_"
 _MATCHES = ("mention", *LINK_METRICS, *(DICTIONARY + name for name in LINK_METRICS))

@@ -12,8 +12,8 @@ from joint.evaluation.coreference import LEA, MUC, BCubed, CEAFe
 from joint.evaluation.counts import MatchF1
 from joint.evaluation.protocols import AnswerKey
 from joint.evaluation.slot_errors import SlotErrorRate
-from joint.extended.levels import LEVELS, levels
-from joint.extended.slots import slots_of
+from joint.quaero.levels import LEVELS, levels
+from joint.quaero.slots import slots_of
 
 _CLUSTER_METRICS = {"muc": MUC, "b_cubed": BCubed, "ceaf_e": CEAFe, "lea": LEA}
 LINK_METRICS = ("link", "named_link", "gold_mention_link", "gold_mention_named_link")

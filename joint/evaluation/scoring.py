@@ -5,7 +5,6 @@ from typing import Any
 
 from tqdm import tqdm
 
-from joint.chains.checked import as_gold
 from joint.document import Document, Layer, is_scored
 from joint.evaluation.protocols import answer_key
 from joint.evaluation.report import Report
@@ -16,6 +15,7 @@ from joint.inference.predictor import predict
 from joint.inference.strategies import decoder
 from joint.kb.store import NIL, EntityStore
 from joint.model.network import Network
+from joint.review.checked import as_gold
 
 
 def score_linker(

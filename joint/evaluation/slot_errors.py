@@ -2,8 +2,8 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
-from joint.extended.pairing import Costs, overlapping, pair_slots
-from joint.extended.slots import Slot
+from joint.quaero.pairing import Costs, overlapping, pair_slots
+from joint.quaero.slots import Slot
 
 
 class SlotErrorRate(Metric):

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import STDIN, extension, first_lines, natural_key, open_text
-from joint.formats import aida, conll2012, eml, gap, hipe, jsonl, mbox, text
-from joint.formats.unreadable import refuse_by_name
+from joint.formats import jsonl
+from joint.formats.corpora import aida, conll2012, gap, hipe
+from joint.formats.documents import eml, mbox, text
+from joint.formats.documents.unreadable import refuse_by_name
 
 TABLES = ("csv", "xlsx", "parquet")
 PLAIN = ("text", "eml", "mbox", "html", "docx", "pdf", "subtitles", *TABLES)
@@ -118,8 +121,14 @@ def _read(path: str | Path, format: str, columns: Mapping[str, str], on_error: O
         return text.read_table(path, format, columns, on_error)
     if columns:
         raise JointError(f"{path}: only tables and JSON Lines have columns to choose from")
-    module = import_module(f"joint.formats.{format}")  # on demand, since some need slow imports
+    module = module_of(format)
     return module.read(path, on_error) if format == "mbox" else module.read(path)
+
+
+def module_of(format: str) -> ModuleType:
+    """Import it only now, since some formats need slow imports."""
+    folder = "documents" if format in PLAIN else "corpora"
+    return jsonl if format == "jsonl" else import_module(f"joint.formats.{folder}.{format}")
 
 
 def _with_source(documents: Iterator[Document], file: str) -> Iterator[Document]:

@@ -9,9 +9,9 @@ from typing import Any, TypeGuard
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, Span
 from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
-from joint.formats import dwie, jsonlines
+from joint.formats.corpora import dwie, jsonlines
 from joint.formats.fields import Fields
-from joint.formats.tables import aside, check_columns, displaced, fold, renamed
+from joint.formats.tables.rows import aside, check_columns, displaced, fold, renamed
 
 _NAMED = ("name", "url", "wikidata")
 _ANNOTATION = ("mentions", "chains", "components", "layers")

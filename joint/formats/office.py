@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from joint.errors import JointError, blaming, located
 from joint.files import MAX_BYTES, MAX_MARKUP, display_name, read_bytes
-from joint.formats.unreadable import refuse_by_start
+from joint.formats.documents.unreadable import refuse_by_start
 
 _MEDIA = re.compile("/(?:media|embeddings|fonts)/")
 

@@ -1,14 +1,13 @@
 """Writing Documents in any format, and noticing what the format leaves out."""
 
 from collections.abc import Callable, Iterable, Iterator
-from importlib import import_module
 from io import BytesIO, TextIOWrapper
 from typing import TextIO
 
 from joint.document import Document, Layer
 from joint.errors import JointError
-from joint.formats import SOURCE_FILE
-from joint.formats.grid import one_line
+from joint.formats import SOURCE_FILE, module_of
+from joint.formats.corpora.grid import one_line
 from joint.formats.validation import TAXONOMY
 from joint.text.nesting import depths
 
@@ -63,7 +62,7 @@ def write(documents: Iterable[Document], format: str, stream: TextIO) -> list[st
             lost.update(name for name in _CONTENTS.keys() - _HOLDS[format] - lost if _CONTENTS[name](document))
             yield document
 
-    for part in import_module(f"joint.formats.{format}").write(watched()):
+    for part in module_of(format).write(watched()):
         try:
             stream.write(part)
         except UnicodeEncodeError:

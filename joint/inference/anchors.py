@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
-from joint.kb.aliases import base_name, normalize
-from joint.model.inputs import Inputs
-from joint.model.wording import name_around, phrases_around
+from joint.inputs.batch import Inputs
+from joint.kb.indexes.aliases import base_name, normalize
+from joint.model.retrieval.wording import name_around, phrases_around
 
 # The detector may take these for the head. The empty key is a sign's, such as a handle's "@".
 _BEFORE_A_NAME = frozenset({"", "mr", "mrs", "ms", "miss", "dr", "prof"})

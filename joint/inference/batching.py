@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from joint.document import Document
 from joint.errors import JointError
 from joint.inference.failures import LinkingFailure, attempt
-from joint.inference.threads import on_half_the_cores
+from joint.inference.runtime.threads import on_half_the_cores
 
 Batch = list[Document]
 Begin = Callable[[Batch], Callable[[], Batch]]

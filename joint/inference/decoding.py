@@ -8,19 +8,19 @@ from functools import cached_property
 
 import torch
 
-from joint.chains.apart import without_shared_links
-from joint.chains.checked import RUNNERS_UP, is_checked, with_confirmed_links
-from joint.chains.echoes import echoes
-from joint.chains.naming import label_chains
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, link_of
 from joint.inference.anchors import KnownAs, find_anchor
-from joint.inference.parting import DocumentOutput
+from joint.inference.unbatch import DocumentOutput
+from joint.inputs.batch import Inputs
 from joint.kb.store import NIL, EntityStore
-from joint.model.candidates import Links
-from joint.model.coordination import find_groups
-from joint.model.inputs import Inputs
+from joint.model.mentions.groups import find_groups
 from joint.model.network import Network
-from joint.model.ops import rank_in_group, where_true
+from joint.model.retrieval.candidates import Links
+from joint.ragged import rank_in_group, where_true
+from joint.review.checked import RUNNERS_UP, is_checked, with_confirmed_links
+from joint.review.split_chains import without_shared_links
+from joint.rewrite.naming import label_chains
+from joint.votes.nested_links import echoes
 
 _KEPT_AS_GIVEN = ("start", "end", "extra", "candidates", "confirmed", "placed", "added")
 _WORTH_SHOWING = 0.001

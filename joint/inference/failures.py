@@ -8,7 +8,7 @@ import torch
 
 from joint.document import Document
 from joint.errors import JointError
-from joint.garbage import collecting_afterwards
+from joint.gc_pause import collecting_afterwards
 
 Result = TypeVar("Result")
 _OUT_OF_MEMORY = ("allocate memory", "bad_alloc", "out of memory", "bad allocation")  # as C++ libraries put it

@@ -13,22 +13,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from joint.checkpoints.checkpoint import load_network
 from joint.document import LINKS
 from joint.errors import JointError, check_choice, check_type
 from joint.files import AnyPath, as_path
 from joint.formats import jsonl
-from joint.formats.tables import is_data_frame
+from joint.formats.tables.rows import is_data_frame
 from joint.kb.build import build, build_bundled, reindex
 from joint.kb.bundled import is_bundled
 from joint.kb.entities import Entity
-from joint.kb.options import FIELDS, FORMATS, SourceOptions
+from joint.kb.importers.options import FIELDS, FORMATS, SourceOptions
+from joint.kb.importers.sources import entities_from, read_entities
 from joint.kb.search import search, summarize
-from joint.kb.sources import entities_from, read_entities
 from joint.kb.store import NIL, EntityStore
 from joint.kb.update import update
-from joint.model.checkpoint import load_network
-from joint.model.entity_encoder import EntityEncoder
 from joint.model.plugins import make_entity_encoder
+from joint.model.retrieval.entity_encoder import EntityEncoder
 from joint.output import open_output
 from joint.paths import checkpoint_path
 

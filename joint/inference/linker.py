@@ -10,28 +10,28 @@ from typing import Any, overload
 
 import torch
 
-from joint.chains.checked import with_found
-from joint.chains.refinement import named_links, refine
-from joint.chains.votes import VOTES
+from joint.checkpoints.checkpoint import load_network
 from joint.document import LINKS, Document, Layer, Mention, Span
 from joint.errors import JointError, check_choice, check_type
 from joint.files import AnyPath
-from joint.formats.tables import is_data_frame
-from joint.garbage import collecting_afterwards
+from joint.formats.tables.rows import is_data_frame
+from joint.gc_pause import collecting_afterwards
 from joint.inference.batching import Batch, Begin, Outcome, in_batches
 from joint.inference.failures import LinkingFailure, or_failure
 from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base
-from joint.inference.precision import lower_precision
 from joint.inference.predictor import Pass, predict
+from joint.inference.runtime.precision import lower_precision
+from joint.inference.runtime.threads import start_on_cores
 from joint.inference.selection import checked_types, with_types
 from joint.inference.strategies import decoder
-from joint.inference.threads import start_on_cores
 from joint.kb.bundled import DEFAULT
 from joint.kb.store import EntityStore
-from joint.model.checkpoint import load_network
 from joint.model.config import PRECISIONS
 from joint.model.network import Network
 from joint.paths import checkpoint_path, portable_name
+from joint.review.checked import with_found
+from joint.votes.refinement import named_links, refine
+from joint.votes.voting import VOTES
 
 
 class Linker:

@@ -8,21 +8,21 @@ from itertools import accumulate
 import torch
 from torch import Tensor
 
-from joint.chains.alignment import align
-from joint.chains.checked import checked_chains, is_only_added
 from joint.document import Document, Layer, Mention, chain_numbers
 from joint.inference.decoding import Prediction
 from joint.inference.failures import or_failure
-from joint.inference.parting import by_document
+from joint.inference.unbatch import by_document
+from joint.inputs.batch import Inputs
+from joint.inputs.spans import in_text_order, span_key
 from joint.kb.store import NIL, EntityStore
-from joint.model.candidates import TopLinks
-from joint.model.given_candidates import GivenCandidates
-from joint.model.inputs import Inputs
-from joint.model.mentions import Mentions
+from joint.model.coref.reviewed_mentions import FREE, Pins
+from joint.model.mentions.mention_encoder import Mentions
 from joint.model.network import Network
-from joint.model.ops import Groups, find
-from joint.model.pins import FREE, Pins
-from joint.model.spans import in_text_order, span_key
+from joint.model.retrieval.candidates import TopLinks
+from joint.model.retrieval.given_candidates import GivenCandidates
+from joint.ragged import Groups, find
+from joint.review.checked import checked_chains, is_only_added
+from joint.votes.alignment import align
 
 _TRUST_IN_HINTS = 0.9
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from joint.chains.votes import VOTES, vote
 from joint.document import Document
 from joint.errors import check_choice
+from joint.votes.voting import VOTES, vote
 
 if TYPE_CHECKING:
     from joint.inference.decoding import Prediction

@@ -1,4 +1,4 @@
-"""Ragged data in NumPy, as `joint.model.ops` has it in PyTorch. A KB is read on the host, whatever the device."""
+"""Ragged data in NumPy, as `joint.ragged` has it in PyTorch. A KB is read on the host, whatever the device."""
 
 from pathlib import Path
 

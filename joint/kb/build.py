@@ -15,8 +15,8 @@ from joint.kb.bundled import BUNDLED, DEFAULT
 from joint.kb.embedding import Embedder
 from joint.kb.entities import Entity
 from joint.kb.folder import FORMAT_VERSION, MANIFEST, Manifest, new_data, publish, read_manifest
+from joint.kb.importers.sources import read_entities
 from joint.kb.segment import read_features, write_aliases, write_entities
-from joint.kb.sources import read_entities
 from joint.kb.store import EntityStore
 from joint.paths import cached
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import regex
 
-from joint.kb.aliases import normalize
 from joint.kb.entities import Entity
+from joint.kb.indexes.aliases import normalize
 
 _KEYWORDS = 18
 _UNCOUNTED_ALIASES = 8

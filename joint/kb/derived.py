@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from joint.atomic import replacing
-from joint.kb.spelling_index import SpellingIndex
+from joint.kb.indexes.spelling_index import SpellingIndex
 from joint.kb.units import Units
 from joint.paths import cached
 

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from joint.errors import JointError
-from joint.kb.aliases import base_name
 from joint.kb.entities import Entity
+from joint.kb.indexes.aliases import base_name
 from joint.kb.vocabulary import Vocabulary
 
 NAME_TOKENS, DESCRIPTION_TOKENS = 12, 36
@@ -40,7 +40,7 @@ class EntityTexts:
 
 
 class Embedder(Protocol):
-    """See `joint.model.entity_encoder.EntityEncoder`."""
+    """See `joint.model.retrieval.entity_encoder.EntityEncoder`."""
 
     vocabulary: Vocabulary
     size: int

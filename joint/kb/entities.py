@@ -10,7 +10,7 @@ import pyarrow as pa
 from joint.document import Candidate
 from joint.errors import JointError
 from joint.formats.fields import Fields
-from joint.kb.name_lists import names_in
+from joint.kb.importers.name_lists import names_in
 
 _LARGEST_COUNT = 1e30  # sums of counts are kept in 32 bits
 SCHEMA = pa.schema(

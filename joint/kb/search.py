@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 import regex
 
-from joint.kb.aliases import normalize
 from joint.kb.embedding import Embedder, EntityTexts, embed
 from joint.kb.entities import Entity
 from joint.kb.folder import FORMAT_VERSION
+from joint.kb.indexes.aliases import normalize
 from joint.kb.store import NIL, EntityStore
 
 

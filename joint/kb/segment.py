@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from joint.kb.aliases import AliasCollector, AliasTable, base_name, hash_key
 from joint.kb.arrays import mapped
 from joint.kb.derived import read_derived, write_derived
 from joint.kb.embedding import DESCRIPTION_TOKENS, NAME_TOKENS, Embedder, EntityTexts, embed
 from joint.kb.entities import SCHEMA, Entity, from_row, to_batch
-from joint.kb.index import VectorIndex, write_index
+from joint.kb.indexes.aliases import AliasCollector, AliasTable, base_name, hash_key
+from joint.kb.indexes.vector_index import VectorIndex, write_index
 from joint.kb.units import Units
 
 _BATCH = 10_000

@@ -18,13 +18,13 @@ from torch import Tensor
 
 from joint.document import Document, Layer
 from joint.errors import JointError
-from joint.kb.aliases import hash_key
 from joint.kb.arrays import expand_ranges, place_in_run
 from joint.kb.embedding import Embedder
 from joint.kb.entities import SCHEMA, Entity, from_row, types_in
 from joint.kb.folder import read_manifest
+from joint.kb.indexes.aliases import hash_key
+from joint.kb.indexes.spelling import Spellings
 from joint.kb.segment import Segment
-from joint.kb.spelling import Spellings
 from joint.kb.vocabulary import Vocabulary
 
 NIL = -1

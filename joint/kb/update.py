@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from joint.errors import JointError
-from joint.formats.tables import fold
-from joint.kb.aliases import AliasCollector
+from joint.formats.tables.rows import fold
 from joint.kb.embedding import Embedder
 from joint.kb.entities import Entity
 from joint.kb.folder import new_data, publish, read_manifest
+from joint.kb.indexes.aliases import AliasCollector
 from joint.kb.segment import read_features, write_aliases, write_entities
 from joint.kb.store import EntityStore
 

@@ -1,1 +1,1 @@
-"""The network: plain modules, one idea a file. `network.py` puts them together."""
+"""The network: a folder for each stage, which `network.py` puts together."""

@@ -11,7 +11,7 @@ from typing import Self, get_args
 import torch
 from torch import Tensor, nn
 
-from joint.model.ops import Tensors
+from joint.ragged import Tensors
 
 Layout = dict[str, int]
 """The names along one axis of a weight, in order, with the width of each."""

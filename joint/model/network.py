@@ -6,45 +6,45 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor, nn
 
+from joint.inputs.batch import Inputs
+from joint.inputs.passages import Passages
+from joint.inputs.preprocessing import Preprocessor
 from joint.kb.store import EntityStore
 from joint.kb.vocabulary import Vocabulary
-from joint.model.antecedents import Antecedents, AntecedentScorer
-from joint.model.attribution import Attribution, QuoteAttributor
-from joint.model.candidates import EVIDENCE, Links, TopLinks
-from joint.model.cast import Cast
-from joint.model.clustering import ChainDecoder, Joins
-from joint.model.clusters import Clusters, Said
-from joint.model.comparisons import Background, TextTokens
-from joint.model.confidence import Calibrator, DeepCalibrator, Support
 from joint.model.config import ModelConfig
-from joint.model.context import Coherence, ContextReader, company_of
-from joint.model.coordination import fit_their_groups
-from joint.model.cues import Cues
-from joint.model.described_antecedents import DescribedAntecedents
-from joint.model.descriptions import Fits
-from joint.model.detector import Detection, MentionDetector
-from joint.model.encoder import Encoder
-from joint.model.entity_encoder import MentionsInContext
-from joint.model.fusion import fuse
-from joint.model.given_candidates import Allowed, GivenCandidates
-from joint.model.inputs import Inputs
+from joint.model.coref.antecedents import Antecedents, AntecedentScorer
+from joint.model.coref.attribution import Attribution, QuoteAttributor
+from joint.model.coref.clustering import ChainDecoder, Joins
+from joint.model.coref.confidence import Calibrator, DeepCalibrator, Support
+from joint.model.coref.described_antecedents import DescribedAntecedents
+from joint.model.coref.reviewed_mentions import FREE, Pins
+from joint.model.coref.speakers import Cast
+from joint.model.coref.sure_links import merge_sure_chains
+from joint.model.coref.traits import traits_of
+from joint.model.encoder.word_encoder import Encoder
 from joint.model.labels import Labels
-from joint.model.link_confidence import LinkSupport
-from joint.model.listed_names import Listed, listed_spans, staying
-from joint.model.masked_kb import KBMask, MaskedKB
-from joint.model.mentions import Mentions, class_layout
-from joint.model.ops import Groups, pair_key
-from joint.model.passages import Passages
-from joint.model.pins import FREE, Pins
+from joint.model.linking.clusters import Clusters, Said
+from joint.model.linking.comparisons import Background, TextTokens
+from joint.model.linking.confidence import LinkSupport
+from joint.model.linking.context import Coherence, ContextReader, company_of
+from joint.model.linking.cues import Cues
+from joint.model.linking.fusion import fuse
+from joint.model.linking.pooling import PooledCandidates, PoolEvidence, pool
+from joint.model.linking.scorer import EntityScorer
+from joint.model.linking.voters import Voters
+from joint.model.mentions.detector import Detection, MentionDetector
+from joint.model.mentions.groups import fit_their_groups
+from joint.model.mentions.listed_names import Listed, listed_spans, staying
+from joint.model.mentions.mention_encoder import Mentions, class_layout
+from joint.model.mentions.surface_forms import SurfaceForms
 from joint.model.plugins import fusion_class, make_entity_encoder
-from joint.model.pooling import PooledCandidates, PoolEvidence, pool
-from joint.model.preprocessing import Preprocessor
-from joint.model.retriever import Retriever
-from joint.model.scorer import EntityScorer
-from joint.model.sure_links import merge_sure_chains
-from joint.model.surface_forms import SurfaceForms
-from joint.model.traits import traits_of
-from joint.model.voters import Voters
+from joint.model.retrieval.candidates import EVIDENCE, Links, TopLinks
+from joint.model.retrieval.descriptions import Fits
+from joint.model.retrieval.entity_encoder import MentionsInContext
+from joint.model.retrieval.given_candidates import Allowed, GivenCandidates
+from joint.model.retrieval.masked_kb import KBMask, MaskedKB
+from joint.model.retrieval.retriever import Retriever
+from joint.ragged import Groups, pair_key
 
 
 @dataclass

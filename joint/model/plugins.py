@@ -10,9 +10,9 @@ from pathlib import Path
 
 from joint.errors import JointError
 from joint.kb.vocabulary import Vocabulary
-from joint.model.entity_encoder import EntityEncoder
-from joint.model.fusion import FUSIONS, Fusion
-from joint.model.word_bag import WordBagEncoder
+from joint.model.linking.fusion import FUSIONS, Fusion
+from joint.model.retrieval.entity_encoder import EntityEncoder
+from joint.model.retrieval.word_bag import WordBagEncoder
 
 
 def fusion_class(name: str) -> type[Fusion]:

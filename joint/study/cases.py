@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from joint.chains.alignment import align, kind_of, with_chains
-from joint.chains.votes import VOTES, vote
 from joint.document import Document, Span
 from joint.evaluation.protocols import AnswerKey, Verdict
+from joint.votes.alignment import align, kind_of, with_chains
+from joint.votes.voting import VOTES, vote
 
 ORACLE, CEILING = "oracle", "pooled ceiling"
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from joint.chains.alignment import MATCHINGS
-from joint.chains.votes import VOTES
 from joint.document import KINDS
 from joint.evaluation.bootstrap import Bootstrap, Estimate, Measure, measure
 from joint.study.cases import CEILING, ORACLE, Case
 from joint.study.changes import CONFIGURATIONS, Change, find_changes
+from joint.votes.alignment import MATCHINGS
+from joint.votes.voting import VOTES
 
 Cell = str | int | float | Estimate | None
 _MEASURES: tuple[Measure, ...] = ("precision", "recall", "f1")

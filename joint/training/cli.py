@@ -12,15 +12,15 @@ from pytorch_lightning.callbacks import LambdaCallback
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 
 from joint.atomic import replacing
+from joint.checkpoints import checkpoint
 from joint.errors import JointError
-from joint.inference.precision import has_bf16
-from joint.model import checkpoint
+from joint.inference.runtime.precision import has_bf16
 from joint.model.config import ModelConfig
 from joint.model.plugins import entity_encoder_class, fusion_class, import_for_user
 from joint.paths import CONFIGS
 from joint.training import run
 from joint.training.config import TrainingConfig
-from joint.training.data import JointData
+from joint.training.data.datamodule import JointData
 from joint.training.examples import are_public
 from joint.training.module import JointModule
 from joint.training.starting import resumed_network

@@ -12,28 +12,28 @@ from pytorch_lightning.plugins import MixedPrecision
 from torch import Tensor
 from torch.optim import Optimizer
 
+from joint.checkpoints import checkpoint as checkpoints
+from joint.checkpoints.migrations import PREFIX, migrate
 from joint.document import LINKS
 from joint.errors import JointError, check_choice
 from joint.evaluation.scorecard import Scorecard
 from joint.evaluation.scoring import score_document
-from joint.inference.precision import read_in_int8
+from joint.inference.runtime.precision import read_in_int8
 from joint.inference.strategies import decoder
 from joint.kb.build import built_for_now
 from joint.kb.store import EntityStore
-from joint.model import checkpoint as checkpoints
 from joint.model.config import ModelConfig
-from joint.model.migrations import PREFIX, migrate
 from joint.model.network import Network
 from joint.paths import checkpoint_path
-from joint.training.batches import Batch, BatchBuilder, NoWords
 from joint.training.config import TrainingConfig
-from joint.training.data import DevBatch, JointData, tell
+from joint.training.data.batches import Batch, BatchBuilder, NoWords
+from joint.training.data.datamodule import DevBatch, JointData, tell
 from joint.training.examples import COLUMNS, are_public, example_rows
-from joint.training.losses import compute_losses
+from joint.training.finetune.rehearsal import Rehearsal
+from joint.training.finetune.retention import Retention, chaining_parts
+from joint.training.losses.combined import compute_losses
 from joint.training.optimizer import freeze, make_optimizer, match_state_by_name
 from joint.training.padding import pad_linear_layers
-from joint.training.rehearsal import Rehearsal
-from joint.training.retention import Retention, chaining_parts
 from joint.training.starting import starting_network
 
 HEADLINE = ("mention_f1", "conll_f1", "gold_mention_link_f1", "link_f1", "fine_f1", "component_f1")

@@ -6,10 +6,10 @@ import torch
 from torch import nn
 from torch.optim.lr_scheduler import LambdaLR
 
+from joint.checkpoints.checkpoint import Checkpoint
+from joint.checkpoints.transfer import Weights, layouts_of, transfer
 from joint.errors import JointError
-from joint.model.checkpoint import Checkpoint
 from joint.model.network import Network
-from joint.model.transfer import Weights, layouts_of, transfer
 from joint.training.config import TrainingConfig
 
 _LINKER = ("retriever", "described_antecedents", "context", "mention_scorer", "fusion", "chain_scorer")

@@ -14,8 +14,8 @@ from pytorch_lightning.plugins import TorchCheckpointIO
 from pytorch_lightning.utilities import rank_zero_only
 
 from joint.atomic import replacing
+from joint.checkpoints.checkpoint import write
 from joint.errors import JointError
-from joint.model.checkpoint import write
 from joint.tracking import wandb_settings
 
 CONFIG, BEST, LAST, EXPORTED = "config.yaml", "best.ckpt", "last.ckpt", "model.ckpt"

@@ -5,16 +5,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from joint.checkpoints import checkpoint as checkpoints
+from joint.checkpoints.migrations import PREFIX
 from joint.errors import JointError
 from joint.formats.taxonomy import load_taxonomy
 from joint.kb.vocabulary import Vocabulary
-from joint.model import checkpoint as checkpoints
 from joint.model.config import ModelConfig
-from joint.model.encoder import Encoder
+from joint.model.encoder.pretrained import load_pretrained, word_embeddings
+from joint.model.encoder.word_encoder import Encoder
 from joint.model.labels import Labels
-from joint.model.migrations import PREFIX
 from joint.model.network import Network
-from joint.model.pretrained import load_pretrained, word_embeddings
 from joint.paths import RELEASED_CHECKPOINT, checkpoint_path
 
 _FIXED = ("encoder", "encoder_revision", "lora_rank", "size", "scorer_size", "entity_encoder", "entity_words")

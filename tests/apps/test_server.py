@@ -12,7 +12,7 @@ from joint import Document, Mention
 from joint.apps.server import LIMITS
 from joint.cli import main
 from joint.cli.listening import listen
-from joint.formats import nif
+from joint.formats.corpora import nif
 
 TRAP = "<script>window.sprung = 1</script><img src=x onerror='window.sprung = 1'> 🐍"
 TEXT = f"😀 {TRAP}\n\nMarie Curie was born in Warsaw. She won the Nobel Prize twice."

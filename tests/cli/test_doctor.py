@@ -1,12 +1,12 @@
 import pytest
 import torch
 
-from joint.training import checkup
+from joint.training import device_check
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
 def test_the_doctor_passes_a_sound_installation(joint, monkeypatch, precision):
-    monkeypatch.setattr(checkup, "has_bf16", lambda _: precision == "bf16")
+    monkeypatch.setattr(device_check, "has_bf16", lambda _: precision == "bf16")
     status, output, _ = joint("doctor", "--device", "cpu")
     assert status == 0 and output.count("\nok: ") == 2 and f"training on cpu in {precision}" in output
     assert "torch 2." in output and "\nFAISS 1." in output
@@ -14,8 +14,8 @@ def test_the_doctor_passes_a_sound_installation(joint, monkeypatch, precision):
 
 def test_the_doctor_fails_a_device_that_gives_other_results(joint, monkeypatch):
     decisions, losses = iter([{1, 2}, {1, 3}]), iter([([9, 8], torch.ones(2)), ([9, 8], -torch.ones(2))])
-    monkeypatch.setattr(checkup, "_decisions", lambda _: next(decisions))
-    monkeypatch.setattr(checkup, "_train", lambda *_, **__: next(losses))
+    monkeypatch.setattr(device_check, "_decisions", lambda _: next(decisions))
+    monkeypatch.setattr(device_check, "_train", lambda *_, **__: next(losses))
     status, output, _ = joint("doctor", "--device", "cpu")
     assert status == 1 and output.count("\nFAILED: ") == 2
 

@@ -9,7 +9,7 @@ import pytest
 
 import joint as library
 from joint import Candidate, Chain, Document, KnowledgeBase, Linker, Mention
-from joint.chains.census import entity_rows
+from joint.corpus.entity_counts import entity_rows
 
 TEXTS = [
     "From: Ida Berg\nDate: Monday, 3 March 2025\nSubject: Renewal\n\n"

@@ -12,10 +12,10 @@ import pytest
 import torch
 
 from joint import Document, JointError, formats
+from joint.checkpoints.checkpoint import read
 from joint.document import MAX_CHARACTERS
 from joint.formats import jsonl
 from joint.kb.store import EntityStore
-from joint.model.checkpoint import read
 from joint.model.network import Network
 from joint.paths import SAMPLE, SAMPLE_KB
 from joint.training import module

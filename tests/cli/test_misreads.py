@@ -6,7 +6,7 @@ import pytest
 
 import joint as library
 from joint import Document, JointError, Mention, formats
-from joint.formats import nif
+from joint.formats.corpora import nif
 
 
 def records(output):

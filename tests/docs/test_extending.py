@@ -13,7 +13,7 @@ PAGE = (ROOT / "docs" / "extending.md").read_text("utf-8")
 FEATURE = """
 import torch
 from joint import Linker
-from joint.model.checkpoint import load_network
+from joint.checkpoints.checkpoint import load_network
 from joint.training.cli import train
 from tests.released.test_model import differences
 

@@ -2,8 +2,8 @@ import pytest
 
 import joint
 from joint import Document, JointError, Mention, Quote
-from joint.chains.resolving import replacements
 from joint.evaluation.chains import count_gap, count_replacements, count_speakers, placements
+from joint.rewrite.resolving import replacements
 
 HEADER = "ID\tText\tPronoun\tPronoun-offset\tA\tA-offset\tA-coref\tB\tB-offset\tB-coref\tURL"
 TEXT = "Ida met Eva Berg. She left."

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from joint import Document, JointError, Mention, formats
 from joint.document import Layer
-from joint.formats import gum, jsonl, nif
-from joint.formats.corpora import read_gold
+from joint.formats import jsonl
+from joint.formats.corpora import gum, nif
+from joint.formats.corpora.sources import read_gold
 from joint.text.segmentation import find_words
 
 CONLLU = """\

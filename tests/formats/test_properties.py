@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 
 from joint import Document, JointError, Mention, formats
 from joint.apps import viewer
-from joint.formats import elevant, inline
+from joint.formats.corpora import elevant, inline
 from joint.formats.writing import write
 from joint.kb.entities import Entity
-from joint.kb.options import SourceOptions
-from joint.kb.sources import read_entities
+from joint.kb.importers.options import SourceOptions
+from joint.kb.importers.sources import read_entities
 from tests.kb.test_sources import DUMP
 
 few = settings(max_examples=8)  # each starts processes

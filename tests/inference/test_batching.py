@@ -9,7 +9,7 @@ import torch
 
 from joint import Document, JointError, formats
 from joint.inference.batching import in_batches
-from joint.inference.threads import start_on_cores
+from joint.inference.runtime.threads import start_on_cores
 from joint.paths import SAMPLE
 
 AHEAD, BATCH, BOOK = 12_000, 4000, 300_000

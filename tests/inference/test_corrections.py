@@ -6,7 +6,7 @@ import pytest
 
 import joint as library
 from joint import Candidate, Document, KnowledgeBase, Linker, Mention
-from joint.chains.editing import Editor
+from joint.review.editing import Editor
 
 STAFF = [{"id": "1", "name": "Ida Berg"}, {"id": "2", "name": "Omar Haddad"}, {"id": "3", "name": "Wei Chen"}]
 TEXT = "Sparrow rang today. She said that Omar Haddad had sent his report."

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from joint import Document, JointError, Linker, formats
-from joint.inference.int8 import Int8Layers
-from joint.inference.int8.graph import quantize
-from joint.model.checkpoint import load_network
+from joint.checkpoints.checkpoint import load_network
+from joint.inference.runtime.int8 import Int8Layers
+from joint.inference.runtime.int8.graph import quantize
 from joint.paths import SAMPLE
 from joint.training.cli import train
 

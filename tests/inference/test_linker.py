@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joint import JointError, Linker
+from joint.checkpoints.checkpoint import read
 from joint.inference.strategies import STRATEGIES
-from joint.model.checkpoint import read
 from joint.paths import RELEASED_CHECKPOINT
 from joint.training.module import JointModule
 

@@ -7,13 +7,15 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import joint
-from joint.model import attribution, context, mentions, proposer, scorer
+from joint.model.coref import attribution
+from joint.model.linking import context, scorer
+from joint.model.mentions import mention_encoder, proposer
 from joint.paths import SAMPLE
 
 PROSE = " ".join(document.text for document in joint.read(SAMPLE / "train.jsonl"))[:6000]
 BUDGETS = [
     (proposer, "_SPANS_AT_ONCE"),
-    (mentions, "_WORDS_AT_ONCE"),
+    (mention_encoder, "_WORDS_AT_ONCE"),
     (context, "_MENTIONS_AT_ONCE"),
     (scorer, "_PAIRS_AT_ONCE"),
     (attribution, "_QUOTATIONS_AT_ONCE"),

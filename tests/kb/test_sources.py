@@ -10,11 +10,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from joint import JointError
-from joint.formats.corpora import read_gold
+from joint.formats.corpora.sources import read_gold
 from joint.kb.entities import Entity
 from joint.kb.importers import wikitext
-from joint.kb.options import SourceOptions
-from joint.kb.sources import read_entities
+from joint.kb.importers.options import SourceOptions
+from joint.kb.importers.sources import read_entities
 from joint.kb.store import EntityStore
 
 CSV = 'id,name,description,aliases,popularity\n007,Zoë Adler,"Head of sales, north",Zoë|Adler,3\n8,Kestrel,,,\n'

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from joint.kb.entities import Entity, to_batch
-from joint.kb.spelling import Coverage, Spellings, spell
-from joint.kb.spelling_index import SpellingIndex
+from joint.kb.indexes.spelling import Coverage, Spellings, spell
+from joint.kb.indexes.spelling_index import SpellingIndex
 
 NAMES = st.lists(st.text("abcde", min_size=1, max_size=6), min_size=1, max_size=4).map(" ".join).map(spell)
 

@@ -6,11 +6,12 @@ import pytest
 import torch
 
 from joint import JointError, Linker
-from joint.kb import faiss_index, faiss_process, index, segment
-from joint.kb.aliases import normalize
+from joint.kb import segment
 from joint.kb.build import build
 from joint.kb.entities import Entity
-from joint.kb.sources import read_entities
+from joint.kb.importers.sources import read_entities
+from joint.kb.indexes import faiss_index, faiss_process, vector_index
+from joint.kb.indexes.aliases import normalize
 from joint.kb.store import EntityStore
 from joint.kb.vocabulary import quantize
 
@@ -91,17 +92,17 @@ def test_a_large_kb_gets_an_approximate_index_that_finds_its_vectors(size, is_co
         monkeypatch.setattr(faiss_index, "_BYTES_UP_TO", 100)
     vectors = torch.nn.functional.normalize(torch.randn(4000, size, generator=torch.manual_seed(0)))
     vectors.half().numpy().tofile(tmp_path / "vectors")
-    index.write_index(tmp_path / "vectors", size, tmp_path / "index")
+    vector_index.write_index(tmp_path / "vectors", size, tmp_path / "index")
     assert ((tmp_path / "index").stat().st_size < vectors.numel()) == is_compressed
-    opened = index.VectorIndex(tmp_path / "index", vectors.numpy())
-    assert len(opened._centroids) > index._PROBES
+    opened = vector_index.VectorIndex(tmp_path / "index", vectors.numpy())
+    assert len(opened._centroids) > vector_index._PROBES
     assert np.array_equal(opened.search(vectors[:200], 1)[1][:, 0], range(200))
 
 
 def test_faiss_in_a_process_of_its_own_finds_the_same(kb, linker, tmp_path, monkeypatch):
     queries = torch.randn(5, 192, generator=torch.manual_seed(0))
     monkeypatch.setattr(faiss_process, "IS_NEEDED", True)
-    monkeypatch.setitem(sys.modules, "joint.kb.faiss_index", None)  # so that this process cannot use it
+    monkeypatch.setitem(sys.modules, "joint.kb.indexes.faiss_index", None)  # so that this process cannot use it
     build(ENTITIES, linker.network.entity_encoder, tmp_path / "Zoë 東京")
     apart = EntityStore(tmp_path / "Zoë 東京")
     assert torch.equal(apart.nearest(queries, 2), kb.nearest(queries, 2))

@@ -8,9 +8,9 @@ import torch
 from joint import JointError, KnowledgeBase
 from joint.kb import segment
 from joint.kb import update as updating
-from joint.kb.aliases import normalize
 from joint.kb.build import build, reindex
 from joint.kb.entities import Entity
+from joint.kb.indexes.aliases import normalize
 from joint.kb.store import EntityStore
 from joint.kb.update import update
 

@@ -2,11 +2,11 @@ import pytest
 import torch
 
 from joint import Document, Mention
+from joint.checkpoints.checkpoint import load_network
 from joint.inference.predictor import predict
-from joint.model.checkpoint import load_network
-from joint.model.fusion import FUSIONS, Members
-from joint.model.ops import Groups
+from joint.model.linking.fusion import FUSIONS, Members
 from joint.paths import RELEASED_CHECKPOINT
+from joint.ragged import Groups
 
 PARK = Document("Disneyland opened. Fans love the park.", mentions=[Mention(0, 10, chain=0), Mention(29, 37, chain=0)])
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from joint import EntityEncoder, Fusion, JointError, KnowledgeBase, Linker
-from joint.model import checkpoint
+from joint.checkpoints import checkpoint
 from joint.training.module import JointModule
 from tests.released.test_format_1 import FROZEN
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from joint import Linker
-from joint.model.checkpoint import read
+from joint.checkpoints.checkpoint import read
 from joint.model.config import ModelConfig
 from joint.model.labels import Labels
 from joint.training.starting import starting_network

@@ -8,8 +8,9 @@ import pytest
 import torch
 
 import joint
-from joint.model import network, scorer
-from joint.model.fusion import AttentionFusion
+from joint.model import network
+from joint.model.linking import scorer
+from joint.model.linking.fusion import AttentionFusion
 from tests.released.golden import GOLDEN, predictions
 
 ROUNDING = 2e-3

@@ -1,11 +1,11 @@
 import pytest
 import torch
 
-from joint.model.checkpoint import load_network
+from joint.checkpoints.checkpoint import load_network
 from joint.paths import SAMPLE, SAMPLE_KB, checkpoint_path
 from joint.training.config import TrainingConfig
-from joint.training.data import JointData
-from scripts.retrain_variants import VARIANTS, train, variant_of
+from joint.training.data.datamodule import JointData
+from scripts.evaluation.retrain_variants import VARIANTS, train, variant_of
 
 
 @pytest.fixture(scope="module")

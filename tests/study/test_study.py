@@ -13,7 +13,7 @@ from joint.study import changes
 from joint.study.cases import Case, Run
 from joint.study.study import Study, Table
 from joint.study.tables import to_latex, to_markdown
-from tests.chains.test_votes import chain_of
+from tests.votes.test_votes import chain_of
 from tests.wandb_log import read_offline_run
 
 AIDA_RECALL = {

@@ -10,7 +10,7 @@ import torch
 import yaml
 
 from joint import JointError, KnowledgeBase, Linker
-from joint.model.checkpoint import read
+from joint.checkpoints.checkpoint import read
 from joint.paths import SAMPLE, SAMPLE_KB
 from joint.training.cli import train
 from joint.training.module import JointModule

@@ -6,15 +6,15 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from joint.apps.review.linked_file import Change, LinkedFile
-from joint.chains.editing import Editor
-from joint.chains.unknown import new_id
+from joint.corpus.unknown_names import new_id
 from joint.document import Candidate, Mention, link_of
 from joint.errors import JointError
 from joint.formats.jsonl import json_line
 from joint.inference.knowledge_base import KnowledgeBase
-from joint.kb.aliases import normalize
 from joint.kb.bundled import is_bundled
 from joint.kb.entities import Entity
+from joint.kb.indexes.aliases import normalize
+from joint.review.editing import Editor
 
 
 class Target(BaseModel):

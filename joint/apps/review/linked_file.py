@@ -10,13 +10,13 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from joint.atomic import replacing
-from joint.chains.reconciling import reconciled
 from joint.document import Document, Layer
 from joint.errors import JointError, located
 from joint.files import extension, opener_of, read_json_lines
 from joint.formats import jsonl
 from joint.kb.entities import Entity
 from joint.output import lock_of_review
+from joint.review.reconciling import reconciled
 
 MAX_CHARACTERS = 100_000_000
 """The page holds all of the file, and each change writes all of it."""

@@ -13,10 +13,10 @@ from joint.apps import viewer
 from joint.apps.review.corrections import Correction, NameTaken, Review
 from joint.apps.review.linked_file import Change, Conflict
 from joint.apps.web import LOOPBACK, json_response, make_app
-from joint.chains.alignment import head_of
-from joint.chains.editing import LinksDiffer
 from joint.document import Document, Mention
+from joint.review.editing import LinksDiffer
 from joint.text.name_words import CALENDAR
+from joint.votes.alignment import head_of
 
 _HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'",

@@ -11,11 +11,11 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from joint.chains.reconciling import reconciled
 from joint.document import Document
 from joint.formats import SOURCE_FILE
+from joint.formats.documents.pdf import PAGES
 from joint.formats.jsonl import json_line, to_record
-from joint.formats.pdf import PAGES
+from joint.review.reconciling import reconciled
 
 _SCRIPTS = ("dom", "chains", "text", "panel", "lists", "viewer")
 _OWN_SCRIPTS = {

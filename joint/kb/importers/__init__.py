@@ -1,1 +1,1 @@
-"""Entity records from the large public sources."""
+"""Entity records from tables, datasets and the dumps of Wikipedia and Wikidata."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from joint.errors import JointError
 from joint.formats import files_in
-from joint.formats.tables import Rows, read_parquet
+from joint.formats.tables.rows import Rows, read_parquet
 from joint.text.segmentation import find_sentence_starts, find_words
 
 HUB = "hf:"

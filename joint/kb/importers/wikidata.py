@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from joint.errors import JointError
 from joint.files import parse_json, read_lines
-from joint.formats.tables import Rows
+from joint.formats.tables.rows import Rows
 from joint.kb.importers.parallel import parallel_map
 
 _INSTANCE_OF = "P31"

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from joint.document import Document, Layer, Mention
 from joint.errors import JointError
 from joint.files import open_bytes
-from joint.formats.tables import Rows
+from joint.formats.tables.rows import Rows
 from joint.kb.importers.articles import URL_SAFE, title_id
 from joint.kb.importers.parallel import parallel_map
 from joint.kb.importers.wikitext import Site, parse

@@ -1,1 +1,0 @@
-"""Pure functions of Documents: votes, span alignment, refining links and resolving pronouns."""

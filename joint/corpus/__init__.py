@@ -1,0 +1,1 @@
+"""Entities and unknown names, counted across documents."""

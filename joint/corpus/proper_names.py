@@ -1,0 +1,108 @@
+"""The names of people, organisations, places and products in a document's unlinked mentions."""
+
+from collections.abc import Iterator
+
+import regex
+from rapidfuzz.fuzz import ratio
+
+from joint.document import Chain, Document, Mention, Span
+from joint.kb.indexes.aliases import normalize
+from joint.text.line_labels import find_label, is_field_name
+from joint.text.lines import find_lines
+from joint.text.name_words import CALENDAR, JOBS, LEGAL_FORMS, OPENERS
+from joint.text.pronouns import TITLES
+from joint.text.turns import find_turns
+from joint.votes.alignment import head_of, kind_of
+
+_TYPES = {
+    **dict.fromkeys(["person", "pers"], "person"),
+    **dict.fromkeys(["organization", "organisation", "org"], "organization"),
+    **dict.fromkeys(["place", "loc"], "place"),
+    **dict.fromkeys(["object", "substance", "product", "prod"], "product"),
+}
+_NO_NAME = frozenset({"time", "amount"})
+_WORD = r"(?:\p{Lu}\.(?=[ \p{Lu}])|\p{Ll}{0,2}[\p{Lu}\p{Lo}][\p{L}\p{M}\d]*(?:[-&./'’](?!s\b)[\p{L}\d]+)*)"
+_BETWEEN = r"(?:of(?:\ the)?|for|&|de|da|del|der|van|von|al|bin)"
+_NAME = regex.compile(rf"(?<![\w@./-]){_WORD}(?:\ (?:{_BETWEEN}\ )?{_WORD}|\ \d{{1,4}}\b(?![:./-]\d))*(?![\w@])")
+_SURNAME_FIRST = regex.compile(rf"({_WORD}), (\p{{Lu}}\p{{Ll}}{{2,}})")
+_SURE, _UNLIKELY = 0.9, 0.2  # probabilities
+_ALIKE = 70  # percent of the letters
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    """Alike for the spellings of one name."""
+    words = [word for word in map(normalize, name.split()) if word]
+    return tuple(words[:-1] if len(words) > 1 and words[-1] in LEGAL_FORMS else words)
+
+
+def proper_names(document: Document) -> Iterator[tuple[str, str]]:
+    """Each with its type."""
+    named = [(m, *found) for m in document.mentions if kind_of(m) == "name" and (found := _name_in(m))]
+    mistaken = {m.chain for m, _, words in named if _is_namesake(words, m)}
+    undecided = {chain.id for chain in document.chains if _is_undecided(chain)}
+    taken = {offset for span in _field_names(document.text) for offset in range(*span)}
+    for mention, span, words in sorted(named, key=lambda found: found[1][0] - found[1][1]):  # the longest first
+        family, is_free = _family(mention), taken.isdisjoint(range(*span))
+        taken.update(range(*span))
+        is_lacking = mention.chain in mistaken if mention.entity else len(words) > 1 or mention.chain not in undecided
+        if is_free and is_lacking and family not in _NO_NAME:
+            yield " ".join(words), _TYPES.get(family, "other")
+
+
+def _field_names(text: str) -> Iterator[Span]:
+    """The labels at the starts of lines, such as "Owner:", but for those of speakers."""
+    lines = find_lines(text)
+    speakers = find_turns(lines).labels
+    for line in lines:
+        label = find_label(line.text)
+        if label and (span := (line.start + label.span[0], line.start + label.span[1])) not in speakers:
+            yield from [span] if label.heads_name or not label.may_be_speaker else ()
+
+
+def _family(mention: Mention) -> str:
+    return (mention.type or "").partition(".")[0].lower()
+
+
+def _name_in(mention: Mention) -> tuple[Span, list[str]] | None:
+    """The capitalised words around its head."""
+    is_person = _TYPES.get(_family(mention)) == "person"
+    if is_person and (listed := _SURNAME_FIRST.fullmatch(mention.text)):
+        return mention.span, [listed[2], listed[1]]
+    head, runs = head_of(mention)[0] - mention.start, _NAME.finditer(mention.text.replace("\n", " "))
+    if not (run := next((run for run in runs if run.start() <= head < run.end()), None)):
+        return None
+    words = _without_openers(run[0].split(), is_person)
+    if all(map(_is_furniture, words)) or (is_person and words[-1].lower() in JOBS):
+        return None
+    return (mention.start + run.start(), mention.start + run.end()), words
+
+
+def _is_undecided(chain: Chain) -> bool:
+    """A first name that fits two rows has no link, though the KB does not lack it."""
+    return not chain.entity and chain.score is not None and chain.score < _UNLIKELY
+
+
+def _is_namesake(words: list[str], mention: Mention) -> bool:
+    """Where a KB lacks Ida Holm, the model may take her for its Ida Berg. Each name then has a word of its own."""
+    if not (mention.entity and mention.name) or mention.confirmed or (mention.score or 1) > _SURE:
+        return False
+    ours, theirs = words_of(" ".join(words)), words_of(mention.name)
+    return len(ours) > 1 and _has_own_word(ours, theirs) and _has_own_word(theirs, ours)
+
+
+def _has_own_word(name: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    def fit(a: str, b: str) -> bool:
+        return a.startswith(b) or b.startswith(a) or ratio(a, b) >= _ALIKE
+
+    return any(not any(fit(word, rival) for rival in other) for word in name)
+
+
+def _without_openers(words: list[str], is_person: bool) -> list[str]:
+    while words and (words[0].lower() in OPENERS or (is_person and words[0].lower() in TITLES)):
+        words = words[1:]
+    return words
+
+
+def _is_furniture(word: str) -> bool:
+    """A part of a date, or the name of a header."""
+    return bool(CALENDAR.fullmatch(word)) or is_field_name(word)

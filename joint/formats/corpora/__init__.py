@@ -1,0 +1,1 @@
+"""Annotated corpora and transcripts, one module a format."""

@@ -1,0 +1,1 @@
+"""Mail, Word, PDF, web pages, subtitles and plain text."""

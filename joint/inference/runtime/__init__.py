@@ -1,0 +1,1 @@
+"""Running the network quickly: int8, lower precision and threads."""

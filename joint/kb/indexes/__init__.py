@@ -1,0 +1,1 @@
+"""Finding entities by alias, by spelling and by vector."""

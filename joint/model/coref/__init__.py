@@ -1,0 +1,1 @@
+"""Coreference: speakers, antecedents and chains."""

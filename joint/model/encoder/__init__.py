@@ -1,0 +1,1 @@
+"""The shared encoder, which gives each word a vector."""

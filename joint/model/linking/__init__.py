@@ -1,0 +1,1 @@
+"""Scoring candidates, for each mention by itself and then for each chain."""

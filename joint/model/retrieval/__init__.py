@@ -1,0 +1,1 @@
+"""Each mention's candidates from the KB, with the evidence for them."""

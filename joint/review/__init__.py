@@ -1,0 +1,1 @@
+"""A person's corrections to Documents, and how they outlast a new prediction."""

@@ -1,0 +1,1 @@
+"""Text with names in place of its pronouns, whole or in chunks."""

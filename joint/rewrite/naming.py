@@ -1,0 +1,138 @@
+"""The words by which a chain is best called: its fullest name, or else a short description, with no pronoun in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import regex
+
+from joint.document import Document, Mention
+from joint.text.edits import Edit, Revision
+from joint.text.hyphens import BREAK, unwrapped
+from joint.text.pronouns import PRONOUNS, TITLES
+from joint.votes.alignment import head_of, kind_of
+
+_LONGEST = 10  # words
+_ASIDE = regex.compile(r",\s|\s[(\[<–—-]|\s(?:who|whom|whose|which|that|where)\s")
+_LAST_CAPITALISED = regex.compile(rf"\p{{Lu}}(?:{BREAK}|\S)*(?:\s\d\S*)?", regex.REVERSE)
+_REST_OF_DESCRIPTION = regex.compile(r"(?:-\w+)*(?:\s\d\S*|\sof(?:\s[\w-]+){1,3}$)?")
+_COORDINATED = regex.compile(r"(?:,\s[^,]{1,40}){0,6},?\s(?:and|or|&)\s")
+_PARTICLE = r"(?:van|von|de[lnr]?|d[aiu]|l[ae]|al|el|bin|ibn|ter)\b"
+_BEFORE_A_PERSON = regex.compile(
+    r"^(?!the \p{Lu})"  # "the Queen" needs her article
+    rf"(?:(?:The|A|My|Our|His|Her|Their|Your) )?(?:(?!{_PARTICLE})\p{{Ll}}[\w-]* )+(?=\w*\W?\p{{Lu}})"
+)
+_DETERMINER = regex.compile(r"(?i)^(?:an?|the|this|that|these|those|some) ")
+_ANOTHER = regex.compile(r"(?i)^another ")
+_BETWEEN_MEMBERS = frozenset({",", "and", "&"})  # the model heads a group in one of these
+_POSSESSIVE = regex.compile(r"\s?['’]s$|(?<=s)\s?['’]$")
+_OWNS = regex.compile(r"(?i)\b(?:my|your|his|her|its|our|their)(?= )")
+_PRONOUN_IN_NAME = regex.compile(r"^(?:My|Our|His|Her|Their|Your) |\band I\b|^I\b")
+# With one of these it is a clause, or it is nobody in particular.
+_UNFIT = regex.compile(
+    r"(?i)^(?:to|no|each|every|any|either|neither|one|few|many|most|wh\w+|how|if)\b|[()\[\]\"“”;:?]|n['’]t\b"
+    r"|\b(?:(?:some|any|every|no)(?:one|body|thing)|is|are|was|were|has|have|had|would|could|uh|um|which|that|this)\b"
+)
+
+
+@dataclass
+class Label:
+    text: str
+    source: Mention
+
+    @property
+    def is_name(self) -> bool:
+        return kind_of(self.source) == "name"
+
+
+def label_chains(document: Document) -> None:
+    """A chain with no clean words has those of its shortest mention, or of its shortest pronoun."""
+    namer = Namer(document)
+    for chain in document.chains:
+        if label := namer.label(chain.id):
+            chain.label = label.text
+        elif mentions := namer.chains.get(chain.id):
+            chain.label = unwrapped(min(mentions, key=lambda m: (kind_of(m) == "pronoun", len(m.text))).text)
+
+
+class Namer:
+    def __init__(self, document: Document, is_sure: Callable[[Mention], bool] = lambda _: True) -> None:
+        """Only the sure mentions count."""
+        clusters = (cluster for cluster in document.clusters() if cluster[0].chain is not None)
+        self.chains = {cluster[0].chain: list(filter(is_sure, cluster)) for cluster in clusters}
+        self._chain_at = {mention.span: id for id, mentions in self.chains.items() for mention in mentions}
+        self._names: dict[int | None, Label | None] = {}
+
+    def label(self, chain: int | None) -> Label | None:
+        return self._name(chain) or next(filter(None, map(self._label_of, self.chains.get(chain, ()))), None)
+
+    def _name(self, chain: int | None) -> Label | None:
+        if chain not in self._names:
+            self._names[chain] = None  # "her" may be in her own name's mention
+            names = {
+                m.text: m for m in reversed(self.chains.get(chain, ())) if kind_of(m) == "name"
+            }  # the first of each
+            labels = filter(None, map(self._label_of, sorted(names.values(), key=lambda mention: mention.start)))
+            self._names[chain] = max(labels, key=_fullness, default=None)
+        return self._names[chain]
+
+    def _label_of(self, mention: Mention) -> Label | None:
+        if (kind := kind_of(mention)) == "pronoun":
+            return None
+        end, is_group = _end_of_label(mention)
+        phrase = _POSSESSIVE.sub("", unwrapped(self._with_owners(mention, end)))
+        if kind == "name" and not is_group:
+            phrase = _without_description(phrase) if mention.type == "person" else phrase
+            phrase = regex.sub(r"^The |^an? |^An? (?=\p{Ll})", "the ", phrase)
+            is_fit = not _PRONOUN_IN_NAME.search(phrase) and PRONOUNS.keys().isdisjoint(phrase.split())
+        else:
+            phrase = _ANOTHER.sub("the other ", _DETERMINER.sub("the ", phrase))
+            is_clause = mention.type == "event" and (end < len(mention.text) or not phrase.startswith("the "))
+            is_fit = not (is_clause or _UNFIT.search(phrase)) and PRONOUNS.keys().isdisjoint(phrase.lower().split())
+        return Label(phrase, mention) if is_fit and 0 < len(phrase.split()) <= _LONGEST else None
+
+    def _with_owners(self, mention: Mention, end: int) -> str:
+        """Its words up to `end`, with "Ida's boat" for "her boat" where the owner has a name."""
+        edits = []
+        for pronoun in _OWNS.finditer(mention.text, 0, end) if kind_of(mention) != "name" else ():
+            chain = self._chain_at.get((mention.start + pronoun.start(), mention.start + pronoun.end()))
+            if owner := self._name(chain):
+                edits.append(Edit(pronoun.start(), pronoun.end(), possessive(owner.text, pronoun[0])))
+        return Revision(mention.text[:end], edits).text if edits else mention.text[:end]
+
+
+def possessive(name: str, pronoun: str) -> str:
+    is_plural = pronoun.lower().startswith(("their", "our"))
+    return name if name.endswith(("'s", "’s")) else f"{name}'" if is_plural and name.endswith("s") else f"{name}'s"
+
+
+def _without_description(person: str) -> str:
+    """A title alone is no name, so "the former President" stays whole."""
+    name = _BEFORE_A_PERSON.sub("", person)
+    return person if all(word in TITLES for word in name.lower().split()) else name
+
+
+def _end_of_label(mention: Mention) -> tuple[int, bool]:
+    """Where its words stop saying what it is, and whether it is a group, which is needed whole."""
+    text, (head_start, head_end) = mention.text, (offset - mention.start for offset in head_of(mention))
+    if not 0 <= head_start < head_end <= len(text):
+        head_start = head_end = 0
+    if text[head_start:head_end].lower() in _BETWEEN_MEMBERS:
+        return len(text), True
+    if kind_of(mention) != "name":
+        end = _REST_OF_DESCRIPTION.match(text, head_end or len(text)).end()  # type: ignore[union-attr]
+    else:
+        aside = _ASIDE.search(text, head_end)
+        end = aside.start() if aside else len(text)
+        last = _LAST_CAPITALISED.search(text, head_start, end) if text[head_start].isupper() else None
+        end = last.end() if last else end
+    is_group = bool(_COORDINATED.match(text, end)) or (" and " in text[head_end:end] and mention.entity is None)
+    return len(text) if is_group else end, is_group
+
+
+def _fullness(label: Label) -> float:
+    """More of the name is better, and a title counts half. Words that only describe are worse, as is doubt."""
+    words = label.text.removeprefix("the ").split()
+    capitalised = sum(word[0].isupper() for word in words)
+    titles = sum(word.lower().removesuffix(".") in TITLES for word in words)
+    sureness = 1 if label.source.chain_score is None else label.source.chain_score
+    return min(capitalised - titles / 2, 3) - 1.1 * (len(words) - capitalised) + 4 * sureness

@@ -1,0 +1,161 @@
+"""Writing names in place of English pronouns, where their chains are sure."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from numbers import Real
+
+from joint.document import Chain, Document, Mention
+from joint.errors import JointError, check_choice, check_type
+from joint.rewrite.naming import Label, Namer, possessive
+from joint.rewrite.trust import tied_to
+from joint.text.edits import Edit, Revision
+from joint.text.pronouns import PRONOUNS, Pronoun
+
+CONFIDENCE = 0.7
+THIRD_PERSON = ("he", "she", "it", "they")
+CHOICES = (*THIRD_PERSON, "i", "you", "we")
+
+_POSSESSIVE = frozenset({"his", "hers", "its", "their", "theirs", "my", "mine", "your", "yours", "our", "ours"})
+_VERB = re.compile(r"['’](?:re|ve|ll|m)\b| (?:am|are|were|have|do)(?=\b|n['’]t)")
+_SPELT_OUT = {"re": " are", "ve": " have", "ll": " will", "m": " am"}
+_SINGULAR = {" am": " is", " are": " is", " were": " was", " have": " has", " do": " does"}
+_NEXT_WORD = re.compile(r"\s+(\w+)")
+_NO_NOUN = re.compile(
+    r"an?|the|t?his|that|some|to|of|in|on|at|as|by|for|from|with|into|about|up|down|out|off|back|away|but|so|if"
+    r"|wh(en|at|y|o|ere|ether|ile)|how|because|before|after|again|too|yesterday|today|now|t?here|i[st]|was|\w{4,}ly"
+    r"|(some|any|every|no)thing"
+)
+_CAUSES = re.compile(r"\b(lets?|ma[dk]es?|help(s|ed)?|saw|sees?|heard)\s+$")
+_AUXILIARY = re.compile(r"(?i)\b(do|did|will|wo|would|can?|could|shall|should|may|might|must)(n['’]t|not)?\s+$")
+_SENTENCE_START = re.compile(r"(?:\A|[.!?:]\W*\s|\n|[\"“])\W*\Z")
+
+
+@dataclass
+class Replacement:
+    pronoun: Mention
+    source: Mention  # whose words, or whose entity's name, it takes
+    edit: Edit
+
+
+def resolved(
+    document: Document,
+    *,
+    confidence: float = CONFIDENCE,
+    pronouns: Collection[str] = THIRD_PERSON,
+    linked_only: bool = False,
+) -> Revision:
+    """The text with names for its pronouns ("her book" becomes "Curie's book"), and a map between the offsets.
+
+    A pronoun is replaced if each mention from it back to the name has a `chain_score` of at least `confidence`.
+    `pronouns` are among he, she, it, they, I, you and we, each with all its forms. `linked_only` leaves the chains
+    with no entity alone.
+    """
+    made = replacements(document, confidence, pronouns, linked_only)
+    return Revision(document.text, (replacement.edit for replacement in made))
+
+
+def resolved_text(
+    document: Document,
+    *,
+    confidence: float = CONFIDENCE,
+    pronouns: Collection[str] = THIRD_PERSON,
+    linked_only: bool = False,
+) -> str:
+    """The text of `resolved`."""
+    return resolved(document, confidence=confidence, pronouns=pronouns, linked_only=linked_only).text
+
+
+def replacements(
+    document: Document, confidence: float, pronouns: Collection[str], linked_only: bool
+) -> Iterator[Replacement]:
+    check_confidence(confidence)
+    wanted, chains, writer = _checked(pronouns), {chain.id: chain for chain in document.chains}, _Writer(document)
+
+    def is_sure(mention: Mention) -> bool:
+        return mention.chain_score is None or mention.chain_score >= confidence
+
+    namer = Namer(document, is_sure)
+    for cluster in document.clusters():
+        id = cluster[0].chain
+        if id is None or not any(_pronoun(mention) & wanted for mention in namer.chains[id]):
+            continue
+        chain, sure = chains.get(id, Chain(id)), namer.chains[id]
+        is_linked = chain.entity or any(mention.entity for mention in sure)
+        label = _best(namer.label(id), chain, sure[0])
+        if not label or (linked_only and not is_linked):
+            continue
+        source = label.source
+        for mention in tied_to(source, cluster, is_sure):
+            is_inside_source = mention is not source and source.start <= mention.start < source.end
+            if _pronoun(mention) & wanted and not is_inside_source:
+                yield Replacement(mention, source, writer.edit(mention, label.text))
+
+
+def check_confidence(confidence: float) -> None:
+    if not (isinstance(confidence, Real) and 0 <= confidence <= 1):
+        raise JointError(f"the confidence is a probability, a number from 0 to 1, not {confidence!r}")
+
+
+def _checked(pronouns: Collection[str]) -> Pronoun:
+    check_type(pronouns, Collection, "`pronouns`", "a list of pronouns")
+    wanted = Pronoun.NONE
+    for pronoun in pronouns.replace(",", " ").split() if isinstance(pronouns, str) else pronouns:
+        check_choice(word := str(pronoun).strip().lower(), CHOICES, "pronoun")
+        wanted |= PRONOUNS[word]
+    return wanted
+
+
+def _pronoun(mention: Mention) -> Pronoun:
+    """None for "herself" and its like, which no name can stand for."""
+    word = mention.text.lower()
+    is_other_word = mention.kind in ("name", "nominal") or (not mention.kind and mention.text in ("US", "IT"))
+    return Pronoun.NONE if is_other_word or "sel" in word else PRONOUNS.get(word, Pronoun.NONE)
+
+
+def _best(label: Label | None, chain: Chain, first: Mention) -> Label | None:
+    """The fullest name in the text, else the entity's, else the first description."""
+    name = (chain.name or "").partition(" (")[0].strip()
+    if label and label.is_name and name not in (f"{label.text}'s", f"{label.text}’s"):  # as McDonald's is
+        return label
+    return Label(name, label.source if label else first) if name else label
+
+
+class _Writer:
+    """Fits a name into a pronoun's place."""
+
+    def __init__(self, document: Document) -> None:
+        self.text = document.text
+        self.starts = {mention.start for mention in document.mentions}
+        self.phrase_starts = {mention.start for mention in document.mentions if len(mention.text.split()) > 1}
+
+    def edit(self, pronoun: Mention, name: str) -> Edit:
+        word, (start, end) = pronoun.text.lower(), pronoun.span
+        opens_sentence = _SENTENCE_START.search(self.text[max(start - 8, 0) : start])
+        has_capital = not name.split()[0].islower()  # "eBay" stays so
+        if pronoun.text[0].isupper() and (word != "i" or opens_sentence) and not has_capital:
+            name = name[0].upper() + name[1:]
+        if word in _POSSESSIVE or (word == "her" and self._owns_something(pronoun)):
+            return Edit(start, end, possessive(name, word))
+        if word in ("i", "you", "we", "they", "he", "she", "it") and (match := _VERB.match(self.text, end)):
+            verb = _SPELT_OUT.get(match[0][1:], match[0])
+            if word in ("i", "you") and not self._is_before_infinitive(pronoun):
+                verb = _SINGULAR.get(verb, verb)
+            if verb != match[0]:
+                return Edit(start, match.end(), name + verb)
+        return Edit(start, end, name)
+
+    def _is_before_infinitive(self, pronoun: Mention) -> bool:
+        """As in "Will you have time?" and "let you do it"."""
+        before = max(pronoun.start - 12, 0), pronoun.start
+        return any(verbs.search(self.text, *before) for verbs in (_AUXILIARY, _CAUSES))
+
+    def _owns_something(self, her: Mention) -> bool:
+        """Whether "her" is as in "her book", and not as in "ask her", "give her books" or "let her go"."""
+        following = _NEXT_WORD.match(self.text, her.end)
+        if not following or following[1] in ("and", "or"):
+            return False
+        takes_object = _CAUSES.search(self.text, max(her.start - 10, 0), her.start)
+        return her.start in self.phrase_starts or not (
+            following.start(1) in self.starts or _NO_NOUN.fullmatch(following[1]) or takes_object
+        )

@@ -1,0 +1,1 @@
+"""What keeps a fine-tuned model from forgetting."""

@@ -1,0 +1,1 @@
+"""The losses of mentions, chains and links."""

@@ -1,0 +1,67 @@
+"""The made documents must say what their labels claim. The KB and the sentences here are made up."""
+
+from random import Random
+
+import pytest
+
+from joint import Document, Mention
+from joint.kb.entities import Entity
+from joint.text.name_comparison import compare_names
+from joint.text.names import parse_name
+from scripts.data.made_links.conversations import Conversations
+from scripts.data.made_links.facts import PERSON, by_short_name, read_bearers
+from scripts.data.made_links.frames import Frames
+from scripts.data.made_links.later_clues import LaterClues
+
+SURNAMES = ["Aune", "Berg", "Dahl", "Holm", "Lind", "Moen", "Nyberg", "Strand", "Vik", "Wold"]
+PEOPLE = {"Peter": "a Danish chess player", "Mary": "a Polish opera singer", "John": "a Swiss painter"}
+TOWNS = {"Ohio": "United States", "Alberta": "Canada"}
+TEXT = """Mary Aune often played with John Berg. She was glad of it. We moved to Dahl in spring.
+It was built of stone. I like my new job."""
+
+
+@pytest.fixture(scope="module")
+def bearers():
+    entities = []
+    for number, name in enumerate(SURNAMES * 2):
+        name = name + "son" * (number >= len(SURNAMES))
+        entities += [
+            Entity(f"{first} {name}", f"{first} {name}", f"{first} {name} is {what}.") for first, what in PEOPLE.items()
+        ]
+        entities += [Entity(f"{name}, {s}", f"{name}, {s}", f"{name} is a town in {s}, {c}.") for s, c in TOWNS.items()]
+    return read_bearers(entities)
+
+
+@pytest.fixture(scope="module")
+def frames(bearers):
+    links = {"Mary Aune": "Mary Aune", "John Berg": "John Berg", "Dahl": "Dahl, Ohio"}
+    mentions = [Mention(TEXT.index(text), TEXT.index(text) + len(text), entity=id) for text, id in links.items()]
+    return Frames.of([Document(TEXT, mentions=mentions)], bearers)
+
+
+def test_a_definition_gives_what_an_entity_is_and_where(bearers):
+    singer, town = bearers["Mary Aune"], bearers["Aune, Alberta"]
+    assert (singer.sort, singer.phrases) == (PERSON, [["Polish", "opera", "singer"]])
+    assert (town.sort, [region.name for region in town.regions]) == ("town", ["Alberta", "Canada"])
+
+
+def test_a_later_clue_tells_its_bearer_and_the_held_out_ones_stay_out(bearers, frames):
+    def linked(is_held_out):
+        clues = LaterClues(by_short_name(bearers.values()), frames, Random(0), is_held_out)
+        return [[m for m in clues.settled().document().mentions if m.entity] for _ in range(300)]
+
+    trained, held_out = linked(False), linked(True)
+    assert not {name.entity for name, _ in trained} & {name.entity for name, _ in held_out}
+    for name, description in trained + held_out:
+        assert name.text in name.entity and name.entity == description.entity and name.end < description.start
+        if bearers[name.entity].sort == "town":  # "the town" alone would fit both
+            told = (word for region in bearers[name.entity].regions for word in (region.name, *region.adjectives))
+            assert any(word in description.text for word in told)
+
+
+def test_no_name_in_a_conversation_contradicts_its_person(frames):
+    conversations = Conversations(["Peter", "Pete", "Mary", "John", "Sunniva"], SURNAMES, frames, Random(0))
+    mentions = [m for _ in range(200) for m in conversations.document().mentions if m.kind != "pronoun"]
+    comparisons = [compare_names(parse_name(m.text), parse_name(m.name)) for m in mentions]
+    assert len(mentions) > 1000 and any(comparison.by_nickname for comparison in comparisons)
+    assert not [m.text for m, comparison in zip(mentions, comparisons, strict=True) if comparison.contradicts]

@@ -1,0 +1,51 @@
+import pytest
+import torch
+
+from joint import JointError, Linker
+from joint.checkpoints.checkpoint import load_network, read
+from joint.training.cli import train
+
+TEXT = "Marie Curie left Warsaw. She never returned."
+
+
+@pytest.fixture(scope="module")
+def run(tiny, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "adapted"
+    quick = ["--trainer.logger=false", "--trainer.limit_val_batches=1", "--data.workers=0", "--trainer.max_steps=6"]
+    train([*tiny, *quick, "--model.lora_rank=2", "--trainer.val_check_interval=6", f"--run_dir={folder}"])
+    return folder
+
+
+@pytest.mark.parametrize("name", ["model.ckpt", "last.ckpt"])
+def test_a_checkpoint_holds_only_the_update(run, name):
+    weights = {name: value for name, value in read(run / name)["state_dict"].items() if ".transformer." in name}
+    assert all(".lora_" in name for name in weights)
+    assert all(value.any() for value in weights.values()) and len(weights) == 12  # two for each of six layers
+
+
+def test_merging_the_update_changes_nothing(run):
+    apart, merged = (
+        load_network(run / "model.ckpt"),
+        Linker.load(run / "model.ckpt", "sample", precision="fp32").network,
+    )
+    inputs = apart.preprocess(Linker.load(kb="sample")(TEXT).unannotated(), True)
+    torch.testing.assert_close(merged.encoder(inputs), apart.encoder(inputs), atol=1e-4, rtol=1e-4)
+    assert not any("lora" in name for name in merged.state_dict())
+
+
+def test_the_run_resumes_and_can_go_on_frozen(run, tmp_path):
+    train([f"--resume={run}", "--trainer.max_steps=8"])
+    assert read(run / "last.ckpt")["global_step"] == 8
+    frozen = ["--training.freeze_mentions=true", "--training.int8_encoder=true", "--trainer.max_steps=2"]
+    quick = ["--trainer.logger=false", "--trainer.limit_val_batches=0", "--data.workers=0"]
+    train([f"--training.start_from={run / 'last.ckpt'}", *frozen, *quick, f"--run_dir={tmp_path}"])
+    before, after = (load_network(folder / "last.ckpt").encoder.state_dict() for folder in (run, tmp_path))
+    torch.testing.assert_close(after, before, atol=0, rtol=0)
+
+
+def test_an_encoder_that_cannot_be_fetched_is_named(run, tmp_path):
+    checkpoint = read(run / "model.ckpt")
+    checkpoint["joint"]["encoder"]["adapted"]["name"] = str(tmp_path / "moved")
+    torch.save(checkpoint, tmp_path / "model.ckpt")
+    with pytest.raises(JointError, match=r"cannot load the encoder .*moved"):
+        Linker.load(tmp_path / "model.ckpt", "sample")
