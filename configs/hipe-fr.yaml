@@ -3,6 +3,7 @@ model:
   encoder: google-bert/bert-base-multilingual-cased
   entity_words: google-bert/bert-base-multilingual-cased
   taxonomy: hipe
+  language: fr
   window: 192
 training:
   encoder_lr: 6.0e-5

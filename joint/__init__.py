@@ -9,12 +9,8 @@ from typing import TYPE_CHECKING, Any
 from joint import environment as _environment
 from joint import gc_pause as _gc_pause
 from joint.api import entities, evaluate, read, to_frame, write
-from joint.apps import viewer as _viewer
 from joint.document import Candidate, Chain, Document, Mention, Quote
 from joint.errors import JointError
-from joint.formats import jsonl as _jsonl
-from joint.rewrite import chunks as _chunks
-from joint.rewrite import resolving as _resolving
 
 if TYPE_CHECKING:
     from joint.inference.knowledge_base import KnowledgeBase
@@ -45,13 +41,6 @@ __all__ = [
 
 _environment.prepare()
 
-Document.to_dict = _jsonl.to_record
-Document.from_dict = staticmethod(_jsonl.from_record)
-Document.resolved = _resolving.resolved
-Document.resolved_text = _resolving.resolved_text
-Document.chunks = _chunks.chunks
-Document._repr_html_ = _viewer.frame
-
 # Importing torch takes seconds, which `joint --help` and the file formats should not pay.
 _ON_DEMAND = {
     "Entity": "joint.kb.entities",
@@ -65,7 +54,7 @@ _ON_DEMAND = {
 def __getattr__(name: str) -> Any:
     if name not in _ON_DEMAND:
         raise AttributeError(f"module 'joint' has no attribute {name!r}")
-    with _gc_pause.collecting_afterwards():
+    with _gc_pause.gc_paused():
         return getattr(import_module(_ON_DEMAND[name]), name)
 
 

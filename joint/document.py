@@ -1,14 +1,18 @@
 """The one data model, for gold and predicted annotations alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from numbers import Integral
 from operator import index
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from joint.errors import JointError, check_type
+
+if TYPE_CHECKING:
+    from joint.rewrite.chunks import Chunk
+    from joint.text.edits import Revision
 
 Span = tuple[int, int]
 """Offsets in code points, end exclusive."""
@@ -16,6 +20,8 @@ Span = tuple[int, int]
 KINDS = ("name", "nominal", "pronoun")
 LINKS = ("names", "all")
 """What is worth a link: named things and their chains, or concepts too."""
+CONFIDENCE, THIRD_PERSON, CHUNK_WORDS = 0.7, ("he", "she", "it", "they"), 200
+"""The defaults of `Document.resolved` and `Document.chunks`."""
 MAX_CHARACTERS = 10_000_000
 _DEEPEST = 20  # memory grows with the summed length of the mentions
 
@@ -160,14 +166,6 @@ class Document:
     """Spans that a person has said are no mentions."""
     source_lines: SourceLines | None = field(default=None, repr=False, compare=False)
 
-    # The layers above provide these methods. `joint/__init__.py` attaches them, so that no import points up.
-    to_dict: ClassVar[Callable[["Document"], dict[str, Any]]]
-    from_dict: ClassVar["staticmethod[[dict[str, Any]], Document]"]
-    resolved: ClassVar[Callable[..., Any]]
-    resolved_text: ClassVar[Callable[..., str]]
-    chunks: ClassVar[Callable[..., list[Any]]]
-    _repr_html_: ClassVar[Callable[["Document"], str]]
-
     def __post_init__(self) -> None:
         self._check_types()
         check_length(len(self.text))
@@ -208,6 +206,61 @@ class Document:
                 raise JointError(f"`{name}s` must be a list of (start, end) offsets") from None
         if self.speakers is not None and len(self.speakers) != len(self.sentences or ()):
             raise JointError("`speakers` needs one entry for each of `sentences`")
+
+    # These six import their modules when they are called, since those build on this one.
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the document as a record in the layout of JSON Lines."""
+        from joint.formats.jsonl import to_record
+
+        return to_record(self)
+
+    @staticmethod
+    def from_dict(record: dict[str, Any]) -> "Document":
+        """Make a Document from a record in the layout of JSON Lines."""
+        from joint.formats.jsonl import from_record
+
+        return from_record(record)
+
+    def resolved(
+        self, *, confidence: float = CONFIDENCE, pronouns: Collection[str] = THIRD_PERSON, linked_only: bool = False
+    ) -> "Revision":
+        """Return the text with names for its pronouns, as "Curie's book" for "her book", and a map between offsets.
+
+        A pronoun is replaced if each mention from it back to the name has a `chain_score` of at least `confidence`.
+        `pronouns` are among he, she, it, they, I, you and we, each with all its forms. `linked_only` leaves the chains
+        with no entity alone.
+        """
+        from joint.rewrite.resolving import resolved
+
+        return resolved(self, confidence, pronouns, linked_only)
+
+    def resolved_text(
+        self, *, confidence: float = CONFIDENCE, pronouns: Collection[str] = THIRD_PERSON, linked_only: bool = False
+    ) -> str:
+        """Return the text of `resolved`."""
+        return self.resolved(confidence=confidence, pronouns=pronouns, linked_only=linked_only).text
+
+    def chunks(
+        self,
+        max_words: int = CHUNK_WORDS,
+        *,
+        confidence: float = CONFIDENCE,
+        pronouns: Collection[str] = THIRD_PERSON,
+        linked_only: bool = False,
+    ) -> list["Chunk"]:
+        """Return the text, cut between sentences. A sentence of more than `max_words` is a chunk by itself.
+
+        The other options are those of `resolved`.
+        """
+        from joint.rewrite.chunks import chunks
+
+        return chunks(self, max_words, self.resolved(confidence=confidence, pronouns=pronouns, linked_only=linked_only))
+
+    def _repr_html_(self) -> str:
+        from joint.apps.viewer import frame
+
+        return frame(self)
 
     def _check_types(self) -> None:
         check_type(self.text, str, "a document's text", "a string")

@@ -14,6 +14,8 @@ _QUOTA_FILES = {"": ["cpu.max"], "cpu": ["cpu.cfs_quota_us", "cpu.cfs_period_us"
 def prepare() -> None:
     # ONNX Runtime's builds report to Microsoft, on Linux and macOS too.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    # For an encoder with no safetensors, transformers would ask a service on the hub to convert it.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     # An idle OpenMP thread spins for milliseconds, on a core that another job needs. These are for GNU's and LLVM's.
     if "OMP_WAIT_POLICY" not in os.environ:
         os.environ.setdefault("GOMP_SPINCOUNT", "1000")

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def collecting_afterwards() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """For a block that makes many objects. Every so many, Python would look through all of PyTorch's for cycles."""
     was_enabled = gc.isenabled()
     if was_enabled:  # else another thread may have paused it, and be about to resume it

@@ -42,9 +42,9 @@ def examples(linker: Linker, gold: Document) -> Iterator[Examples]:
     prediction = predict(linker.network, linker.store, gold.unannotated().unsegmented())
     predicted = prediction.joint()
     output, shown = prediction.output, torch.tensor(prediction.shown)
-    if output is None or output.support is None or output.link_support is None or not len(shown):
+    if output is None or output.confidence is None or not len(shown):
         return
-    support, link_support = output.support[shown], output.link_support[shown]
+    support, link_support = output.confidence.support[shown], output.confidence.link_support[shown]
     placed = {} if Layer.PARTIAL in gold.layers else {m.span: is_right for m, is_right in placements(predicted, gold)}
     is_placed = [placed.get(mention.span, UNKNOWN) for mention in predicted.mentions]
     with_sources = _with_sources(predicted, gold, link_support.is_source.tolist())

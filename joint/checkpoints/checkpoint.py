@@ -35,6 +35,7 @@ def describe(network: Network) -> dict[str, Any]:
         "config": asdict(network.config),
         "labels": asdict(network.labels),
         "features": layouts_of(network),
+        "history": network.history,
         "encoder": network.encoder.description(),
         "vocabulary": {
             "tokenizer": vocabulary.tokenizer.to_str(),
@@ -117,6 +118,7 @@ def rebuild(
     network = Network(config, encoder, Vocabulary(Tokenizer.from_str(stored["tokenizer"]), embeddings), labels)
     outcome = transfer(weights, Weights.of(network))
     network.load_state_dict(outcome.values)
+    network.history = description.get("history", [])
     return network, outcome
 
 
@@ -128,10 +130,13 @@ def export(source: str | Path, target: str | Path) -> None:
     if (embeddings := PREFIX + _embeddings_name(network.encoder)) in state:
         state[embeddings], state[embeddings + _SCALES] = quantize(network.encoder.embeddings)
     kept = {key: checkpoint[key] for key in ("hyper_parameters", "pytorch-lightning_version")}
-    recipe = kept["hyper_parameters"]["training"]
-    if recipe.get("start_from"):
-        recipe["start_from"] = Path(recipe["start_from"]).name
+    kept["hyper_parameters"]["training"] = without_paths(kept["hyper_parameters"]["training"])
     write(kept | {"joint": describe(network), "state_dict": state}, target)
+
+
+def without_paths(training: dict[str, Any]) -> dict[str, Any]:
+    """Return a run's `training` settings, with only the file's name of the checkpoint that it started from."""
+    return training | {"start_from": training.get("start_from") and Path(training["start_from"]).name}
 
 
 def _unpacked(state: dict[str, Tensor]) -> dict[str, Tensor]:

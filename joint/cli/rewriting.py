@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from joint import formats
-from joint.document import Document, Layer
+from joint.document import CHUNK_WORDS, CONFIDENCE, THIRD_PERSON, Document, Layer
 from joint.errors import JointError
 from joint.formats.documents.pdf import page_starts
 from joint.formats.jsonl import json_line
 from joint.formats.tables.mention_rows import name_of
 from joint.formats.tables.rows import aside
-from joint.rewrite.chunks import MAX_WORDS, chunks
-from joint.rewrite.resolving import CHOICES, CONFIDENCE, THIRD_PERSON, resolved
+from joint.rewrite.resolving import CHOICES
 
 RESOLVED, CHUNKS = REWRITINGS = "resolved", "chunks"
 _LONGEST_FIELD = 2000  # characters
@@ -29,7 +28,7 @@ def add_resolving(parser: ArgumentParser) -> None:
     help = f"which to replace, among {','.join(CHOICES)} (default: {','.join(THIRD_PERSON)})"
     group.add_argument("--pronouns", type=_words, action="extend", metavar="LIST", help=help)
     group.add_argument("--linked-only", action="store_true", default=None, help="only where the chain has an entity")
-    group.add_argument("--max-words", type=int, metavar="N", help=f"in a chunk (default: {MAX_WORDS})")
+    group.add_argument("--max-words", type=int, metavar="N", help=f"in a chunk (default: {CHUNK_WORDS})")
 
 
 def _words(listed: str) -> list[str]:
@@ -44,7 +43,7 @@ def resolving_settings(options: Namespace) -> dict[str, Any]:
         raise JointError(f"--max-words goes with --to {CHUNKS}")
     if settings and options.to not in REWRITINGS:
         raise JointError(f"--{min(settings).replace('_', '-')} goes with --to {RESOLVED} or --to {CHUNKS}")
-    chunks(Document(""), **settings)
+    Document("").chunks(**settings)
     return settings
 
 
@@ -58,13 +57,13 @@ def write_rewritten(documents: Iterable[Document], stream: TextIO, options: Name
         elif has_offsets:
             stream.write(json_line(_resolved_record(document, settings)))
         else:
-            text = resolved(document, **settings).text.encode(errors="replace").decode()  # for half a surrogate pair
+            text = document.resolved(**settings).text.encode(errors="replace").decode()  # for half a surrogate pair
             stream.write("\n" * (number > 1) + text + "\n" * (not text.endswith("\n")))
         stream.flush()
 
 
 def _resolved_record(document: Document, settings: dict[str, Any]) -> dict[str, Any]:
-    revision = resolved(document, **settings)
+    revision = document.resolved(**settings)
     changes = [{"old": old, "new": new} for old, new in zip(revision.old_spans, revision.new_spans, strict=True)]
     return _beside({"id": document.id, "text": revision.text, "changes": changes}, document.extra)
 
@@ -76,7 +75,7 @@ def _chunk_records(document: Document, name: str, settings: dict[str, Any]) -> I
         cause = f"are over {_LONGEST_FIELD:,} characters long, so chunks do not repeat them"
         warnings.warn(f"some values of {', '.join(map(repr, left_out))} {cause}", stacklevel=1)
     pages = page_starts(document)
-    for chunk in chunks(document, **settings):
+    for chunk in document.chunks(**settings):
         page = {"page": bisect_right(pages, chunk.start)} if pages else {}
         yield _beside({"document": name, **vars(chunk), **page}, own)
 

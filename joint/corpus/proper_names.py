@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 import regex
-from rapidfuzz.fuzz import ratio
 
 from joint.document import Chain, Document, Mention, Span
 from joint.kb.indexes.aliases import normalize
+from joint.lang import en
 from joint.text.line_labels import find_label, is_field_name
 from joint.text.lines import find_lines
-from joint.text.name_words import CALENDAR, JOBS, LEGAL_FORMS, OPENERS
-from joint.text.pronouns import TITLES
+from joint.text.name_comparison import UNRELATED, compare_names
+from joint.text.names import name_around_head, parse_name
 from joint.text.turns import find_turns
 from joint.votes.alignment import head_of, kind_of
 
@@ -21,18 +21,14 @@ _TYPES = {
     **dict.fromkeys(["object", "substance", "product", "prod"], "product"),
 }
 _NO_NAME = frozenset({"time", "amount"})
-_WORD = r"(?:\p{Lu}\.(?=[ \p{Lu}])|\p{Ll}{0,2}[\p{Lu}\p{Lo}][\p{L}\p{M}\d]*(?:[-&./'’](?!s\b)[\p{L}\d]+)*)"
-_BETWEEN = r"(?:of(?:\ the)?|for|&|de|da|del|der|van|von|al|bin)"
-_NAME = regex.compile(rf"(?<![\w@./-]){_WORD}(?:\ (?:{_BETWEEN}\ )?{_WORD}|\ \d{{1,4}}\b(?![:./-]\d))*(?![\w@])")
-_SURNAME_FIRST = regex.compile(rf"({_WORD}), (\p{{Lu}}\p{{Ll}}{{2,}})")
+_SURNAME_FIRST = regex.compile(r"(\p{Lu}[\p{L}\p{M}'’-]*), (\p{Lu}\p{Ll}{2,})")
 _SURE, _UNLIKELY = 0.9, 0.2  # probabilities
-_ALIKE = 70  # percent of the letters
 
 
 def words_of(name: str) -> tuple[str, ...]:
     """Alike for the spellings of one name."""
     words = [word for word in map(normalize, name.split()) if word]
-    return tuple(words[:-1] if len(words) > 1 and words[-1] in LEGAL_FORMS else words)
+    return tuple(words[:-1] if len(words) > 1 and words[-1] in en.LEGAL_FORMS else words)
 
 
 def proper_names(document: Document) -> Iterator[tuple[str, str]]:
@@ -68,13 +64,13 @@ def _name_in(mention: Mention) -> tuple[Span, list[str]] | None:
     is_person = _TYPES.get(_family(mention)) == "person"
     if is_person and (listed := _SURNAME_FIRST.fullmatch(mention.text)):
         return mention.span, [listed[2], listed[1]]
-    head, runs = head_of(mention)[0] - mention.start, _NAME.finditer(mention.text.replace("\n", " "))
-    if not (run := next((run for run in runs if run.start() <= head < run.end()), None)):
+    if not (span := name_around_head(mention.text, head_of(mention)[0] - mention.start)):
         return None
-    words = _without_openers(run[0].split(), is_person)
-    if all(map(_is_furniture, words)) or (is_person and words[-1].lower() in JOBS):
+    start, end = span
+    words = _without_openers(mention.text[start:end].split(), is_person)
+    if all(map(_is_furniture, words)) or (is_person and words[-1].lower() in en.JOBS):
         return None
-    return (mention.start + run.start(), mention.start + run.end()), words
+    return (mention.start + start, mention.start + end), words
 
 
 def _is_undecided(chain: Chain) -> bool:
@@ -86,23 +82,17 @@ def _is_namesake(words: list[str], mention: Mention) -> bool:
     """Where a KB lacks Ida Holm, the model may take her for its Ida Berg. Each name then has a word of its own."""
     if not (mention.entity and mention.name) or mention.confirmed or (mention.score or 1) > _SURE:
         return False
-    ours, theirs = words_of(" ".join(words)), words_of(mention.name)
-    return len(ours) > 1 and _has_own_word(ours, theirs) and _has_own_word(theirs, ours)
-
-
-def _has_own_word(name: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    def fit(a: str, b: str) -> bool:
-        return a.startswith(b) or b.startswith(a) or ratio(a, b) >= _ALIKE
-
-    return any(not any(fit(word, rival) for rival in other) for word in name)
+    ours, theirs = parse_name(" ".join(words)), parse_name(mention.name)
+    comparison = compare_names(ours, theirs)
+    return ours.is_full and (comparison.contradicts or comparison == UNRELATED)
 
 
 def _without_openers(words: list[str], is_person: bool) -> list[str]:
-    while words and (words[0].lower() in OPENERS or (is_person and words[0].lower() in TITLES)):
+    while words and (words[0].lower() in en.OPENERS or (is_person and words[0].lower() in en.TITLES)):
         words = words[1:]
     return words
 
 
 def _is_furniture(word: str) -> bool:
     """A part of a date, or the name of a header."""
-    return bool(CALENDAR.fullmatch(word)) or is_field_name(word)
+    return bool(en.CALENDAR.fullmatch(word)) or is_field_name(word)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from joint.document import Document, Layer, Mention, Span
 from joint.kb.indexes.aliases import Source, normalize
 from joint.kb.store import EntityStore
+from joint.lang import en
 from joint.text.segmentation import find_words
 from joint.votes.alignment import kind_of, without_possessive
 
@@ -47,7 +48,7 @@ class Dictionary:
         if link == "all":
             return self._look_up([mention.text.lower() for mention in mentions])
         names = [m.text[: without_possessive(m)[1] - m.start].lower() for m in mentions]
-        found = self._look_up([*names, *(name.removeprefix("the ") for name in names)])
+        found = self._look_up([*names, *map(en.without_article, names)])
         entities = [whole or bare for whole, bare in zip(found[: len(names)], found[len(names) :], strict=True)]
         return [id if id and kind_of(m) == "name" else None for m, id in zip(mentions, entities, strict=True)]
 

@@ -5,10 +5,11 @@ from itertools import takewhile
 
 from joint.inputs.batch import Inputs
 from joint.kb.indexes.aliases import base_name, normalize
+from joint.lang import en
 from joint.model.retrieval.wording import name_around, phrases_around
 
 # The detector may take these for the head. The empty key is a sign's, such as a handle's "@".
-_BEFORE_A_NAME = frozenset({"", "mr", "mrs", "ms", "miss", "dr", "prof"})
+_BEFORE_A_NAME = en.HONORIFICS | {""}
 
 
 @dataclass

@@ -13,14 +13,13 @@ from joint.inference.anchors import KnownAs, find_anchor
 from joint.inference.unbatch import DocumentOutput
 from joint.inputs.batch import Inputs
 from joint.kb.store import NIL, EntityStore
-from joint.model.mentions.groups import find_groups
 from joint.model.network import Network
 from joint.model.retrieval.candidates import Links
 from joint.ragged import rank_in_group, where_true
 from joint.review.checked import RUNNERS_UP, is_checked, with_confirmed_links
 from joint.review.split_chains import without_shared_links
 from joint.rewrite.naming import label_chains
-from joint.votes.nested_links import echoes
+from joint.votes.nested_links import repeated_links
 
 _KEPT_AS_GIVEN = ("start", "end", "extra", "candidates", "confirmed", "placed", "added")
 _WORTH_SHOWING = 0.001
@@ -46,7 +45,7 @@ class Prediction:
         chains = [replace(chains[old], id=new) for old, new in self._chain_ids.items()]
         mentions = [self._linked(at, m, self._for_mention(at, m, chains[m.chain or 0])) for at, m in self._mentions]
         by_chain = [replace(m, score=chains[m.chain or 0].score) if m.entity else m for m in mentions]
-        for number in echoes(by_chain) if self.given is None or Layer.REVIEWED in self.source.layers else ():
+        for number in repeated_links(by_chain) if self.given is None or Layer.REVIEWED in self.source.layers else ():
             at, mention = self._mentions[number]
             nil = self._as_nil(at, chains[mention.chain or 0])
             chains[nil.id], mentions[number] = nil, self._linked(at, mention, nil)
@@ -115,8 +114,7 @@ class Prediction:
         spans, is_group = found.spans.tolist(), found.is_group.tolist()
         groups = [(at, mention.chain) for at, mention in self._mentions if is_group[at]]
         chain_of = {tuple(spans[at]): mention.chain or 0 for at, mention in self._mentions}
-        words, sentences = self.inputs.words, self.inputs.sentence.tolist()
-        members = find_groups(found.spans[~found.is_tentative].tolist(), words, sentences) if groups else {}
+        members = self.output.groups
         by_id = {chain.id: chain for chain in chains}
         for at, id in groups:
             if (chain := by_id[id or 0]).entity is None:
@@ -143,9 +141,9 @@ class Prediction:
 
     def _for_mention(self, at: int, mention: Mention, chain: Chain) -> Chain:
         """The chain's link, with the doubt that the mention belongs there, unless a person has put it there."""
-        if chain.entity is None or is_checked(mention) or not (self.output and self.output.link_scores):
+        if chain.entity is None or is_checked(mention) or not self._link_scores:
             return chain
-        return replace(chain, score=round(self.output.link_scores[at], 4))
+        return replace(chain, score=round(self._link_scores[at], 4))
 
     def _linked(self, at: int, mention: Mention, link: Chain) -> Mention:
         linked = Mention(**vars(mention) | link_of(link))
@@ -160,6 +158,10 @@ class Prediction:
         return Chain(
             chain.id, score=round(nil, 4), candidates=[Candidate(**link_of(chain)), *chain.candidates][:RUNNERS_UP]
         )
+
+    @cached_property
+    def _link_scores(self) -> list[float]:
+        return self.output.confidence.of_link.tolist() if self.output and self.output.confidence else []
 
     @cached_property
     def _span_probabilities(self) -> list[float]:
@@ -228,7 +230,8 @@ class Prediction:
             Mention(offsets[first][0], offsets[last][1], "", type, chain, kind=KINDS[kind], head=offsets[head])
             for type, (first, last), chain, kind, head in zip(types, *columns, strict=True)
         ]
-        for mention, score in zip(mentions, self.output.chain_scores or (), strict=False):
+        chain_scores = self.output.confidence.of_chain.tolist() if self.output.confidence else ()
+        for mention, score in zip(mentions, chain_scores, strict=False):
             mention.chain_score = round(score, 4)
         if structure := self.network.detector.structure:
             for mention, pair in zip(mentions, structure.decode_types(found), strict=True):

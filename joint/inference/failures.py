@@ -8,7 +8,7 @@ import torch
 
 from joint.document import Document
 from joint.errors import JointError
-from joint.gc_pause import collecting_afterwards
+from joint.gc_pause import gc_paused
 
 Result = TypeVar("Result")
 _OUT_OF_MEMORY = ("allocate memory", "bad_alloc", "out of memory", "bad allocation")  # as C++ libraries put it
@@ -32,7 +32,7 @@ class LinkingFailure(JointError):
 
 def attempt(step: Callable[[], Result]) -> Result | Exception:
     try:
-        with collecting_afterwards():
+        with gc_paused():
             return step()
     except Exception as error:
         traceback.clear_frames(error.__traceback__)  # their tensors would keep the memory that has just run out

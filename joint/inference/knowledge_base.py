@@ -73,7 +73,8 @@ class KnowledgeBase:
             if documents is not None:
                 stream = stack.enter_context(open_output(as_path(documents, "`documents`")))
                 chosen.on_article = lambda document: stream.write(jsonl.dumps(document))
-            build(_entities(source, chosen), _encoder_of(checkpoint), folder, progress=True, link=link)
+            entities, encoder = _entities(source, chosen), _encoder_of(checkpoint)
+            build(entities, encoder, folder, progress=True, link=link, language=chosen.language)
         return cls(folder)
 
     @property

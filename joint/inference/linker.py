@@ -15,7 +15,7 @@ from joint.document import LINKS, Document, Layer, Mention, Span
 from joint.errors import JointError, check_choice, check_type
 from joint.files import AnyPath
 from joint.formats.tables.rows import is_data_frame
-from joint.gc_pause import collecting_afterwards
+from joint.gc_pause import gc_paused
 from joint.inference.batching import Batch, Begin, Outcome, in_batches
 from joint.inference.failures import LinkingFailure, or_failure
 from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base
@@ -43,7 +43,7 @@ class Linker:
         kb.store.check_fits(network.entity_encoder, checkpoint)
 
     @classmethod
-    @collecting_afterwards()
+    @gc_paused()
     def load(
         cls,
         checkpoint: AnyPath | None = None,

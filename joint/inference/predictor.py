@@ -15,9 +15,9 @@ from joint.inference.unbatch import by_document
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import in_text_order, span_key
 from joint.kb.store import NIL, EntityStore
-from joint.model.coref.reviewed_mentions import FREE, Pins
+from joint.model.coref.reviewed_mentions import UNCHECKED, ReviewedMentions
 from joint.model.mentions.mention_encoder import Mentions
-from joint.model.network import Network
+from joint.model.network import Given, Network
 from joint.model.retrieval.candidates import TopLinks
 from joint.model.retrieval.given_candidates import GivenCandidates
 from joint.ragged import Groups, find
@@ -68,27 +68,22 @@ class Pass:
             return predictions
 
         inputs = self.inputs
-        given_chains = _chains_of(batch[0], inputs) if keep_chains and batch[0].mentions else None
-        given_links = partial(_hinted_links, hints, inputs) if hints else None
         sources = [prediction.source for prediction, _ in worded]
-        candidates, pins = GivenCandidates.of(sources, inputs, kb.row), _pins(sources, inputs, kb)
+        given = Given(
+            words=self._take_encoded,
+            candidates=GivenCandidates.of(sources, inputs, kb.row),
+            reviewed=_reviewed_mentions(sources, inputs, kb),
+            chains=_chains_of(batch[0], inputs) if keep_chains and batch[0].mentions else None,
+            links=partial(_hinted_links, hints, inputs) if hints else None,
+        )
         links_all = torch.full_like(inputs.finds_mentions, (link or kb.link) == "all")
         if link is None:
             is_reviewed = links_all.new_tensor([Layer.REVIEWED in source.layers for source in sources])
             links_all |= ~(inputs.finds_mentions | is_reviewed)
-        output = network(
-            inputs,
-            kb,
-            links_all,
-            encoded=self._take_encoded,
-            given_chains=given_chains,
-            given_links=given_links,
-            given_candidates=candidates,
-            pins=pins,
-        )
+        output = network(inputs, kb, links_all, given)
 
         word_bounds = list(accumulate((len(own) for _, own in worded), initial=0))
-        parts = by_document(output, inputs, word_bounds, links_all, network)
+        parts = by_document(output, inputs, word_bounds, links_all)
         for (prediction, own), part in zip(worded, parts, strict=True):
             prediction.inputs, prediction.output = own, part
             if part and Layer.MENTIONS in prediction.source.layers:
@@ -122,18 +117,18 @@ def _warn_of_useless_candidates(document: Document, kb: EntityStore) -> None:
         return
 
 
-def _pins(documents: list[Document], inputs: Inputs, kb: EntityStore) -> Pins | None:
-    pins, first = [], 0
+def _reviewed_mentions(documents: list[Document], inputs: Inputs, kb: EntityStore) -> ReviewedMentions | None:
+    checked, first = [], 0
     for document in documents:
         chains = checked_chains(document) if Layer.REVIEWED in document.layers else ()
         for at, (mention, chain) in enumerate(zip(document.mentions, chains, strict=False), first):
             if chain is not None and not is_only_added(mention):
-                pins.append((at, first + chain, kb.row(mention.entity) if mention.confirmed else FREE))
+                checked.append((at, first + chain, kb.row(mention.entity) if mention.confirmed else UNCHECKED))
         first += len(document.mentions)
-    if not pins:
+    if not checked:
         return None
-    given, numbers, rows = inputs.given_spans.new_tensor(pins).T
-    return Pins(inputs.given_spans[given], numbers, rows)
+    given, numbers, rows = inputs.given_spans.new_tensor(checked).T
+    return ReviewedMentions(inputs.given_spans[given], numbers, rows)
 
 
 def _places(spans: Tensor, in_order: Tensor) -> Tensor:

@@ -1,7 +1,8 @@
-"""The network's output for a batch, parted into that of each document."""
+"""The network's output for a batch, split into that of each document."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import torch
@@ -9,10 +10,9 @@ from torch import Tensor
 
 from joint.inputs.batch import Inputs
 from joint.model.coref.attribution import Speech
-from joint.model.coref.confidence import Support
-from joint.model.linking.confidence import LinkSupport, link_probabilities
+from joint.model.mentions.groups import Words
 from joint.model.mentions.mention_encoder import Mentions
-from joint.model.network import Network, Output
+from joint.model.outputs import Confidence, Output
 from joint.model.retrieval.candidates import Links
 
 
@@ -24,30 +24,22 @@ class DocumentOutput:
     chain: list[int]  # of each mention
     mention_links: Links | None = None
     chain_links: Links | None = None
-    support: Support | None = None
-    link_support: LinkSupport | None = None
-    chain_scores: list[float] | None = None  # of each mention
-    link_scores: list[float] | None = None  # of each mention, for its chain's likeliest entity
+    confidence: Confidence | None = None
     speech: Speech | None = None
+    groups: dict[Words, list[Words]] = field(default_factory=dict)
 
 
 def by_document(
-    output: Output, inputs: Inputs, word_bounds: list[int], links_all: Tensor, network: Network
+    output: Output, inputs: Inputs, word_bounds: list[int], links_all: Tensor
 ) -> Iterator[DocumentOutput | None]:
-    """None for a document with no mention."""
+    """Yield each document's part, or None for a document with no mention."""
     mentions, linking = output.detection.mentions, output.linking
-    chains = linking.chains.index.tolist() if linking else list(range(len(mentions)))
+    chains = linking.coreference.chains.index.tolist() if linking else list(range(len(mentions)))
+    groups = _groups_by_document(output.detection.groups, word_bounds)
     if linking:
-        mention_links = linking.mention_links.wanted(links_all[mentions.document])
-        chain_links = linking.chain_links.wanted(links_all[linking.chains.max(mentions.document)])
-        joins, cast, attribution = linking.joins, linking.cast, linking.attribution
-        support = Support.of(joins, linking.chains, cast, mentions, inputs.passages)
-        chain_logits = network.confidence(support.own_choice, support)
-        chain_scores = chain_logits.sigmoid().tolist()
-        link_support = LinkSupport.of(chain_logits, joins, cast, mentions, mention_links)
-        belongs = network.link_confidence(chain_logits, link_support).sigmoid()
-        link_scores = link_probabilities(belongs, linking.chains, cast, chain_links, mention_links).tolist()
-        speech = attribution.speech(inputs.voices.quotations, linking.chains) if attribution else None
+        mention_links, chain_links = linking.wanted(mentions, links_all)
+        attribution = linking.coreference.attribution
+        speech = attribution.speech(inputs.voices.quotations, linking.coreference.chains) if attribution else None
 
     bounds = torch.searchsorted(mentions.spans[:, 0].contiguous(), mentions.spans.new_tensor(word_bounds)).tolist()
     for (words_before, words_end), (first, end) in zip(pairwise(word_bounds), pairwise(bounds), strict=True):
@@ -57,11 +49,22 @@ def by_document(
         own, own_chains = mentions[first:end], chains[first:end]
         own = replace(own, spans=own.spans - words_before, heads=own.heads - words_before)
         first_chain, end_chain = min(own_chains), max(own_chains) + 1
-        part = DocumentOutput(own, [chain - first_chain for chain in own_chains])
+        part = DocumentOutput(own, [chain - first_chain for chain in own_chains], groups=groups[words_before])
         if linking:
             part.mention_links = mention_links.of_clusters(slice(first, end))
             part.chain_links = chain_links.of_clusters(slice(first_chain, end_chain))
-            part.support, part.chain_scores = support[first:end], chain_scores[first:end]
-            part.link_support, part.link_scores = link_support[first:end], link_scores[first:end]
+            part.confidence = output.confidence and output.confidence[first:end]
             part.speech = speech and speech.between(words_before, words_end, first_chain)
         yield part
+
+
+def _groups_by_document(
+    groups: dict[Words, list[Words]], word_bounds: list[int]
+) -> dict[int, dict[Words, list[Words]]]:
+    """Return each document's, by its first word."""
+    by_start: dict[int, dict[Words, list[Words]]] = {start: {} for start in word_bounds}
+    for group, members in groups.items():
+        start = word_bounds[bisect_right(word_bounds, group[0]) - 1]
+        own, *own_members = ((first - start, last - start) for first, last in (group, *members))
+        by_start[start][own] = own_members
+    return by_start

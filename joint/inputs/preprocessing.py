@@ -19,6 +19,7 @@ from joint.inputs.voices import Voices
 from joint.inputs.windows import WindowCutter
 from joint.kb.indexes.aliases import normalize
 from joint.kb.indexes.spelling import spell
+from joint.lang import en
 from joint.text.acronyms import find_acronyms
 from joint.text.edits import Revision
 from joint.text.hyphens import rejoined, unbroken
@@ -31,7 +32,7 @@ from joint.text.turns import find_turns
 
 _SURROGATE = regex.compile(r"\p{Cs}")
 _HYPHEN_AT_LINE_END = regex.compile(r"-(?<=\w-)[ \t]*\r?\n")
-_NO_CONTENT = frozenset({"the", "a", "an", "s", ""})  # the last two are a possessive and punctuation
+_NO_CONTENT = en.NO_CONTENT | {""}  # the empty key is punctuation's
 _normalize, _spell = lru_cache(CACHED_WORDS)(normalize), lru_cache(CACHED_WORDS)(spell)
 
 

@@ -8,11 +8,11 @@ from torch import Tensor
 
 from joint.document import Span
 from joint.inputs.spans import in_words
+from joint.lang import en
 from joint.ragged import Tensors
-from joint.text.pronouns import PRONOUNS
 from joint.text.turns import Conversation
 
-_PRONOUNS = {word: pronoun.value for word, pronoun in PRONOUNS.items()}
+_PRONOUNS = {word: pronoun.value for word, pronoun in en.PRONOUNS.items()}
 
 
 @dataclass

@@ -3,11 +3,8 @@
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import torch
 from tqdm import tqdm
 
 from joint.errors import JointError
@@ -22,14 +19,19 @@ from joint.paths import cached
 
 
 def build(
-    entities: Iterable[Entity], embedder: Embedder, folder: Path, progress: bool = False, link: str | None = None
+    entities: Iterable[Entity],
+    embedder: Embedder,
+    folder: Path,
+    progress: bool = False,
+    link: str | None = None,
+    language: str = "en",
 ) -> int:
     """Write a KB to `folder`, replacing the one there, and return its number of entities."""
     with new_data(folder) as data:
         shown = tqdm(entities, "Indexing", unit=" entities", delay=1, disable=None if progress else True)
         count = _write_segment(shown, embedder, data)
         embedder.vocabulary.save(data)
-        publish(folder, Manifest(embedder.fingerprint, embedder.name, embedder.size, data.name, link=link))
+        publish(folder, Manifest(embedder.fingerprint, embedder.name, embedder.size, data.name, None, link, language))
     return count
 
 
@@ -42,19 +44,14 @@ def _write_segment(entities: Iterable[Entity], embedder: Embedder, data: Path) -
     return len(facts)
 
 
-@contextmanager
-def built_for_now(entities: list[Entity], embedder: Embedder) -> Iterator[EntityStore]:
-    """A table for one training step. It lacks the vocabulary, which would take longer to write than all the rest."""
-    with TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True) as scratch, new_data(Path(scratch)) as data:
-        with torch.autocast("cpu", enabled=False):
-            _write_segment(entities, embedder, data)
-        publish(data.parent, Manifest(embedder.fingerprint, embedder.name, embedder.size, data.name, link="all"))
-        yield EntityStore(data.parent)
-
-
 def reindex(folder: Path, embedder: Embedder, progress: bool = False) -> int:
     """Rebuild a KB, and fold its patch in, from the entities that it keeps."""
-    return build(_entities_of(folder), embedder, folder, progress, read_manifest(folder).link)
+    return _build_from(folder, embedder, folder, progress)
+
+
+def _build_from(source: Path, embedder: Embedder, folder: Path, progress: bool) -> int:
+    manifest = read_manifest(source)
+    return build(_entities_of(source), embedder, folder, progress, manifest.link, manifest.language)
 
 
 def _entities_of(folder: Path) -> Iterator[Entity]:
@@ -74,8 +71,10 @@ def build_cached(sources: Sequence[Path], embedder: Embedder, notice: str = "") 
             folder.chmod(0o700)  # it is a copy of what may be private
         if notice:
             print(f"{notice}, once, in {folder}.", file=sys.stderr)
-        entities = _entities_of(sources[0]) if is_built else read_entities(sources)
-        build(entities, embedder, folder, progress=True, link=read_manifest(sources[0]).link if is_built else None)
+        if is_built:
+            _build_from(sources[0], embedder, folder, progress=True)
+        else:
+            build(read_entities(sources), embedder, folder, progress=True)
 
     return cached(f"kb/{digest.hexdigest()[:16]}", MANIFEST, write)
 

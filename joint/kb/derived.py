@@ -18,7 +18,7 @@ _WORTH_A_NOTICE = 50_000  # entities
 
 def write_derived(table: pa.Table, folder: Path) -> Units:
     SpellingIndex.of(table).save(folder)
-    np.save(folder / _LETTER_CASE, _letter_case(table))
+    np.save(folder / _LETTER_CASE, letter_case(table))
     units = Units.of(table)
     with replacing(folder / _UNITS) as scratch, scratch.open("wb") as stream:
         np.save(stream, units)
@@ -28,11 +28,11 @@ def write_derived(table: pa.Table, folder: Path) -> Units:
 def read_derived(table: pa.Table, folder: Path) -> tuple[Units, SpellingIndex, np.ndarray]:
     if not (folder / _UNITS).exists():
         folder = _migrated(table, folder)
-    units, letter_case = (np.load(folder / name, "r", allow_pickle=False) for name in (_UNITS, _LETTER_CASE))
-    return Units(*units.tolist()), SpellingIndex.load(folder), np.asarray(letter_case)
+    units, shares = (np.load(folder / name, "r", allow_pickle=False) for name in (_UNITS, _LETTER_CASE))
+    return Units(*units.tolist()), SpellingIndex.load(folder), np.asarray(shares)
 
 
-def _letter_case(table: pa.Table) -> np.ndarray:
+def letter_case(table: pa.Table) -> np.ndarray:
     """[entities, 2] the shares of their counted links that are in lower case, as a concept's are, and that are not."""
     import pyarrow.compute as pc
 

@@ -38,6 +38,8 @@ class Manifest:
     """What has been added, updated and removed since the build."""
     link: str | None = None
     """What is worth a link, if its maker said: `names` or `all`."""
+    language: str = "en"
+    """That of its names and descriptions."""
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -52,8 +54,9 @@ def read_manifest(folder: Path) -> Manifest:
             record |= _IMPLIED_IN_FORMAT_1
         if not is_newer and _DATA.fullmatch(record["data"]) and _DATA.fullmatch(record["patch"] or record["data"]):
             encoder = record["space"], str(record["encoder"]), int(record["vector_size"])
+            language = str(record.get("language", Manifest.language))
             if record.get("link") in (None, *LINKS):
-                return Manifest(*encoder, record["data"], record["patch"], record.get("link"))
+                return Manifest(*encoder, record["data"], record["patch"], record.get("link"), language)
     except (ValueError, KeyError, TypeError):
         is_newer = False
     problem = "was built by a newer joint; upgrade to open it" if is_newer else f"has a damaged {MANIFEST}"

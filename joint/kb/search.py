@@ -69,6 +69,7 @@ def summarize(kb: EntityStore) -> dict[str, int | str]:
         **{f"with_{name}": int(np.count_nonzero(np.delete(values, list(kb.removed)))) for name, values in has.items()},
         "added_or_updated_since_the_build": len(kb.patch or ()),
         "link": kb.link,
+        "language": kb.manifest.language,
         "index": kb.base.index.kind,
         "encoder_fingerprint": kb.manifest.space,
         "format_version": FORMAT_VERSION,

@@ -2,6 +2,7 @@
 
 import mmap
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,11 +11,12 @@ import numpy as np
 import pyarrow as pa
 
 from joint.kb.arrays import mapped
-from joint.kb.derived import read_derived, write_derived
+from joint.kb.derived import letter_case, read_derived, write_derived
 from joint.kb.embedding import DESCRIPTION_TOKENS, NAME_TOKENS, Embedder, EntityTexts, embed
 from joint.kb.entities import SCHEMA, Entity, from_row, to_batch
 from joint.kb.indexes.aliases import AliasCollector, AliasTable, base_name, hash_key
-from joint.kb.indexes.vector_index import VectorIndex, write_index
+from joint.kb.indexes.spelling_index import SpellingIndex
+from joint.kb.indexes.vector_index import ExactIndex, VectorIndex, write_index
 from joint.kb.units import Units
 
 _BATCH = 10_000
@@ -39,17 +41,34 @@ def _row_types(vector_size: int) -> dict[str, np.dtype]:
     }
 
 
+@dataclass
 class Segment:
-    def __init__(self, folder: Path, vector_size: int) -> None:
-        self.folder = folder
-        self.table = _read_table(folder)
-        self.features = read_features(folder, vector_size)
-        if any(len(values) != len(self.table) for values in self.features.values()):
+    table: pa.Table
+    features: dict[str, np.ndarray]
+    ids: np.ndarray  # [2, ids and redirects] their sorted hashes, and their rows
+    aliases: AliasTable
+    index: VectorIndex | ExactIndex
+    units: Units
+    spellings: SpellingIndex
+
+    @classmethod
+    def open(cls, folder: Path, vector_size: int) -> "Segment":
+        table, features = _read_table(folder), read_features(folder, vector_size)
+        if any(len(values) != len(table) for values in features.values()):
             raise ValueError("its files differ in length")
-        self.aliases = AliasTable(self.array("alias_keys"), self.array("alias_entries"))
-        self.index = VectorIndex(folder / "index.faiss", self.features["vectors"])
-        self._id_hashes, self._id_rows = self.array("ids")
-        self.units, self.spellings, self.features["letter_case"] = read_derived(self.table, folder)
+        aliases = AliasTable(read_array(folder, "alias_keys"), read_array(folder, "alias_entries"))
+        index = VectorIndex(folder / "index.faiss", features["vectors"])
+        units, spellings, features["letter_case"] = read_derived(table, folder)
+        return cls(table, features, read_array(folder, "ids"), aliases, index, units, spellings)
+
+    @classmethod
+    def in_memory(cls, entities: list[Entity], embedder: Embedder) -> "Segment":
+        table, features = pa.Table.from_batches([to_batch(entities)]), _describe(entities, embedder)
+        features["letter_case"], units, collector = letter_case(table), Units.of(table), AliasCollector()
+        ids = _sorted_ids(_collect(entities, 0, collector))
+        keys, entries = collector.unranked()
+        aliases = _ranked(keys, entries, features["facts"][entries["row"]], units)
+        return cls(table, features, ids, aliases, ExactIndex(features["vectors"]), units, SpellingIndex.of(table))
 
     def __len__(self) -> int:
         return len(self.table)
@@ -57,9 +76,6 @@ class Segment:
     def __iter__(self) -> Iterator[Entity]:
         for batch in self.table.to_batches():
             yield from map(from_row, batch.to_pylist())
-
-    def array(self, name: str) -> np.ndarray:
-        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
 
     def feature(self, name: str, rows: np.ndarray) -> np.ndarray:
         values = self.features[name]
@@ -71,8 +87,12 @@ class Segment:
 
     def rows_of(self, id: str) -> list[int]:
         """The rows that have this id, or this redirect."""
-        key = np.uint64(hash_key(id))
-        return self._id_rows[self._id_hashes.searchsorted(key) : self._id_hashes.searchsorted(key, "right")].tolist()
+        key, (hashes, rows) = np.uint64(hash_key(id)), self.ids
+        return rows[hashes.searchsorted(key) : hashes.searchsorted(key, "right")].tolist()
+
+
+def read_array(folder: Path, name: str) -> np.ndarray:
+    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
 
 
 def _read_table(folder: Path) -> pa.Table:
@@ -104,26 +124,38 @@ def write_entities(
             for name, values in _describe(batch, embedder).items():
                 with (folder / f"{name}.bin").open("ab") as file:
                     file.write(values.tobytes())
-            hashes = []
-            for row, entity in enumerate(batch, count):
-                aliases.add(row, entity)
-                hashes += [(hash_key(id), row) for id in (entity.id, *entity.redirects)]
-            ids.append(np.array(hashes, dtype=np.uint64))
+            ids.append(_collect(batch, count, aliases))
             count += len(batch)
-    pairs = np.concatenate(ids)
-    np.save(folder / "ids.npy", pairs[pairs[:, 0].argsort(kind="stable")].T.copy())
+    np.save(folder / "ids.npy", _sorted_ids(np.concatenate(ids)))
     write_index(folder / "vectors.bin", embedder.size, folder / "index.faiss")
     return *aliases.unranked(), write_derived(_read_table(folder), folder)
 
 
+def _collect(entities: list[Entity], first_row: int, aliases: AliasCollector) -> np.ndarray:
+    """Add the entities' names to `aliases`, and return [ids and redirects, 2] their hashes and rows."""
+    hashes = []
+    for row, entity in enumerate(entities, first_row):
+        aliases.add(row, entity)
+        hashes += [(hash_key(id), row) for id in (entity.id, *entity.redirects)]
+    return np.array(hashes, dtype=np.uint64)
+
+
+def _sorted_ids(pairs: np.ndarray) -> np.ndarray:
+    return pairs[pairs[:, 0].argsort(kind="stable")].T.copy()
+
+
 def write_aliases(keys: np.ndarray, entries: np.ndarray, facts: np.ndarray, units: Units, folder: Path) -> None:
+    table = _ranked(keys, entries, facts, units)
+    np.save(folder / "alias_keys.npy", table.keys)
+    np.save(folder / "alias_entries.npy", table.entries)
+
+
+def _ranked(keys: np.ndarray, entries: np.ndarray, facts: np.ndarray, units: Units) -> AliasTable:
     """`facts` has a row for each entry."""
     columns = Facts(*facts.T)
     popularity = np.expm1(columns.log_popularity, dtype=np.float32) / units.popularity
     fame = np.log1p(popularity + np.expm1(columns.log_aliases, dtype=np.float32))
-    table = AliasTable.ranked(keys, entries, fame, units.links)
-    np.save(folder / "alias_keys.npy", table.keys)
-    np.save(folder / "alias_entries.npy", table.entries)
+    return AliasTable.ranked(keys, entries, fame, units.links)
 
 
 def _describe(entities: list[Entity], embedder: Embedder) -> dict[str, np.ndarray]:

@@ -24,7 +24,7 @@ from joint.kb.entities import SCHEMA, Entity, from_row, types_in
 from joint.kb.folder import read_manifest
 from joint.kb.indexes.aliases import hash_key
 from joint.kb.indexes.spelling import Spellings
-from joint.kb.segment import Segment
+from joint.kb.segment import Segment, read_array
 from joint.kb.vocabulary import Vocabulary
 
 NIL = -1
@@ -54,6 +54,10 @@ class Names:
 
 
 class EntityStore:
+    patch: Segment | None = None
+    removed: frozenset[int] = frozenset()
+    _patched_keys: np.ndarray | None = None
+
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         while True:
@@ -66,6 +70,10 @@ class EntityStore:
                 if not self.is_outdated():
                     raise self._damaged(error) from None
 
+    @property
+    def data_folder(self) -> Path:
+        return self.folder / self.manifest.data
+
     def is_outdated(self) -> bool:
         """A writer deletes the old files as soon as it has published the new."""
         return read_manifest(self.folder) != self.manifest
@@ -73,15 +81,18 @@ class EntityStore:
     def _map_files(self) -> None:
         """All of them, since a mapped file outlasts its deletion."""
         size = self.manifest.vector_size
-        self.base = Segment(self.folder / self.manifest.data, size)
-        self.patch = Segment(self.folder / self.manifest.patch, size) if self.manifest.patch else None
-        self.removed = frozenset[int](() if self.patch is None else self.patch.array("removed").tolist())
-        self._patched_keys = None if self.patch is None else self.patch.array("patched_keys")
+        self.base = Segment.open(self.data_folder, size)
+        if self.manifest.patch:
+            patch = self.folder / self.manifest.patch
+            self.patch, self._patched_keys = Segment.open(patch, size), read_array(patch, "patched_keys")
+            self.removed = frozenset(read_array(patch, "removed").tolist())
+        else:
+            self.patch, self._patched_keys, self.removed = None, None, frozenset()
         self._vocabulary_files = []
         with suppress(FileNotFoundError):  # linking can do without them
-            self._vocabulary_files = Vocabulary.map_files(self.base.folder)
+            self._vocabulary_files = Vocabulary.map_files(self.data_folder)
 
-    def __reduce__(self) -> tuple[type, tuple[Path]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return EntityStore, (self.folder,)  # another process maps the files for itself
 
     def _damaged(self, error: Exception) -> JointError:
@@ -98,7 +109,7 @@ class EntityStore:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         try:
-            return Vocabulary.load(*self._vocabulary_files or Vocabulary.map_files(self.base.folder))
+            return Vocabulary.load(*self._vocabulary_files or Vocabulary.map_files(self.data_folder))
         except Exception as error:  # tokenizers raises nothing narrower
             raise self._damaged(error) from None
 
@@ -212,6 +223,18 @@ class EntityStore:
         scores = torch.cat([scores.masked_fill(is_gone, -torch.inf), patch_scores], 1)
         rows = torch.cat([rows.masked_fill(is_gone, NIL), patch_rows + len(self.base) * (patch_rows != NIL)], 1)
         return rows.gather(1, scores.argsort(dim=1, descending=True, stable=True)[:, :count])
+
+
+class TableInMemory(EntityStore):
+    """A small KB with no files, which a loader's worker can make for one training step."""
+
+    link = "all"
+
+    def __init__(self, base: Segment) -> None:
+        self.base = base
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TableInMemory, (self.base,)
 
 
 def _is_encyclopedia(segment: Segment) -> bool:

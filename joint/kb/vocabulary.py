@@ -34,6 +34,13 @@ class Vocabulary:
         """One past the vocabulary: a token of weight zero."""
         self._on_device: dict[torch.device, tuple[Tensor, Tensor]] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_on_device": {}}  # a loader's worker must not touch the GPU
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self.tokenizer.encode_special_tokens = True  # pickling forgets it
+
     def save(self, folder: Path) -> None:
         """A KB keeps its vocabulary, so that it can be searched and changed with no checkpoint."""
         (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), encoding="utf-8")

@@ -35,6 +35,7 @@ class ModelConfig:
         lora_rank: If over 0, the encoder learns only an update of this rank, and a checkpoint holds only that.
             Loading it fetches the encoder again, at the revision that it was trained on.
         encoder_revision: The encoder's commit on the hub; by default its latest.
+        language: The code of the language that it is trained on.
     """
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -59,6 +60,7 @@ class ModelConfig:
     lora_rank: int = 0
     encoder_revision: str | None = None
     description_depth: int = 64
+    language: str = "en"
 
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,20 +13,20 @@ from joint.inputs.preprocessing import Preprocessor
 from joint.kb.store import EntityStore
 from joint.kb.vocabulary import Vocabulary
 from joint.model.config import ModelConfig
-from joint.model.coref.antecedents import Antecedents, AntecedentScorer
-from joint.model.coref.attribution import Attribution, QuoteAttributor
-from joint.model.coref.clustering import ChainDecoder, Joins
+from joint.model.coref.antecedents import AntecedentScorer
+from joint.model.coref.attribution import QuoteAttributor
+from joint.model.coref.clustering import ChainDecoder
 from joint.model.coref.confidence import Calibrator, DeepCalibrator, Support
 from joint.model.coref.described_antecedents import DescribedAntecedents
-from joint.model.coref.reviewed_mentions import FREE, Pins
-from joint.model.coref.speakers import Cast
+from joint.model.coref.reviewed_mentions import UNCHECKED, ReviewedMentions
+from joint.model.coref.speakers import Speakers
 from joint.model.coref.sure_links import merge_sure_chains
 from joint.model.coref.traits import traits_of
 from joint.model.encoder.word_encoder import Encoder
 from joint.model.labels import Labels
-from joint.model.linking.clusters import Clusters, Said
+from joint.model.linking.clusters import Clusters, ClusterTokens
 from joint.model.linking.comparisons import Background, TextTokens
-from joint.model.linking.confidence import LinkSupport
+from joint.model.linking.confidence import LinkSupport, link_probabilities
 from joint.model.linking.context import Coherence, ContextReader, company_of
 from joint.model.linking.cues import Cues
 from joint.model.linking.fusion import fuse
@@ -37,9 +38,9 @@ from joint.model.mentions.groups import fit_their_groups
 from joint.model.mentions.listed_names import Listed, listed_spans, staying
 from joint.model.mentions.mention_encoder import Mentions, class_layout
 from joint.model.mentions.surface_forms import SurfaceForms
+from joint.model.outputs import Confidence, Coreference, LinkedMentions, Linking, Output
 from joint.model.plugins import fusion_class, make_entity_encoder
 from joint.model.retrieval.candidates import EVIDENCE, Links, TopLinks
-from joint.model.retrieval.descriptions import Fits
 from joint.model.retrieval.entity_encoder import MentionsInContext
 from joint.model.retrieval.given_candidates import Allowed, GivenCandidates
 from joint.model.retrieval.masked_kb import KBMask, MaskedKB
@@ -47,40 +48,34 @@ from joint.model.retrieval.retriever import Retriever
 from joint.ragged import Groups, pair_key
 
 
-@dataclass
-class Alone:
-    """Every span that was weighed, the listed ones too, linked by itself."""
+@dataclass(frozen=True)
+class Given:
+    """What the caller brings beside the text. Given mentions are a part of the Inputs."""
 
-    mentions: Mentions
-    queries: Tensor  # [mentions, the entity encoder's size]
-    links: Links
-    fits: Fits
+    words: Callable[[], Tensor] | None = None  # the encoder's output, if it has read ahead
+    candidates: GivenCandidates | None = None
+    reviewed: ReviewedMentions | None = None
+    chains: Groups | None = None  # they stand in for the predicted ones
+    links: Callable[[Mentions], TopLinks] | None = None  # another linker's, which guide the chains in place of ours
 
-
-@dataclass
-class Linking:
-    """Links say which entity a cluster is. `Links.wanted` says whether that is worth a link."""
-
-    alone: Alone
-    mention_links: Links  # of each mention that stayed, by itself
-    attribution: Attribution | None  # None if it has not learnt quotations
-    cast: Cast
-    antecedents: Antecedents
-    joins: Joins
-    chains: Groups
-    chain_links: Links
+    def checked_chains(self, mentions: Mentions) -> Tensor:
+        return self.reviewed.chains_of(mentions) if self.reviewed else torch.full_like(mentions.heads, UNCHECKED)
 
 
-@dataclass
-class Output:
-    detection: Detection
-    linking: Linking | None  # None with no mention, or for a network that has learnt neither chains nor links
+@dataclass(frozen=True)
+class Noise:
+    """Training's augmentation within the network."""
+
+    kb_mask: KBMask | None = None
+    word_dropout: float = 0
+    chain_temperature: float = 0
 
 
 class Network(nn.Module):
     def __init__(self, config: ModelConfig, encoder: Encoder, vocabulary: Vocabulary, labels: Labels) -> None:
         super().__init__()
         self.config, self.labels = config, labels
+        self.history: list[dict[str, Any]] = []  # the stages that have trained it
         self.entity_encoder = entities = make_entity_encoder(config.entity_encoder, vocabulary)
         self.preprocess = Preprocessor(encoder.cut_windows, vocabulary.tokenizer, labels.has_discourse)
         size, dropout, classes = config.size, config.dropout, class_layout(labels.types)
@@ -105,96 +100,135 @@ class Network(nn.Module):
         return self.encoder.embeddings.device
 
     def forward(
-        self,
-        inputs: Inputs,
-        store: EntityStore,
-        links_all: Tensor,
-        *,
-        encoded: Callable[[], Tensor] | None = None,
-        kb_mask: KBMask | None = None,
-        word_dropout: float = 0,
-        chain_noise: float = 0,
-        given_chains: Groups | None = None,
-        given_links: Callable[[Mentions], TopLinks] | None = None,
-        given_candidates: GivenCandidates | None = None,
-        pins: Pins | None = None,
+        self, inputs: Inputs, store: EntityStore, links_all: Tensor, given: Given = Given(), noise: Noise = Noise()
     ) -> Output:
-        """Find, chain and link the mentions of a batch.
+        """Find, chain and link the mentions of a batch. `links_all` tells which documents want concepts linked too."""
+        kb = MaskedKB(store, self.entity_encoder, noise.kb_mask or KBMask.nothing(len(inputs.texts), self.device))
+        background = Background(kb, self.context, TextTokens(inputs, self.entity_encoder.vocabulary))
 
-        `links_all` tells which documents want concepts linked too. `encoded` gives the encoder's output, if it read
-        ahead. The next three options are training's noise.
-        `given_chains` stand in for the predicted ones, and `given_links` for the links that help to find them.
-        """
-        config, vocabulary = self.config, self.entity_encoder.vocabulary
-        kb = MaskedKB(store, self.entity_encoder, kb_mask or KBMask.nothing(len(inputs.texts), self.device))
-
-        # Text → windows → shared encoder → mentions, and the KB's names
-        words = self.word_norm(encoded() if encoded else self.encoder(inputs, word_dropout))  # [words, encoder size]
-        takes_listed = self.labels.has_links and not self.detector.structure
-        listed = listed_spans(inputs, store) if takes_listed else Listed.nothing(inputs)
-        detection = self.detector(words, inputs, listed, self.labels.has_discourse and not given_chains)
-        mentions = detection.mentions
-        if not len(mentions) or not self.labels.has_chains:
+        words = self.word_norm(given.words() if given.words else self.encoder(inputs, noise.word_dropout))
+        detection = self._detect_mentions(words, inputs, store, given)
+        if not len(detection.mentions) or not self.labels.has_chains:
             return Output(detection, None)
 
-        # Aliases + FAISS + spelling → candidates for each mention, and its link by itself
+        every_span = self._link_each_mention(words, detection.mentions, inputs, background, links_all, given)
+        linked = self._without_unlinked_listed_spans(every_span, inputs, links_all)
+        detection = replace(detection, mentions=linked.mentions)
+        if not len(detection.mentions):
+            return Output(detection, None)
+
+        coreference = self._find_chains(words, linked, inputs, store, given, noise)
+        chain_links = self._link_each_chain(linked, coreference, inputs, background, given)
+        linking = Linking(every_span, linked.links, coreference, chain_links)
+        if self.training:
+            return Output(detection, linking)
+
+        if not (given.chains or given.links):
+            linking = _with_sure_chains_merged(linking, linked.mentions, links_all, given)
+        return Output(detection, linking, self._estimate_confidence(linking, linked.mentions, inputs, links_all))
+
+    def _detect_mentions(self, words: Tensor, inputs: Inputs, store: EntityStore, given: Given) -> Detection:
+        """The detector finds noun phrases, and the KB proposes the spans that spell its names."""
+        takes_listed = self.labels.has_links and not self.detector.structure
+        listed = listed_spans(inputs, store) if takes_listed else Listed.nothing(inputs)
+        return self.detector(words, inputs, listed, adds_tentative=self.labels.has_discourse and not given.chains)
+
+    def _link_each_mention(
+        self, words: Tensor, mentions: Mentions, inputs: Inputs, background: Background, links_all: Tensor, given: Given
+    ) -> LinkedMentions:
+        """Retrieve candidates by alias, by vector and by spelling, and score them for each mention by itself."""
+        kb, vocabulary = background.kb, self.entity_encoder.vocabulary
         forms = SurfaceForms.of(mentions, inputs, vocabulary)
-        allowed = given_candidates.for_mentions(mentions) if given_candidates else Allowed.anything(mentions)
-        seen = MentionsInContext(mentions, forms, words, inputs)
-        retrieval = self.retriever(seen, kb, allowed, links_all, config)
-        queries, fits, passages = retrieval.queries, retrieval.fits, inputs.passages
-        contexts = self.context(mentions, forms, words, inputs, vocabulary)
-        cues, said = Cues.of(mentions, forms, inputs, kb, allowed.is_limited), Said.of(mentions, forms, inputs)
-        place = mentions.document, passages.of_word[mentions.heads]
-        singletons = Clusters(mentions.vectors, mentions.classes(), queries, contexts, *place, cues, said)
-        background = Background(kb, self.context, TextTokens(inputs, vocabulary))
-        mention_links = self.mention_scorer(singletons, retrieval.candidates, background)
-        alone = Alone(mentions, queries, mention_links, fits)
-
-        # A span that only the KB proposed stays if it links
-        if mentions.is_only_listed.any():
-            stays = staying(mentions, mention_links.wanted(links_all[mentions.document]), config.mention_threshold)
-            mentions, singletons, mention_links = mentions[stays], singletons.where(stays), mention_links.where(stays)
-            detection, forms = replace(detection, mentions=mentions), SurfaceForms.of(mentions, inputs, vocabulary)
-            fits = fits.where(stays)
-            if not len(mentions):
-                return Output(detection, None)
-
-        # Speakers and antecedents → chains
-        attribution = self.attributor(words, mentions, inputs) if self.attributor else None
-        cast = Cast.of(mentions, inputs, attribution) if self.labels.has_discourse else Cast.nobody(mentions)
-        top_links = given_links(mentions) if given_links else mention_links.top()
-        top_links = pins.over(top_links, mentions) if pins else top_links
-        bonus = self.described_antecedents(fits, mentions, mention_links, inputs)
-        antecedents = self.antecedent_scorer(mentions, forms, top_links, bonus, cast, inputs)
-        traits = traits_of(
-            mentions, top_links, cast, inputs, are_hints=given_links is not None, is_table=store.link == "all"
+        allowed = given.candidates.for_mentions(mentions) if given.candidates else Allowed.anything(mentions)
+        in_context = MentionsInContext(mentions, forms, words, inputs)
+        retrieval = self.retriever(in_context, kb, allowed, links_all, self.config)
+        singletons = Clusters(
+            vectors=mentions.vectors,
+            classes=mentions.classes(),
+            queries=retrieval.queries,
+            contexts=self.context(mentions, forms, words, inputs, vocabulary),
+            document=mentions.document,
+            passage=inputs.passages.of_word[mentions.heads],
+            cues=Cues.of(mentions, forms, inputs, kb, allowed.is_limited),
+            tokens=ClusterTokens.of(mentions, forms, inputs),
         )
-        pinned = pins.chains_of(mentions) if pins else torch.full_like(mentions.heads, FREE)
-        joins = self.chain_decoder(antecedents, traits, cast, chain_noise, pinned)
-        chains = given_chains or joins.chains
-        if given_candidates:
-            chains, allowed = given_candidates.for_mentions(mentions).for_chains(chains)
-        joins = replace(joins, chains=chains)
+        links = self.mention_scorer(singletons, retrieval.candidates, background)
+        return LinkedMentions(mentions, forms, singletons, links, retrieval.fits)
 
-        # Candidates pooled and vectors fused, for each chain. Without either, its surest mention speaks for it.
-        voters = Voters.of(chains, mentions, forms, mention_links, fits, passages)
-        near_misses = antecedents if config.pooling and not given_chains else None
-        pooled = pool(voters, voters.is_witness if config.pooling else voters.is_surest, near_misses, pinned != FREE)
-        is_kept = fit_their_groups(pooled, mention_links.candidates, mentions, chains)
-        pooled = pooled[is_kept & allowed.admits(pooled.keys) if given_candidates else is_kept]
-        pooled = pooled.likeliest(config.pool_size)
+    def _without_unlinked_listed_spans(
+        self, linked: LinkedMentions, inputs: Inputs, links_all: Tensor
+    ) -> LinkedMentions:
+        """A span that only the KB proposed is a mention if it links."""
+        mentions = linked.mentions
+        if not mentions.is_only_listed.any():
+            return linked
+        stays = staying(mentions, linked.links.wanted(links_all[mentions.document]), self.config.mention_threshold)
+        kept = mentions[stays]
+        forms = SurfaceForms.of(kept, inputs, self.entity_encoder.vocabulary)
+        singletons, links = linked.singletons.where(stays), linked.links.where(stays)
+        return LinkedMentions(kept, forms, singletons, links, linked.fits.where(stays))
+
+    def _find_chains(
+        self, words: Tensor, linked: LinkedMentions, inputs: Inputs, store: EntityStore, given: Given, noise: Noise
+    ) -> Coreference:
+        """Speakers, antecedents and the mentions' own links decide the chains."""
+        mentions = linked.mentions
+        attribution = self.attributor(words, mentions, inputs) if self.attributor else None
+        has_speakers = self.labels.has_discourse
+        speakers = Speakers.of(mentions, inputs, attribution) if has_speakers else Speakers.nobody(mentions)
+        links = given.links(mentions) if given.links else linked.links.top()
+        links = given.reviewed.over(links, mentions) if given.reviewed else links
+
+        bonus = self.described_antecedents(linked.fits, mentions, linked.links, inputs)
+        antecedents = self.antecedent_scorer(mentions, linked.forms, links, bonus, speakers, inputs)
+        traits = traits_of(mentions, links, speakers, inputs, are_hints=bool(given.links), is_table=store.link == "all")
+        checked = given.checked_chains(mentions)
+        joins = self.chain_decoder(antecedents, traits, speakers, noise.chain_temperature, checked)
+
+        chains, allowed = given.chains or joins.chains, None
+        if given.candidates:
+            chains, allowed = given.candidates.for_mentions(mentions).for_chains(chains)
+        return Coreference(attribution, speakers, antecedents, replace(joins, chains=chains), allowed)
+
+    def _link_each_chain(
+        self, linked: LinkedMentions, coreference: Coreference, inputs: Inputs, background: Background, given: Given
+    ) -> Links:
+        """Pool the candidates and fuse the vectors of each chain. Without either, its surest mention speaks for it."""
+        config, mentions, chains = self.config, linked.mentions, coreference.chains
+        voters = Voters.of(chains, mentions, linked.forms, linked.links, linked.fits, inputs.passages)
+
+        is_pooled = voters.is_witness if config.pooling else voters.is_surest
+        near_misses = coreference.antecedents if config.pooling and not given.chains else None
+        pooled = pool(voters, is_pooled, near_misses, given.checked_chains(mentions) != UNCHECKED)
+        is_kept = fit_their_groups(pooled, linked.links.candidates, mentions, chains)
+        if coreference.allowed is not None:
+            is_kept &= coreference.allowed.admits(pooled.keys)
+        pooled = pooled[is_kept].likeliest(config.pool_size)
+
         is_fused = voters.is_surest if config.fusion == "none" else voters.is_witness
-        fused = fuse(self.fusion, singletons, voters, is_fused)
-        fused.company = _company(fused, pooled, background, passages)
+        fused = fuse(self.fusion, linked.singletons, voters, is_fused)
+        fused.company = _company(fused, pooled, background, inputs.passages)
+        return self.chain_scorer(fused, pooled, background)
 
-        # → one entity or NIL for each chain, and one chain for each sure entity
-        chain_links = self.chain_scorer(fused, pooled, background)
-        if not (self.training or given_chains or given_links):
-            wanted = chain_links.wanted(links_all[fused.document])
-            joins, chain_links = merge_sure_chains(joins, chain_links, wanted.top(), mentions, pinned != FREE)
-        linking = Linking(alone, mention_links, attribution, cast, antecedents, joins, joins.chains, chain_links)
-        return Output(detection, linking)
+    def _estimate_confidence(
+        self, linking: Linking, mentions: Mentions, inputs: Inputs, links_all: Tensor
+    ) -> Confidence:
+        """Calibrate the probability that each mention is in the right chain, and has the right link."""
+        joins, speakers, chains = linking.coreference.joins, linking.coreference.speakers, linking.coreference.chains
+        mention_links, chain_links = linking.wanted(mentions, links_all)
+        support = Support.of(joins, chains, speakers, mentions, inputs.passages)
+        chain_logits = self.confidence(support.own_choice, support)
+        link_support = LinkSupport.of(chain_logits, joins, speakers, mentions, mention_links)
+        belongs = self.link_confidence(chain_logits, link_support).sigmoid()
+        of_link = link_probabilities(belongs, chains, speakers, chain_links, mention_links)
+        return Confidence(chain_logits.sigmoid(), of_link, support, link_support)
+
+
+def _with_sure_chains_merged(linking: Linking, mentions: Mentions, links_all: Tensor, given: Given) -> Linking:
+    _, wanted = linking.wanted(mentions, links_all)
+    is_reviewed, joins = given.checked_chains(mentions) != UNCHECKED, linking.coreference.joins
+    joins, chain_links = merge_sure_chains(joins, linking.chain_links, wanted.top(), mentions, is_reviewed)
+    return replace(linking, coreference=replace(linking.coreference, joins=joins), chain_links=chain_links)
 
 
 def _company(chains: Clusters, pooled: PooledCandidates, background: Background, passages: Passages) -> Tensor:

@@ -1,16 +1,14 @@
 """Passages for a retrieval index. Each knows whom its pronouns stand for, though the name may lie in another."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
 
 from joint.document import Chain, Document, Mention, Span
 from joint.errors import JointError
-from joint.rewrite.resolving import CONFIDENCE, THIRD_PERSON, resolved
+from joint.text.edits import Revision
 from joint.text.segmentation import find_sentences
-
-MAX_WORDS = 200
 
 
 @dataclass
@@ -26,21 +24,10 @@ class Chunk:
     """One for each of `entities`."""
 
 
-def chunks(
-    document: Document,
-    max_words: int = MAX_WORDS,
-    *,
-    confidence: float = CONFIDENCE,
-    pronouns: Collection[str] = THIRD_PERSON,
-    linked_only: bool = False,
-) -> list[Chunk]:
-    """The text, cut between sentences. A sentence of more than `max_words` is a chunk by itself.
-
-    The other options are those of `resolved`.
-    """
+def chunks(document: Document, max_words: int, revision: Revision) -> list[Chunk]:
+    """`revision` is the resolved text."""
     if not isinstance(max_words, Integral) or max_words < 1:
         raise JointError(f"a chunk's most words must be a whole number above 0, not {max_words!r}")
-    revision = resolved(document, confidence=confidence, pronouns=pronouns, linked_only=linked_only)
     mentions = sorted(document.mentions, key=lambda mention: mention.start)
     chains, made = {chain.id: chain for chain in document.chains}, []
     for start, end in _spans(document, max_words):

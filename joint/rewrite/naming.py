@@ -6,32 +6,17 @@ from dataclasses import dataclass
 import regex
 
 from joint.document import Document, Mention
+from joint.lang import en
 from joint.text.edits import Edit, Revision
 from joint.text.hyphens import BREAK, unwrapped
-from joint.text.pronouns import PRONOUNS, TITLES
 from joint.votes.alignment import head_of, kind_of
 
 _LONGEST = 10  # words
-_ASIDE = regex.compile(r",\s|\s[(\[<–—-]|\s(?:who|whom|whose|which|that|where)\s")
+_ASIDE = regex.compile(rf",\s|\s[(\[<–—-]|\s(?:{en.ASIDE_PATTERN})\s")
 _LAST_CAPITALISED = regex.compile(rf"\p{{Lu}}(?:{BREAK}|\S)*(?:\s\d\S*)?", regex.REVERSE)
-_REST_OF_DESCRIPTION = regex.compile(r"(?:-\w+)*(?:\s\d\S*|\sof(?:\s[\w-]+){1,3}$)?")
-_COORDINATED = regex.compile(r"(?:,\s[^,]{1,40}){0,6},?\s(?:and|or|&)\s")
-_PARTICLE = r"(?:van|von|de[lnr]?|d[aiu]|l[ae]|al|el|bin|ibn|ter)\b"
-_BEFORE_A_PERSON = regex.compile(
-    r"^(?!the \p{Lu})"  # "the Queen" needs her article
-    rf"(?:(?:The|A|My|Our|His|Her|Their|Your) )?(?:(?!{_PARTICLE})\p{{Ll}}[\w-]* )+(?=\w*\W?\p{{Lu}})"
-)
-_DETERMINER = regex.compile(r"(?i)^(?:an?|the|this|that|these|those|some) ")
-_ANOTHER = regex.compile(r"(?i)^another ")
-_BETWEEN_MEMBERS = frozenset({",", "and", "&"})  # the model heads a group in one of these
-_POSSESSIVE = regex.compile(r"\s?['’]s$|(?<=s)\s?['’]$")
-_OWNS = regex.compile(r"(?i)\b(?:my|your|his|her|its|our|their)(?= )")
-_PRONOUN_IN_NAME = regex.compile(r"^(?:My|Our|His|Her|Their|Your) |\band I\b|^I\b")
-# With one of these it is a clause, or it is nobody in particular.
-_UNFIT = regex.compile(
-    r"(?i)^(?:to|no|each|every|any|either|neither|one|few|many|most|wh\w+|how|if)\b|[()\[\]\"“”;:?]|n['’]t\b"
-    r"|\b(?:(?:some|any|every|no)(?:one|body|thing)|is|are|was|were|has|have|had|would|could|uh|um|which|that|this)\b"
-)
+_REST_OF_DESCRIPTION = regex.compile(rf"(?:-\w+)*(?:\s\d\S*|\s{en.OF}(?:\s[\w-]+){{1,3}}$)?")
+_COORDINATED = regex.compile(rf"(?:,\s[^,]{{1,40}}){{0,6}},?\s(?:{en.COORDINATOR_PATTERN})\s")
+_BETWEEN_MEMBERS = en.CONJUNCTIONS | {","}  # the model heads a group in one of these
 
 
 @dataclass
@@ -79,36 +64,32 @@ class Namer:
         if (kind := kind_of(mention)) == "pronoun":
             return None
         end, is_group = _end_of_label(mention)
-        phrase = _POSSESSIVE.sub("", unwrapped(self._with_owners(mention, end)))
+        phrase = en.FINAL_POSSESSIVE.sub("", unwrapped(self._with_owners(mention, end)))
         if kind == "name" and not is_group:
             phrase = _without_description(phrase) if mention.type == "person" else phrase
-            phrase = regex.sub(r"^The |^an? |^An? (?=\p{Ll})", "the ", phrase)
-            is_fit = not _PRONOUN_IN_NAME.search(phrase) and PRONOUNS.keys().isdisjoint(phrase.split())
+            phrase = en.definite_name(phrase)
+            is_fit = not en.PRONOUN_IN_NAME.search(phrase) and en.PRONOUNS.keys().isdisjoint(phrase.split())
         else:
-            phrase = _ANOTHER.sub("the other ", _DETERMINER.sub("the ", phrase))
-            is_clause = mention.type == "event" and (end < len(mention.text) or not phrase.startswith("the "))
-            is_fit = not (is_clause or _UNFIT.search(phrase)) and PRONOUNS.keys().isdisjoint(phrase.lower().split())
+            phrase = en.definite_description(phrase)
+            is_clause = mention.type == "event" and (end < len(mention.text) or en.without_article(phrase) == phrase)
+            has_pronoun = not en.PRONOUNS.keys().isdisjoint(phrase.lower().split())
+            is_fit = not (is_clause or has_pronoun or en.UNFIT_FOR_LABEL.search(phrase))
         return Label(phrase, mention) if is_fit and 0 < len(phrase.split()) <= _LONGEST else None
 
     def _with_owners(self, mention: Mention, end: int) -> str:
         """Its words up to `end`, with "Ida's boat" for "her boat" where the owner has a name."""
         edits = []
-        for pronoun in _OWNS.finditer(mention.text, 0, end) if kind_of(mention) != "name" else ():
+        for pronoun in en.POSSESSIVE_DETERMINER.finditer(mention.text, 0, end) if kind_of(mention) != "name" else ():
             chain = self._chain_at.get((mention.start + pronoun.start(), mention.start + pronoun.end()))
             if owner := self._name(chain):
-                edits.append(Edit(pronoun.start(), pronoun.end(), possessive(owner.text, pronoun[0])))
+                edits.append(Edit(pronoun.start(), pronoun.end(), en.possessive(owner.text, pronoun[0])))
         return Revision(mention.text[:end], edits).text if edits else mention.text[:end]
-
-
-def possessive(name: str, pronoun: str) -> str:
-    is_plural = pronoun.lower().startswith(("their", "our"))
-    return name if name.endswith(("'s", "’s")) else f"{name}'" if is_plural and name.endswith("s") else f"{name}'s"
 
 
 def _without_description(person: str) -> str:
     """A title alone is no name, so "the former President" stays whole."""
-    name = _BEFORE_A_PERSON.sub("", person)
-    return person if all(word in TITLES for word in name.lower().split()) else name
+    name = en.BEFORE_A_PERSON.sub("", person)
+    return person if all(word in en.TITLES for word in name.lower().split()) else name
 
 
 def _end_of_label(mention: Mention) -> tuple[int, bool]:
@@ -125,14 +106,14 @@ def _end_of_label(mention: Mention) -> tuple[int, bool]:
         end = aside.start() if aside else len(text)
         last = _LAST_CAPITALISED.search(text, head_start, end) if text[head_start].isupper() else None
         end = last.end() if last else end
-    is_group = bool(_COORDINATED.match(text, end)) or (" and " in text[head_end:end] and mention.entity is None)
+    is_group = bool(_COORDINATED.match(text, end)) or (f" {en.AND} " in text[head_end:end] and mention.entity is None)
     return len(text) if is_group else end, is_group
 
 
 def _fullness(label: Label) -> float:
     """More of the name is better, and a title counts half. Words that only describe are worse, as is doubt."""
-    words = label.text.removeprefix("the ").split()
+    words = en.without_article(label.text).split()
     capitalised = sum(word[0].isupper() for word in words)
-    titles = sum(word.lower().removesuffix(".") in TITLES for word in words)
+    titles = sum(word.lower().removesuffix(".") in en.TITLES for word in words)
     sureness = 1 if label.source.chain_score is None else label.source.chain_score
     return min(capitalised - titles / 2, 3) - 1.1 * (len(words) - capitalised) + 4 * sureness

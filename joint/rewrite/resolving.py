@@ -1,33 +1,21 @@
-"""Writing names in place of English pronouns, where their chains are sure."""
+"""Writing names in place of pronouns, where their chains are sure."""
 
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from numbers import Real
 
-from joint.document import Chain, Document, Mention
+from joint.document import THIRD_PERSON, Chain, Document, Mention
 from joint.errors import JointError, check_choice, check_type
-from joint.rewrite.naming import Label, Namer, possessive
+from joint.lang import en
+from joint.lang.pronouns import Pronoun
+from joint.rewrite.naming import Label, Namer
 from joint.rewrite.trust import tied_to
 from joint.text.edits import Edit, Revision
-from joint.text.pronouns import PRONOUNS, Pronoun
 
-CONFIDENCE = 0.7
-THIRD_PERSON = ("he", "she", "it", "they")
 CHOICES = (*THIRD_PERSON, "i", "you", "we")
 
-_POSSESSIVE = frozenset({"his", "hers", "its", "their", "theirs", "my", "mine", "your", "yours", "our", "ours"})
-_VERB = re.compile(r"['’](?:re|ve|ll|m)\b| (?:am|are|were|have|do)(?=\b|n['’]t)")
-_SPELT_OUT = {"re": " are", "ve": " have", "ll": " will", "m": " am"}
-_SINGULAR = {" am": " is", " are": " is", " were": " was", " have": " has", " do": " does"}
 _NEXT_WORD = re.compile(r"\s+(\w+)")
-_NO_NOUN = re.compile(
-    r"an?|the|t?his|that|some|to|of|in|on|at|as|by|for|from|with|into|about|up|down|out|off|back|away|but|so|if"
-    r"|wh(en|at|y|o|ere|ether|ile)|how|because|before|after|again|too|yesterday|today|now|t?here|i[st]|was|\w{4,}ly"
-    r"|(some|any|every|no)thing"
-)
-_CAUSES = re.compile(r"\b(lets?|ma[dk]es?|help(s|ed)?|saw|sees?|heard)\s+$")
-_AUXILIARY = re.compile(r"(?i)\b(do|did|will|wo|would|can?|could|shall|should|may|might|must)(n['’]t|not)?\s+$")
 _SENTENCE_START = re.compile(r"(?:\A|[.!?:]\W*\s|\n|[\"“])\W*\Z")
 
 
@@ -38,32 +26,9 @@ class Replacement:
     edit: Edit
 
 
-def resolved(
-    document: Document,
-    *,
-    confidence: float = CONFIDENCE,
-    pronouns: Collection[str] = THIRD_PERSON,
-    linked_only: bool = False,
-) -> Revision:
-    """The text with names for its pronouns ("her book" becomes "Curie's book"), and a map between the offsets.
-
-    A pronoun is replaced if each mention from it back to the name has a `chain_score` of at least `confidence`.
-    `pronouns` are among he, she, it, they, I, you and we, each with all its forms. `linked_only` leaves the chains
-    with no entity alone.
-    """
+def resolved(document: Document, confidence: float, pronouns: Collection[str], linked_only: bool) -> Revision:
     made = replacements(document, confidence, pronouns, linked_only)
     return Revision(document.text, (replacement.edit for replacement in made))
-
-
-def resolved_text(
-    document: Document,
-    *,
-    confidence: float = CONFIDENCE,
-    pronouns: Collection[str] = THIRD_PERSON,
-    linked_only: bool = False,
-) -> str:
-    """The text of `resolved`."""
-    return resolved(document, confidence=confidence, pronouns=pronouns, linked_only=linked_only).text
 
 
 def replacements(
@@ -102,21 +67,22 @@ def _checked(pronouns: Collection[str]) -> Pronoun:
     wanted = Pronoun.NONE
     for pronoun in pronouns.replace(",", " ").split() if isinstance(pronouns, str) else pronouns:
         check_choice(word := str(pronoun).strip().lower(), CHOICES, "pronoun")
-        wanted |= PRONOUNS[word]
+        wanted |= en.PRONOUNS[word]
     return wanted
 
 
 def _pronoun(mention: Mention) -> Pronoun:
     """None for "herself" and its like, which no name can stand for."""
     word = mention.text.lower()
-    is_other_word = mention.kind in ("name", "nominal") or (not mention.kind and mention.text in ("US", "IT"))
-    return Pronoun.NONE if is_other_word or "sel" in word else PRONOUNS.get(word, Pronoun.NONE)
+    is_other_word = mention.kind in ("name", "nominal") or (not mention.kind and mention.text in en.SPELT_LIKE_PRONOUNS)
+    return Pronoun.NONE if is_other_word or word.endswith(en.REFLEXIVE_ENDINGS) else en.PRONOUNS.get(word, Pronoun.NONE)
 
 
 def _best(label: Label | None, chain: Chain, first: Mention) -> Label | None:
     """The fullest name in the text, else the entity's, else the first description."""
     name = (chain.name or "").partition(" (")[0].strip()
-    if label and label.is_name and name not in (f"{label.text}'s", f"{label.text}’s"):  # as McDonald's is
+    is_possessive_form = label and name.removeprefix(label.text) in en.POSSESSIVE_ENDINGS  # as McDonald's is
+    if label and label.is_name and not is_possessive_form:
         return label
     return Label(name, label.source if label else first) if name else label
 
@@ -133,14 +99,14 @@ class _Writer:
         word, (start, end) = pronoun.text.lower(), pronoun.span
         opens_sentence = _SENTENCE_START.search(self.text[max(start - 8, 0) : start])
         has_capital = not name.split()[0].islower()  # "eBay" stays so
-        if pronoun.text[0].isupper() and (word != "i" or opens_sentence) and not has_capital:
+        if pronoun.text[0].isupper() and (word != en.ONE_LETTER_WORD.lower() or opens_sentence) and not has_capital:
             name = name[0].upper() + name[1:]
-        if word in _POSSESSIVE or (word == "her" and self._owns_something(pronoun)):
-            return Edit(start, end, possessive(name, word))
-        if word in ("i", "you", "we", "they", "he", "she", "it") and (match := _VERB.match(self.text, end)):
-            verb = _SPELT_OUT.get(match[0][1:], match[0])
-            if word in ("i", "you") and not self._is_before_infinitive(pronoun):
-                verb = _SINGULAR.get(verb, verb)
+        if word in en.POSSESSIVE_PRONOUNS or (word == en.OBJECT_OR_POSSESSIVE and self._owns_something(pronoun)):
+            return Edit(start, end, en.possessive(name, word))
+        if word in en.SUBJECT_PRONOUNS and (match := en.AGREEING_VERB.match(self.text, end)):
+            verb = en.CONTRACTED_VERBS.get(match[0][1:], match[0])
+            if en.PRONOUNS[word] in (Pronoun.I, Pronoun.YOU) and not self._is_before_infinitive(pronoun):
+                verb = en.THIRD_PERSON_VERBS.get(verb, verb)
             if verb != match[0]:
                 return Edit(start, match.end(), name + verb)
         return Edit(start, end, name)
@@ -148,14 +114,14 @@ class _Writer:
     def _is_before_infinitive(self, pronoun: Mention) -> bool:
         """As in "Will you have time?" and "let you do it"."""
         before = max(pronoun.start - 12, 0), pronoun.start
-        return any(verbs.search(self.text, *before) for verbs in (_AUXILIARY, _CAUSES))
+        return any(verbs.search(self.text, *before) for verbs in (en.AUXILIARY, en.CAUSATIVE))
 
     def _owns_something(self, her: Mention) -> bool:
         """Whether "her" is as in "her book", and not as in "ask her", "give her books" or "let her go"."""
         following = _NEXT_WORD.match(self.text, her.end)
-        if not following or following[1] in ("and", "or"):
+        if not following or re.fullmatch(en.COORDINATOR_PATTERN, following[1]):
             return False
-        takes_object = _CAUSES.search(self.text, max(her.start - 10, 0), her.start)
+        takes_object = en.CAUSATIVE.search(self.text, max(her.start - 10, 0), her.start)
         return her.start in self.phrase_starts or not (
-            following.start(1) in self.starts or _NO_NOUN.fullmatch(following[1]) or takes_object
+            following.start(1) in self.starts or en.NO_NOUN.fullmatch(following[1]) or takes_object
         )

@@ -10,7 +10,7 @@ from itertools import groupby
 import regex
 
 from joint.document import Mention
-from joint.text.pronouns import TITLES
+from joint.lang import en
 from joint.votes.alignment import head_of, kind_of
 
 _CAPITALISED = regex.compile(r"\p{Lu}\w+")
@@ -32,6 +32,6 @@ def tied_to(source: Mention, chain: list[Mention], is_sure: Callable[[Mention], 
 def _telling_words(mention: Mention) -> set[str]:
     """The parts of a name, or the head of a description."""
     if (kind := kind_of(mention)) == "name":
-        return {word.lower() for word in _CAPITALISED.findall(mention.text)} - {"the", *TITLES}
+        return {word.lower() for word in _CAPITALISED.findall(mention.text)} - {en.DEFINITE_ARTICLE, *en.TITLES}
     start, end = (offset - mention.start for offset in head_of(mention))
     return set() if kind == "pronoun" else {mention.text[start:end].lower()}

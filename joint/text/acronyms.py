@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import regex
 
 from joint.document import Span
+from joint.lang import en
 
 _IN_BRACKETS = regex.compile(r"""\( ?["“]?(?=\S{0,9}\p{Lu})(\p{L}[\w&./-]{0,8}[\w.])["”]? ?[),;]""")
+_PLURAL, _ = en.PLURAL_ENDINGS[0]
 _LOOK_BACK = 200  # characters
 _WORD = regex.compile(r"[^\s-]+")
 _CLAUSE = regex.compile(r"[^();:]*$", regex.REVERSE)
@@ -22,7 +24,7 @@ def find_acronyms(text: str) -> list[Acronym]:
     """Each has the first long form that the text gives it, and is used with or without a plural ending."""
     defined: dict[str, Acronym] = {}
     for match in _IN_BRACKETS.finditer(text):
-        short = match[1].removesuffix("s").removesuffix(".")
+        short = match[1].removesuffix(_PLURAL).removesuffix(".")
         is_a_name = short.isalpha() and short.istitle()  # as in "the main account manager (Tom)"
         if (
             len(short) > 1
@@ -32,7 +34,7 @@ def find_acronyms(text: str) -> list[Acronym]:
         ):
             defined[short] = Acronym(long_form, [])
     if defined:
-        for use in regex.finditer(r"(?<!\w)(\L<short>)s?(?!\w)", text, short=list(defined)):
+        for use in regex.finditer(rf"(?<!\w)(\L<short>)(?:{_PLURAL})?(?!\w)", text, short=list(defined)):
             defined[use[1]].uses.append(use.span())
     return list(defined.values())
 

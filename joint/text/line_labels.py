@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import regex
 
 from joint.document import Span
+from joint.lang import en
 
 _TIME = r"\d{1,2}[:.]\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?(?i:[ap]\.?m\.?))?"
-_DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|(?i:today|yesterday))(?:,|\ at)?[\ T]"
+_DATE = rf"(?:\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|(?i:{en.RELATIVE_DAY_PATTERN}))(?:,|\ {en.BEFORE_TIME})?[\ T]"
 _STAMP = rf"(?P<stamp>[\[(]?(?:{_DATE})?{_TIME}[\])]?)"
 _CAPITALISED = r"\p{Lu}[\w.'’-]{0,30}"
 _NAME = rf"""(?P<name>
@@ -18,7 +19,8 @@ _NAME = rf"""(?P<name>
 _LABEL = regex.compile(
     rf"""
     # 09:41 From Ida to Everyone:
-      {_STAMP}\s{{1,4}} From\s{{1,2}} (?P<name>[^:\n]{{1,40}}?) (?:\s{{1,2}}to\s[^:\n]{{1,60}}|\s)? :(?:\s|$)
+      {_STAMP}\s{{1,4}} {en.CHAT_SENDER}\s{{1,2}} (?P<name>[^:\n]{{1,40}}?)
+      (?:\s{{1,2}}{en.CHAT_RECIPIENT}\s[^:\n]{{1,60}}|\s)? :(?:\s|$)
     # [09:41] <ida>
     | (?:{_STAMP}\s{{1,4}})? <[@+\ ]?{_NAME}>\s
     # 09:41 - ida berg:
@@ -29,20 +31,12 @@ _LABEL = regex.compile(
     | \*{{0,2}}{_NAME}\*{{0,2}} (?:\s{{2,4}}|\t|\ [-—·]\ |,\ |\ (?=[\[(])|\ (?=.*[AP]M$)) {_STAMP}$
     # [9:41 AM] Ida
     | (?=\[){_STAMP}\ (?=\p{{Lu}}){_NAME}$
-    | (?P<name>[QA])\.\s
+    | (?P<name>{en.QUESTION}|{en.ANSWER})\.\s
     """,
     regex.VERBOSE,
 )
 _ONLY_A_STAMP = regex.compile(_STAMP)
-_NAMES_ONLY = regex.compile(r"\s*\p{Lu}\w+(?:,? (?:\p{Lu}[\w'’-]*|and|of|&))*$")
-_HEADERS = frozenset({"from", "to", "cc", "bcc", "date", "sent", "subject", "reply-to"})
-_SENDERS = frozenset({"sender", "author", "reporter", "requester"})
-_FIELDS = frozenset(
-    """action actions address agenda apologies attendees background caution chapter comment conclusion cons context
-    decision description details edit email error example fax figure fyi fw fwd goal goals idea important issue
-    location mobile nb note notes p.s. phone plan problem pros ps re reason reminder result section source status step
-    summary table tel time tip title tldr todo topic update warning wrote""".split()  # noqa: SIM905
-)
+_NAMES_ONLY = regex.compile(rf"\s*\p{{Lu}}\w+(?:,? (?:\p{{Lu}}[\w'’-]*|{en.AND}|{en.OF}|&))*$")
 
 
 @dataclass
@@ -58,12 +52,12 @@ class LineLabel:
     def header(self) -> str | None:
         """Which of a message's it is. A ticket's reporter is its `from`."""
         name = self.name.lower()
-        return name if name in _HEADERS else "from" if name in _SENDERS and self.heads_name else None
+        return "from" if name in en.SENDER_FIELDS and self.heads_name else en.HEADERS.get(name)
 
     @property
     def may_be_speaker(self) -> bool:
         words = self.name.lower().split() or [""]
-        return not (self.header or words[0] in _FIELDS or words[-1] in _FIELDS)
+        return not (self.header or words[0] in en.FIELDS or words[-1] in en.FIELDS)
 
 
 def find_label(line: str, following: str = "") -> LineLabel | None:
@@ -78,7 +72,7 @@ def find_label(line: str, following: str = "") -> LineLabel | None:
 
 
 def is_field_name(word: str) -> bool:
-    return word.lower() in _HEADERS | _SENDERS | _FIELDS
+    return word.lower() in en.HEADERS.keys() | en.SENDER_FIELDS | en.FIELDS
 
 
 def is_stamp(line: str) -> bool:

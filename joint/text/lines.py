@@ -8,15 +8,14 @@ from itertools import groupby, pairwise
 import regex
 
 from joint.document import Span
+from joint.lang import en
 from joint.text.line_labels import LineLabel, find_label, is_stamp
 
 _MARGIN = regex.compile(r"[>\s\p{Cf}]*")
 _ITEM = regex.compile(r"(?:[-*+•◦▪‣]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
 _STANDS_ALONE = regex.compile(r"#{1,6}\s|\||[-=_*~]{2,}$|[-=]{3}|.*\S(?:\t| \| )")  # a heading, a row or a rule
-_UNFINISHED = regex.compile(
-    r"\p{L}[-‐\u00ad]$|\s(?:of|the|an?|and|or|by|from|with|Mrs?\.?|Ms\.?|Dr\.?)$", regex.REVERSE
-)
-_LOWER_CASE_WORD = regex.compile(r"(?<!\S)(?!(?:of|the|and|for|in|at|to|on|an?)\b)\p{Ll}")
+_UNFINISHED = regex.compile(rf"\p{{L}}[-‐\u00ad]$|\s(?:{en.UNFINISHED_PATTERN})$", regex.REVERSE)
+_LOWER_CASE_WORD = regex.compile(rf"(?<!\S)(?!(?:{en.SMALL_IN_TITLES_PATTERN})\b)\p{{Ll}}")
 _FULL, _WIDEST = 0.8, 200  # the share of the width that a wrapped line fills, and the widest wrapping
 _NEIGHBOURS = 2  # lines on either side, which tell the width
 
@@ -91,9 +90,11 @@ class _Break:
 
     def is_marked(self, in_chat: bool) -> bool:
         """By a bullet, a heading, a table, a time or a label."""
-        if self.following.startswith("wrote:"):
+        if self.following.startswith(en.AFTER_AUTHOR_OF_REPLY):
             return False
-        if self.row.endswith("wrote:") or _ITEM.match(self.following) or is_stamp(self.following) or is_stamp(self.row):
+        if self.row.endswith(en.AFTER_AUTHOR_OF_REPLY):
+            return True
+        if _ITEM.match(self.following) or is_stamp(self.following) or is_stamp(self.row):
             return True
         if _STANDS_ALONE.match(self.following) or _STANDS_ALONE.match(self.row):
             return True
@@ -105,7 +106,8 @@ class _Break:
 
     def seems_wrapped(self, in_prose: bool) -> bool:
         row, following, words = self.row, self.following, len(self.row.split())
-        if _UNFINISHED.search(row) or (row.startswith("On ") and following.endswith("wrote:")):
+        introduces_reply = row.startswith(en.BEFORE_DATE_OF_REPLY) and following.endswith(en.AFTER_AUTHOR_OF_REPLY)
+        if _UNFINISHED.search(row) or introduces_reply:
             return True
         if following[0].islower():  # which says little in a text with no capitals
             return self.is_full or (words >= 3 and not row.islower() and row[-1] not in ".!?:")

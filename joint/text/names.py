@@ -12,45 +12,52 @@ from typing import NamedTuple
 import regex
 
 from joint.document import Span
+from joint.lang import en
+from joint.lang.pronouns import Pronoun
 from joint.text.hyphens import unwrapped
 from joint.text.line_labels import find_label
 from joint.text.lines import Line
-from joint.text.name_words import CALENDAR, DEGREES, JOBS, LEGAL_FORMS, OPENERS, is_first_name
-from joint.text.pronouns import TITLES, Pronoun
 from joint.text.regions import gazetteer
 
-_PARTICLE = r"(?:de|da|del|den|der|di|dos|du|la|le|van|von|al|bin)"
 _SPACE = r"(?:[ \u00a0]{1,2}|[ \t]*\r?\n[ \t>]*)"
 _PLAIN_WORD = (
-    r"(?:\p{Lu}\.|(?:Mrs?|Ms|Dr|Prof|St)\.|\p{Lu}[\p{L}\p{M}\d]{0,40}(?:[-\u00ad][ \t]*\r?\n[ \t>]*\p{Ll}+)?"
-    r"(?:[-&'’](?!(?:s|ll|d|m|ve)\b)\w{1,40}){0,3})"
+    rf"(?:\p{{Lu}}\.|(?:{en.HONORIFIC_PATTERN}|{en.SAINT_PATTERN})\."
+    r"|\p{Lu}[\p{L}\p{M}\d]{0,40}(?:[-\u00ad][ \t]*\r?\n[ \t>]*\p{Ll}+)?"
+    rf"(?:[-&'’](?!(?:{en.NAME_CLITIC_PATTERN})\b)\w{{1,40}}){{0,3}})"
 )
 _NUMBER = r"\d{1,4}\p{Lu}?\b(?![:.,/-]\d)"
 _MOST_WORDS = 8
 _PLAIN = regex.compile(
     rf"(?<!\w|\w@)(?:\d{{4}} )?{_PLAIN_WORD}"
-    rf"(?:{_SPACE}(?:{_PARTICLE} ){{0,2}}{_PLAIN_WORD}|(?<=\.){_PLAIN_WORD}| {_NUMBER}){{0,{_MOST_WORDS}}}"
+    rf"(?:{_SPACE}(?:{en.PARTICLE_PATTERN} ){{0,2}}{_PLAIN_WORD}|(?<=\.){_PLAIN_WORD}| {_NUMBER}){{0,{_MOST_WORDS}}}"
 )
 _PART_OF_NAME = r"\p{Lu}[\p{L}\p{M}'’-]{1,40}"
 _INVERTED = regex.compile(
     rf"""(?<=^|[:;,"'(\[<•*-]\s{{0,4}}|\b\p{{Ll}}+\s|\n\s{{0,8}})
-    (?P<surname>(?:{_PARTICLE}\ ){{0,2}}{_PART_OF_NAME}(?P<further>\ {_PART_OF_NAME})?) ,{_SPACE}?
-    (?P<given>(?:(?:Dr|Mrs?|Ms|Prof)\.?\ )?(?:\p{{Lu}}\.|{_PART_OF_NAME}(?P<further>\ {_PART_OF_NAME})?)
+    (?P<surname>(?:{en.PARTICLE_PATTERN}\ ){{0,2}}{_PART_OF_NAME}(?P<further>\ {_PART_OF_NAME})?) ,{_SPACE}?
+    (?P<given>(?:(?:{en.HONORIFIC_PATTERN})\.?\ )?
+        (?:\p{{Lu}}\.|{_PART_OF_NAME}(?P<further>\ {_PART_OF_NAME})?)
         (?P<initial>\ ?\p{{Lu}}\b\.?)?)
-    (?!\w)(?=["']?\ ?(?P<after>[;,<(\]):/\n]|$|and\b|\p{{Lu}}\w+)?)""",
+    (?!\w)(?=["']?\ ?(?P<after>[;,<(\]):/\n]|$|{en.AND}\b|\p{{Lu}}\w+)?)""",
     regex.VERBOSE,
 )
 _ADDRESS = regex.compile(r"(?<![\w.'+-])(?P<local>[\w.'+-]{1,64})@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}")
 _CITATION = regex.compile(
-    r"""\ et\.?\ al\b | (?<=[(;]\ ?\S{2,30}(?:\ (?:and|&)\ \S{2,30})?)
-    (?:\ (?:and|&)\ \p{Lu}\S+)? ,?\ (?:19|20)\d\d[a-z]?[);,]""",
+    rf"""\ et\.?\ al\b | (?<=[(;]\ ?\S{{2,30}}(?:\ (?:{en.AND}|&)\ \S{{2,30}})?)
+    (?:\ (?:{en.AND}|&)\ \p{{Lu}}\S+)? ,?\ (?:19|20)\d\d[a-z]?[);,]""",
     regex.VERBOSE,
+)
+_CAPITALISED = (
+    r"(?:\p{Lu}\.(?=[ \p{Lu}])|\p{Ll}{0,2}[\p{Lu}\p{Lo}][\p{L}\p{M}\d]*"
+    rf"(?:(?!{en.POSSESSIVE_PATTERN})[-&./'’][\p{{L}}\d]+)*)"
+)
+_CAPITALISED_RUN = regex.compile(
+    rf"(?<![\w@./-]){_CAPITALISED}"
+    rf"(?: (?:(?:{en.JOINS_NAME_PATTERN}|{en.PARTICLE_PATTERN}) )?{_CAPITALISED}| \d{{1,4}}\b(?![:./-]\d))*(?![\w@])"
 )
 _WORD, _DAY_OR_YEAR = regex.compile(r"[^\s>]+"), regex.compile(r"[.,]? \d")
 _PART = regex.compile(r"\p{L}+|\d+")
-_NOT_COMPARED = regex.compile(r"\p{M}|['’]s\b|['’]")
-_FILLERS = frozenset({"the", "of", "and", "for"})
-_GENERATIONS = {"sr": "1", "jr": "2", "ii": "2", "iii": "3", "iv": "4"}  # which must agree, as numbers must
+_NOT_COMPARED = regex.compile(rf"\p{{M}}|{en.POSSESSIVE_PATTERN}|['’]")
 _PLAIN_LETTERS = str.maketrans("øłđı", "oldi")  # Unicode does not take these apart
 _WRAPPED_ROW = 50  # characters
 
@@ -88,11 +95,11 @@ def parse_name(text: str) -> Name:
     if address := "@" in text and _ADDRESS.fullmatch(text):
         return Name(tuple(filter(str.isalpha, _parts_of(address["local"].partition("+")[0]))), Form.ADDRESS)
     inverted = "," in text and _INVERTED.fullmatch(text)
-    if inverted and inverted["given"].lower().strip(".") not in {*LEGAL_FORMS, *DEGREES, *_GENERATIONS}:
+    if inverted and inverted["given"].lower().strip(".") not in {*en.LEGAL_FORMS, *en.DEGREES, *en.GENERATIONS}:
         return _uninverted(inverted)
-    parts = [part for part in _parts_of(text) if part not in _FILLERS]
-    words, gender = _without_titles([*parts[:1], *(_GENERATIONS.get(part, part) for part in parts[1:])])
-    if len(words) > 1 and (words[-1] in LEGAL_FORMS or words[-1] in DEGREES):
+    parts = [part for part in _parts_of(text) if part not in en.NAME_FILLERS]
+    words, gender = _without_titles([*parts[:1], *(en.GENERATIONS.get(part, part) for part in parts[1:])])
+    if len(words) > 1 and (words[-1] in en.LEGAL_FORMS or words[-1] in en.DEGREES):
         words.pop()
     codes = ("".join(_parts_of(word)) for word in text.split() if word.isupper())
     return Name(tuple(words), gender=gender, codes=tuple(code for code in codes if len(code) > 1))
@@ -104,13 +111,13 @@ def _uninverted(match: regex.Match) -> Name:
 
 def _without_titles(words: list[str]) -> tuple[list[str], Pronoun]:
     """Return the name in "Sales Director Ida Berg" or "Ida Berg VP Sales", and the gender that its title tells."""
-    job = next((at for at, word in enumerate(words) if word in JOBS or word == "vice"), len(words))
-    is_name_first = len(words) > 2 and (is_first_name(words[0]) or words[2] in ("vp", "vice"))
-    if is_name_first and words[0] not in TITLES:
+    job = next((at for at, word in enumerate(words) if word in en.JOBS or word in en.DEPUTY_JOBS), len(words))
+    is_name_first = len(words) > 2 and (en.is_first_name(words[0]) or words[2] in en.DEPUTY_JOBS)
+    if is_name_first and words[0] not in en.TITLES:
         return words[: max(job, 2)], Pronoun.NONE
     for at in reversed(range(len(words) - 1)):
-        if words[at] in TITLES or words[at] in JOBS:
-            return words[at + 1 :], TITLES.get(words[at], Pronoun.NONE)
+        if words[at] in en.TITLES or words[at] in en.JOBS:
+            return words[at + 1 :], en.TITLES.get(words[at], Pronoun.NONE)
     return words, Pronoun.NONE
 
 
@@ -124,6 +131,12 @@ def find_names(text: str, lines: list[Line]) -> Iterator[tuple[Span, Name]]:
                 yield (start + first, start + last), name
                 free_from = last
         yield from _plain(run, free_from, len(run), start)
+
+
+def name_around_head(mention: str, head: int) -> Span | None:
+    """Return the name in a mention that holds the offset of its head. Within a mention, "of" does not end a name."""
+    runs = _CAPITALISED_RUN.finditer(mention.replace("\n", " "))
+    return next((run.span() for run in runs if run.start() <= head < run.end()), None)
 
 
 def _runs_of_lines(lines: list[Line]) -> Iterator[Span]:
@@ -169,14 +182,14 @@ def _is_header_of_inverted_names(text: str) -> bool:
     if header == "from" or ";" in text:
         return True
     items = [item.split() or [""] for item in text[label.end :].lower().split(",")]
-    are_pairs = len(items) % 2 == 0 and not any("and" in item for item in items)
-    return are_pairs and any(len(item) == 1 and not is_first_name(item[0]) for item in items[::2])
+    are_pairs = len(items) % 2 == 0 and not any(en.AND in item for item in items)
+    return are_pairs and any(len(item) == 1 and not en.is_first_name(item[0]) for item in items[::2])
 
 
 def _is_inverted(match: regex.Match, is_in_header: bool) -> bool:
     surname, given = match["surname"].lower(), match["given"].lower()
     before, after = _before(match), match["after"]
-    if (after or "").istitle() and after.lower() not in OPENERS:  # the second part is the start of a longer name
+    if (after or "").istitle() and after.lower() not in en.OPENERS:  # the second part is the start of a longer name
         return False
     if match["further"]:  # as two full names are, unless semicolons or a header say otherwise
         is_set_off = before.endswith((";", ":", '"')) and after in (";", "<", "(", "", "\n")
@@ -189,13 +202,13 @@ def _is_inverted(match: regex.Match, is_in_header: bool) -> bool:
         return True
     is_item = not before or before.endswith((":", ";", '"', "•", "*", "-"))
     if after in (";", "<") or before.endswith(";"):
-        return is_item or not is_first_name(surname)
-    is_by_lexicon = is_first_name(given) and not is_first_name(surname) and not gazetteer().at([given], 0)[0]
+        return is_item or not en.is_first_name(surname)
+    is_by_lexicon = en.is_first_name(given) and not en.is_first_name(surname) and not gazetteer().at([given], 0)[0]
     return is_by_lexicon and is_item and after in ("", "\n", "(")
 
 
 def _are_two_full_names(one: str, other: str) -> bool:
-    return " " in other and " " in one and is_first_name(one.split()[0])
+    return " " in other and " " in one and en.is_first_name(one.split()[0])
 
 
 def _before(match: regex.Match) -> str:
@@ -203,7 +216,7 @@ def _before(match: regex.Match) -> str:
 
 
 def _may_be_in_name(word: str) -> bool:
-    return word not in OPENERS and not CALENDAR.fullmatch(word.strip("."))
+    return word not in en.OPENERS and not en.CALENDAR.fullmatch(word.strip("."))
 
 
 def _plain(text: str, start: int, end: int, offset: int) -> Iterator[tuple[Span, Name]]:
@@ -225,6 +238,7 @@ def _is_outside(text: str, start: int, end: int, is_first: bool) -> bool:
     key, before = text[start:end].lower(), text[max(start - 4, 0) : start]
     if key.isdigit() or _may_be_in_name(key):
         return False
-    if CALENDAR.fullmatch(key.strip(".")):
-        return key.endswith(("day", "days")) or key in ("am", "pm") or bool(_DAY_OR_YEAR.match(text, end))
-    return not is_first_name(key) and (is_first or key == "i" or "\n" in before or before.endswith(". "))
+    if en.CALENDAR.fullmatch(key.strip(".")):
+        return bool(en.NEVER_A_NAME.fullmatch(key) or _DAY_OR_YEAR.match(text, end))
+    opens_sentence = is_first or "\n" in before or before.endswith(". ")
+    return not en.is_first_name(key) and (opens_sentence or key == en.ONE_LETTER_WORD.lower())

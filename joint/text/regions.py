@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
+
+from joint.lang import en
 
 _LONGEST = 3  # words
 
@@ -51,7 +52,7 @@ class Gazetteer:
 @cache
 def gazetteer() -> Gazetteer:
     regions, by_name, by_code = [], defaultdict(list), defaultdict(list)
-    with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as file:
+    with en.REGIONS.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             names, adjectives, codes = (_listed(row[column]) for column in ("names", "adjectives", "codes"))
             regions.append(region := Region(names[0], row["country"], adjectives, codes))

@@ -10,23 +10,21 @@ from itertools import pairwise
 import regex
 
 from joint.document import Span
+from joint.lang import en
 from joint.text.lines import find_lines, first_words
 
 MAX_SENTENCE_WORDS = 250  # spans cost the square of this, so text without punctuation needs breaks too
 _LONG_SENTENCE = 80  # words
 
-_ABBREVIATION = (
-    r"(?:Mrs?|Ms|Mt|Dr|Prof|St|Sr|Jr|Rev|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Inc|Ltd|Corp|Co|Bros|Ave|Fig|Vol"
-    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs?|etc|al|pp|ca|cf)\."
-)
-_UNCASED_ABBREVIATION = regex.compile(rf"{_ABBREVIATION}|\p{{L}}\.|\.+", regex.IGNORECASE)
-_CLITIC = r"(?i:n['’]t|['’](?:s|re|ve|ll|d|m))\b"
+_UNCASED_ABBREVIATION = regex.compile(rf"{en.ABBREVIATION_PATTERN}|\p{{L}}\.|\.+", regex.IGNORECASE)
+_CLITIC = rf"(?i:{en.CLITIC_PATTERN})\b"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = regex.compile(
     rf"""
       (?m:^)[> \t]*>(*SKIP)(*FAIL)                                        # the margin of a quoted reply
     | (?:https?://|www\.)\S{{0,200}}[\w/]
-    | (?:\p{{L}}\.){{2,8}} | {_ABBREVIATION} | (?!I\.)\p{{Lu}}\.(?=\s)    # U.S.  Dr.  J.
+    | (?:\p{{L}}\.){{2,8}} | {en.ABBREVIATION_PATTERN}                    # U.S.  Dr.
+    | (?!{en.ONE_LETTER_WORD}\.)\p{{Lu}}\.(?=\s)                          # J.
     | \d{{1,20}}(?:[.,:]\d{{1,20}}){{1,8}}
     | {_CLITIC}
     | (?:(?!{_CLITIC})[\w--[{_UNSPACED}]]){{1,60}}
@@ -51,8 +49,8 @@ def find_sentence_starts(text: str, words: list[Span], line_starts: set[int] | N
     for index, ((start, end), (next_start, _)) in enumerate(pairwise(words), 1):
         word, gap = text[start:end], text[end:next_start]
         opens_line = index - 1 in line_starts
-        was_asked |= opens_line and word == "Q."  # so "A." is a transcript's label, and no initial
-        is_label = was_asked and opens_line and word in ("Q.", "A.")
+        was_asked |= opens_line and word == f"{en.QUESTION}."  # so "A." is a transcript's label, and no initial
+        is_label = was_asked and opens_line and word in (f"{en.QUESTION}.", f"{en.ANSWER}.")
         stopped = is_label or word in _STOPS or (stopped and word in _CLOSERS)
         ended = stopped and (bool(gap) or word == "。")
         ended = ended and (not text[next_start].islower() or _ends_uncased(text, words[first:index]))

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 import regex
 
 from joint.document import Span
+from joint.lang import en
 from joint.text.line_labels import LineLabel, find_label
 from joint.text.lines import Line
 
 _PERSON = regex.compile(
     r"""\s*<?["']?(?P<name>[^\s<>"(\[;][^<>"(\[;\n]{0,80}?)["']?\s*(?:[<(\[][^\n]*|;|$)|\s*<(?P<name>\S{3,80})>"""
 )
-_SEVERAL = regex.compile(r"[;>]\W*\w|\w[ @]\S+, \S+[ @]\w|,.*,| and ")  # but not "Curie, Marie"
+_SEVERAL = regex.compile(rf"[;>]\W*\w|\w[ @]\S+, \S+[ @]\w|,.*,| {en.AND} ")  # but not "Curie, Marie"
+_ON = rf"{en.BEFORE_DATE_OF_REPLY.strip()}\s"
 _WROTE = regex.compile(
-    r"""(?P<date>On\s.{0,80}\d(?:\s?(?i:[ap]m))?+,?\s|On\s.{1,40},\s)?
-        "?(?P<name>[^\s<>"][^<>"]{0,80}?)"?
-        (?:\s\([^()]*\))? (?P<address>\s<[^<>]{0,100}>)? \s+(?:wrote|writes):""",
+    rf"""(?P<date>{_ON}.{{0,80}}\d(?:\s?(?i:[ap]m))?+,?\s|{_ON}.{{1,40}},\s)?
+        "?(?P<name>[^\s<>"][^<>"]{{0,80}}?)"?
+        (?:\s\([^()]*\))? (?P<address>\s<[^<>]{{0,100}}>)? \s+(?:{en.WROTE_PATTERN}):""",
     regex.VERBOSE | regex.DOTALL,
 )
 _LONGEST_HEADER = 300

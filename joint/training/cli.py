@@ -18,7 +18,7 @@ from joint.inference.runtime.precision import has_bf16
 from joint.model.config import ModelConfig
 from joint.model.plugins import entity_encoder_class, fusion_class, import_for_user
 from joint.paths import CONFIGS
-from joint.training import run
+from joint.training import run_folder
 from joint.training.config import TrainingConfig
 from joint.training.data.datamodule import JointData
 from joint.training.examples import are_public
@@ -66,21 +66,21 @@ class TrainCLI(LightningCLI):
         _import_classes(self.config_init.model, self.config["import"])
         self.datamodule = self.config_init.data
         self.model = JointModule(self.config_init.model, self.config_init.training)
-        self.folder = run.choose_folder(self.config.resume or self.config.run_dir, bool(self.config.resume))
+        self.folder = run_folder.choose_folder(self.config.resume or self.config.run_dir, bool(self.config.resume))
         chosen = self.config_init.trainer
         settings: dict[str, Any] = {"default_root_dir": self.folder}
         if chosen.enable_checkpointing is not False:
-            saving = run.checkpoint_callbacks(self.folder, self.model.recipe.checkpoint_minutes)
+            saving = run_folder.checkpoint_callbacks(self.folder, self.model.recipe.checkpoint_minutes)
             own = chosen.callbacks if isinstance(chosen.callbacks, list) else [chosen.callbacks]
             settings["callbacks"] = [*filter(None, own), *saving]
         if chosen.plugins is None:
-            settings["plugins"] = [run.AtomicCheckpoints()]
+            settings["plugins"] = [run_folder.AtomicCheckpoints()]
         if chosen.max_epochs is None and chosen.max_steps == -1:
             settings["max_epochs"] = _SAMPLE_EPOCHS if self.datamodule.is_sample else _EPOCHS
         if chosen.logger in (None, True):
             data = self.datamodule
             is_public = are_public([*data.train_sources, *data.dev_sources, *data.kb_sources])
-            settings["logger"] = run.wandb_logger(self.folder, is_public or self.model.recipe.log_private_text)
+            settings["logger"] = run_folder.wandb_logger(self.folder, is_public or self.model.recipe.log_private_text)
         if chosen.precision in ("16-true", "bf16-true"):
             raise JointError("the heads need fp32 weights; use --trainer.precision bf16-mixed")
         is_on_gpu = chosen.accelerator != "cpu" and torch.cuda.is_available()
@@ -97,7 +97,7 @@ class TrainCLI(LightningCLI):
         print(f"Run folder: {self.folder}", file=sys.stderr)
         config = self.config.clone()
         config.run_dir = config.resume = None
-        with replacing(self.folder / run.CONFIG) as scratch:
+        with replacing(self.folder / run_folder.CONFIG) as scratch:
             scratch.write_text(self.parser.dump(config), encoding="utf-8")
         for logger in self.trainer.loggers:
             logger.log_hyperparams({key: config.as_dict()[key] for key in ("seed_everything", "data", "trainer")})
@@ -128,10 +128,10 @@ def train(arguments: list[str]) -> TrainCLI:
         parser_class=_Parser,
         parser_kwargs={
             "prog": "joint train",
-            "description": "Train a model; with no arguments, on the sample.",
+            "description": "Train a model; with no arguments, on the sample. `--recipe default` rebuilds ours.",
         },
     )
-    last = cli.folder / run.LAST
+    last = cli.folder / run_folder.LAST
     resumed = last if cli.config.resume and last.exists() else None
     if resumed:
         cli.model.network = resumed_network(resumed, cli.model.model_config)
@@ -140,9 +140,9 @@ def train(arguments: list[str]) -> TrainCLI:
     else:
         cli.record_config()
     cli.trainer.fit(cli.model, datamodule=cli.datamodule, ckpt_path=resumed, weights_only=True)
-    saved = [path for path in (cli.folder / run.BEST, last) if path.exists()]
+    saved = [path for path in (cli.folder / run_folder.BEST, last) if path.exists()]
     if cli.trainer.is_global_zero and saved:
-        checkpoint.export(saved[0], cli.folder / run.EXPORTED)
+        checkpoint.export(saved[0], cli.folder / run_folder.EXPORTED)
     return cli
 
 
@@ -155,9 +155,9 @@ def _with_config_files(arguments: list[str]) -> list[str]:
     for index, (flag, value) in enumerate(itertools.pairwise(arguments)):
         path = Path(value)
         if flag == "--resume":
-            if not (path / run.CONFIG).is_file():
-                raise JointError(f"{value}: not a run's folder (it has no {run.CONFIG})")
-            first = ["--config", str(path / run.CONFIG)]
+            if not (path / run_folder.CONFIG).is_file():
+                raise JointError(f"{value}: not a run's folder (it has no {run_folder.CONFIG})")
+            first = ["--config", str(path / run_folder.CONFIG)]
         elif flag in ("--config", "-c") and not path.exists():
             if path.parent != Path("configs") or not (CONFIGS / path.name).is_file():
                 raise JointError(f"{value}: no such config file")

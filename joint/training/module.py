@@ -1,6 +1,5 @@
 """The LightningModule: one network, one loss."""
 
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, replace
 from statistics import fmean
 from typing import Any
@@ -20,7 +19,6 @@ from joint.evaluation.scorecard import Scorecard
 from joint.evaluation.scoring import score_document
 from joint.inference.runtime.precision import read_in_int8
 from joint.inference.strategies import decoder
-from joint.kb.build import built_for_now
 from joint.kb.store import EntityStore
 from joint.model.config import ModelConfig
 from joint.model.network import Network
@@ -34,6 +32,7 @@ from joint.training.finetune.retention import Retention, chaining_parts
 from joint.training.losses.combined import compute_losses
 from joint.training.optimizer import freeze, make_optimizer, match_state_by_name
 from joint.training.padding import pad_linear_layers
+from joint.training.provenance import describe_stage
 from joint.training.starting import starting_network
 
 HEADLINE = ("mention_f1", "conll_f1", "gold_mention_link_f1", "link_f1", "fine_f1", "component_f1")
@@ -48,6 +47,7 @@ class JointModule(LightningModule):
     kb: EntityStore
     other_kbs: list[EntityStore]
     rehearsal: Rehearsal | None = None
+    stage: dict[str, Any] | None = None  # this run's entry in the checkpoint's history
 
     def __init__(self, model: ModelConfig | dict, training: TrainingConfig | dict) -> None:
         super().__init__()
@@ -71,6 +71,7 @@ class JointModule(LightningModule):
                 self.model_config, self.recipe.start_from, data.train.labels, self.recipe.fresh_linker
             )
         self.hparams["model"] = asdict(self.network.config)
+        self.stage = describe_stage([*data.train_sources, *data.dev_sources], data.kb_sources)
         self.kb, *self.other_kbs = data.open_kbs(self.network.entity_encoder)
         recipe = self.recipe
         if recipe.retain and recipe.start_from:
@@ -112,10 +113,14 @@ class JointModule(LightningModule):
         return replace(self.recipe, freeze_mentions=True, int8_encoder=True)
 
     def batch_builder(self) -> BatchBuilder:
-        return BatchBuilder(self.network.preprocess, self.network.labels, [self.kb, *self.other_kbs], self.recipe)
+        return BatchBuilder(self.network, [self.kb, *self.other_kbs], self.recipe)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["joint"] = checkpoints.describe(self.network)
+        if self.stage:
+            settings = checkpoints.without_paths(asdict(self.recipe))
+            this_stage = self.stage | {"steps": self.global_step, "training": settings}
+            checkpoint["joint"]["history"] = [*self.network.history, this_stage]
         checkpoint["state_dict"] = checkpoints.own_weights(self.network)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -142,8 +147,8 @@ class JointModule(LightningModule):
         if isinstance(batch, NoWords):
             return total
         torch.manual_seed(batch.seed)
-        with self._kb_of(batch) as kb:
-            losses = compute_losses(self.network, batch, kb, self.recipe)
+        kb = batch.table or [self.kb, *self.other_kbs][batch.kb]
+        losses = compute_losses(self.network, batch, kb, self.recipe)
         if self.rehearsal:
             losses["rehearsal"] = self.recipe.rehearsal_weight * self.rehearsal.loss(self.network, batch.seed)
         parts = {f"train/{name}_loss": loss / _WORDS_PER_UNIT for name, loss in losses.items()}
@@ -153,11 +158,6 @@ class JointModule(LightningModule):
         self.log("train/loss", total, prog_bar=True, batch_size=1)
         self.log_dict(parts, batch_size=1)
         return total
-
-    def _kb_of(self, batch: Batch) -> AbstractContextManager[EntityStore]:
-        if batch.table is None:
-            return nullcontext([self.kb, *self.other_kbs][batch.kb])
-        return built_for_now(batch.table, self.network.entity_encoder)
 
     def validation_step(self, batch: DevBatch, batch_index: int) -> None:
         trainer, logs_text = self.trainer, self.recipe.log_private_text

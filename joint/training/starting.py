@@ -47,7 +47,9 @@ def resumed_network(path: Path, asked: ModelConfig) -> Network:
     """It comes from the checkpoint, since the same config may make another network today."""
     checkpoint = checkpoints.read(path)
     with checkpoints.naming(path):
-        return checkpoints.restore(checkpoint, **_changes(asked, checkpoint)).train()
+        network = checkpoints.restore(checkpoint, **_changes(asked, checkpoint))
+    network.history = network.history[:-1]  # the last stage is this one, which goes on
+    return network.train()
 
 
 def _vocabulary(encoder: str | None) -> Vocabulary:

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from joint.document import Document, Mention, Span
 from joint.errors import check_choice
-from joint.text.pronouns import PRONOUNS
+from joint.lang import en
 from joint.text.segmentation import find_words
 
 MATCHINGS = ("head", "exact")
-_AFTER_HEAD = frozenset({"of", "in", "at", "on", "from", "for", "with", "to", "by", "who", "which", "that", ",", "("})
-_POSSESSIVE = ("'s", "’s", "'", "’")
-_PRONOUNS = frozenset({*PRONOUNS, "this", "that", "these", "those"})
+_AFTER_HEAD = en.AFTER_HEAD | {",", "("}
+_POSSESSIVE = (*en.POSSESSIVE_ENDINGS, "'", "’")
+_PRONOUNS = en.DEMONSTRATIVES.union(en.PRONOUNS)
 
 
 def head_of(mention: Mention) -> Span:
@@ -33,7 +33,7 @@ def kind_of(mention: Mention) -> str:
     """The mention's kind. Where none is annotated, its spelling decides."""
     if mention.kind:
         return mention.kind
-    if mention.text.lower() in _PRONOUNS and mention.text not in ("US", "IT"):
+    if mention.text.lower() in _PRONOUNS and mention.text not in en.SPELT_LIKE_PRONOUNS:
         return "pronoun"
     return "name" if mention.text[head_of(mention)[0] - mention.start].isupper() else "nominal"
 

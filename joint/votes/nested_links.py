@@ -5,7 +5,7 @@ from collections import Counter
 from joint.document import Mention
 
 
-def echoes(mentions: list[Mention]) -> list[int]:
+def repeated_links(mentions: list[Mention]) -> list[int]:
     """The places of those that are alone in their chain, and lie in a surer mention of the same entity."""
     sizes = Counter(mention.chain for mention in mentions)
     outermost: dict[str, Mention] = {}

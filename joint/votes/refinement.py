@@ -12,16 +12,18 @@ from itertools import accumulate
 
 from joint.document import Chain, Document, Layer, Mention, Span, link_of
 from joint.errors import JointError
-from joint.text.pronouns import PRONOUNS, Pronoun
+from joint.lang import en
+from joint.lang.pronouns import Pronoun
 from joint.votes.alignment import align, head_of, kind_of, without_possessive
 from joint.votes.voting import VOTES, vote
 
 # "We" and "you" seldom stand for just one entity.
 _REFERRING = Pronoun.I | Pronoun.HE | Pronoun.SHE | Pronoun.IT | Pronoun.THEY
-_DEFINITE = frozenset({"the", "this", "that"})
 _LONGEST_DESCRIPTION = 3
-_IS_A = re.compile(r"\W?(?: \([^\n]{0,200}?\))?(?:,[^.\n]{0,100},)? (?:is|was|are|were) (?=an? |the )")
-_SENTENCE_START = re.compile(r"(?:\A|[.!?] |\n)\W?(?:The )?\Z")
+_IS_A = re.compile(
+    rf"\W?(?: \([^\n]{{0,200}}?\))?(?:,[^.\n]{{0,100}},)? (?:{en.COPULA_PATTERN}) (?={en.ARTICLE_PATTERN})"
+)
+_SENTENCE_START = re.compile(rf"(?:\A|[.!?] |\n)\W?(?:{en.DEFINITE_ARTICLE.title()} )?\Z")
 _CREDIT = {"recognized_by": "joint", "linked_by": "joint"}
 
 
@@ -89,15 +91,15 @@ def _follow(
 
 
 def _words(mention: Mention) -> set[str]:
-    return set(re.findall(r"\w\w+", mention.text.lower())) - {"the"}
+    return set(re.findall(r"\w\w+", mention.text.lower())) - {en.DEFINITE_ARTICLE}
 
 
 def _refers_back(mention: Mention) -> bool:
     """A pronoun, or a short definite description. "A German politician" says something new instead."""
     words = mention.text.lower().split()
     if kind_of(mention) == "nominal":
-        return words[0] in _DEFINITE and len(words) <= _LONGEST_DESCRIPTION
-    return bool(PRONOUNS.get(mention.text.lower(), Pronoun.NONE) & _REFERRING)
+        return words[0] in en.DEFINITE_DETERMINERS and len(words) <= _LONGEST_DESCRIPTION
+    return bool(en.PRONOUNS.get(mention.text.lower(), Pronoun.NONE) & _REFERRING)
 
 
 class _Coverage:

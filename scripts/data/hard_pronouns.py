@@ -5,10 +5,11 @@ In a whole article nearly every pronoun is its subject, which teaches a small mo
 
 import argparse
 import sys
+from itertools import chain
 
 from joint import Document, JointError, formats
 from joint.formats import jsonl
-from joint.text.pronouns import GENDERED
+from joint.lang import en
 from joint.training.data.passages import passages
 
 PASSAGE_WORDS = 90  # as long as GAP's texts
@@ -20,15 +21,15 @@ def is_hard(passage: Document) -> bool:
     for mention in sorted(passage.mentions, key=lambda mention: mention.start):
         if mention.kind == "name" and mention.type == "person":
             named.add(mention.chain)
-        if mention.text.lower() in GENDERED and mention.chain in named and len(named) > 1:
+        if mention.text.lower() in en.GENDERED_PRONOUNS and mention.chain in named and len(named) > 1:
             return True
     return False
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("documents", help="as teach.py prints them")
-    for document in formats.read(parser.parse_args().documents):
+    parser.add_argument("documents", nargs="+", help="as teach.py prints them")
+    for document in chain.from_iterable(map(formats.read, parser.parse_args().documents)):
         for passage in filter(is_hard, passages(document, PASSAGE_WORDS)):
             sys.stdout.buffer.write(jsonl.dumps(passage).encode())
 

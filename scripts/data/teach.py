@@ -6,7 +6,7 @@ Mentions, types, chains and quotes are kept. Links are not, since the corpora of
 import argparse
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from random import Random
 
 import regex
@@ -14,7 +14,7 @@ import regex
 from joint import Document, JointError, Linker, Mention, Quote, formats
 from joint.document import Layer
 from joint.formats import jsonl
-from joint.text.pronouns import GENDERED
+from joint.lang import en
 from joint.training.augment.layouts import with_closed_spaces
 from joint.training.data.passages import passages
 
@@ -29,8 +29,8 @@ _NAME_AFTER_ROLE = regex.compile(
 )
 
 
-def excerpts(path: str, shortest: int) -> Iterator[Document]:
-    for document in formats.read(path):
+def excerpts(paths: list[str], shortest: int) -> Iterator[Document]:
+    for document in chain.from_iterable(map(formats.read, paths)):
         for passage in islice(passages(with_closed_spaces(document.unannotated()), PASSAGE_WORDS), PASSAGES):
             if len(passage.text) >= shortest:
                 yield passage
@@ -47,7 +47,7 @@ def sample(documents: Iterable[Document], words: int, random: Random) -> Iterato
 
 def _weight(document: Document) -> float:
     words = document.text.lower().split()
-    pronouns = sum(word in GENDERED for word in words)
+    pronouns = sum(word in en.GENDERED_PRONOUNS for word in words)
     return 1 + PRONOUN_WEIGHT * pronouns / max(len(words), 1)
 
 
@@ -75,7 +75,7 @@ def without_links(document: Document) -> Document:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("documents", help="texts in any format; their own labels are ignored")
+    parser.add_argument("documents", nargs="+", help="texts in any format; their own labels are ignored")
     parser.add_argument("--checkpoint", required=True, help="the teacher")
     parser.add_argument("--kb", help="the teacher's chains draw on its links")
     parser.add_argument("--words", type=int, help="label only about so many, and prefer passages about people")

@@ -9,13 +9,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from joint import Document, JointError, KnowledgeBase, Linker
+from joint.document import CONFIDENCE, THIRD_PERSON
 from joint.evaluation.bootstrap import Bootstrap, Measure
 from joint.evaluation.calibration import Calibration
 from joint.evaluation.chains import count_gap, count_replacements, count_speakers, placements
 from joint.evaluation.overlap import count_by_overlap
 from joint.formats.corpora.sources import expand, read_gold
-from joint.rewrite.resolving import CONFIDENCE, THIRD_PERSON, replacements
-from joint.text.pronouns import PRONOUNS, Pronoun
+from joint.lang import en
+from joint.lang.pronouns import Pronoun
+from joint.rewrite.resolving import replacements
 from joint.training.augment.layouts import with_closed_spaces
 
 Rows = Iterator[tuple[str, str]]
@@ -27,7 +29,9 @@ def gap(linker: Linker) -> Rows:
     pairs = _linked(linker, "$JOINT_DATA/gap/gap-validation.tsv")
     genders = {"": Pronoun.HE | Pronoun.SHE, ", masculine": Pronoun.HE, ", feminine": Pronoun.SHE}
     for name, gender in genders.items():
-        counts = [count_gap(found, gold) for found, gold in pairs if PRONOUNS[gold.mentions[0].text.lower()] & gender]
+        counts = [
+            count_gap(found, gold) for found, gold in pairs if en.PRONOUNS[gold.mentions[0].text.lower()] & gender
+        ]
         yield f"GAP validation, F1{name}", _estimate(counts, "f1")
 
 

@@ -15,7 +15,7 @@ from joint.evaluation.overlap import count_by_overlap
 from joint.evaluation.protocols import answer_key
 from joint.formats.corpora.sources import expand, read_gold
 from joint.training.cli import train
-from joint.training.run import EXPORTED
+from joint.training.run_folder import EXPORTED
 from scripts.evaluation.linking_table import MEDIC, company_text
 
 

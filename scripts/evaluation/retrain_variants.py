@@ -6,6 +6,7 @@ All before that step is frozen and computed once a batch, so the variants learn 
 import argparse
 import sys
 from collections.abc import Callable
+from contextlib import chdir
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -22,7 +23,7 @@ from joint.checkpoints.transfer import Weights, transfer
 from joint.inference.runtime.precision import read_in_int8
 from joint.kb.store import EntityStore
 from joint.model.network import Network
-from joint.paths import checkpoint_path
+from joint.paths import CONFIGS, checkpoint_path
 from joint.training.config import TrainingConfig
 from joint.training.data.batches import Batch, BatchBuilder, Batches
 from joint.training.data.datamodule import JointData
@@ -83,7 +84,7 @@ class Replay:
 
 def train(networks: list[Network], data: JointData, kb: EntityStore, recipe: TrainingConfig, steps: int) -> None:
     read_in_int8(networks[0].encoder)
-    replay, build = Replay(networks), BatchBuilder(networks[0].preprocess, networks[0].labels, [kb], recipe)
+    replay, build = Replay(networks), BatchBuilder(networks[0], [kb], recipe)
     lengths = [length for texts in data.train.texts() for length in build.preprocess.count_tokens(texts)]
     sampler = StepSampler(lengths, data.batch_tokens, None, processes=1, rank=0, seed=0)
     batches, steps = Batches(data.train, build), min(steps, len(sampler))
@@ -94,7 +95,7 @@ def train(networks: list[Network], data: JointData, kb: EntityStore, recipe: Tra
             continue
         replay.answers.clear()
         for network, own in zip(networks, optimizers, strict=True):
-            if (loss := compute_losses(network, batch, kb, recipe).get("chain_link")) is not None:
+            if (loss := compute_losses(network, batch, batch.table or kb, recipe).get("chain_link")) is not None:
                 loss.backward()
                 nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             own["optimizer"].step()
@@ -105,7 +106,8 @@ def train(networks: list[Network], data: JointData, kb: EntityStore, recipe: Tra
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path, help="a folder, for one checkpoint a variant")
-    parser.add_argument("--config", type=Path, default=Path("configs/linker.yaml"), help="the corpora and the noise")
+    parser.add_argument("--config", type=Path, default=CONFIGS / "stages" / "linker.yaml", help="its corpora and noise")
+    parser.add_argument("--data", default="runs/recipes", help="a recipe's folder, which holds those corpora")
     parser.add_argument("--kb", required=True)
     parser.add_argument("--checkpoint")
     parser.add_argument("--steps", type=int, default=1000)
@@ -115,7 +117,8 @@ def main() -> None:
     path, config = checkpoint_path(options.checkpoint), yaml.safe_load(options.config.read_text("utf-8"))
     recipe = replace(TrainingConfig(**config["training"]), tables=0, linker_lr=1e-3)  # the study has one KB
     data = JointData(**config["data"] | {"kb": options.kb, "other_kbs": None})
-    data.setup("fit")
+    with chdir(options.data):
+        data.setup("fit")
     networks = [variant_of(path, changes) for changes in VARIANTS.values()]
     train(networks, data, data.open_kbs(networks[0].entity_encoder)[0], recipe, options.steps)
     for name, network in zip(VARIANTS, networks, strict=True):

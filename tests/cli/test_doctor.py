@@ -8,8 +8,8 @@ from joint.training import device_check
 def test_the_doctor_passes_a_sound_installation(joint, monkeypatch, precision):
     monkeypatch.setattr(device_check, "has_bf16", lambda _: precision == "bf16")
     status, output, _ = joint("doctor", "--device", "cpu")
-    assert status == 0 and output.count("\nok: ") == 2 and f"training on cpu in {precision}" in output
-    assert "torch 2." in output and "\nFAISS 1." in output
+    assert status == 0 and output.count("\nok: ") == 4 and f"training on cpu in {precision}" in output
+    assert "ok: an approximate index" in output and "torch 2." in output and "\nFAISS 1." in output
 
 
 def test_the_doctor_fails_a_device_that_gives_other_results(joint, monkeypatch):

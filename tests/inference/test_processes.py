@@ -44,6 +44,16 @@ def test_the_manuals_datasets_example_and_spacy_in_two_processes(linker, tmp_pat
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True, timeout=300)
 
 
+@pytest.mark.slow
+def test_the_manuals_ray_example(linker, tmp_path):
+    (tmp_path / "my-kb").symlink_to(linker.kb.folder)
+    start = 'import ray; ray.init("local", num_cpus=3, include_dashboard=False, _node_ip_address="127.0.0.1")'
+    example = re.search(r"```python\n(import ray.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]
+    check = 'assert {r["id"]: list(r["entities"]) for r in rows} == {1: ["Marie_Curie", "Warsaw"], 2: ["Paris"]}, rows'
+    command, environment = [sys.executable, "-c", f"{start}\n{example}\n{check}"], {"RAY_USAGE_STATS_ENABLED": "0"}
+    subprocess.run(command, cwd=tmp_path, env=os.environ | environment, check=True, timeout=300)
+
+
 def test_pipe_raises_at_a_failure_unless_asked_to_return_it(linker, monkeypatch):
     def preprocess(document, finds_mentions, own=linker.network.preprocess):
         return bytearray(2**55) if document.text == "Rome" else own(document, finds_mentions)

@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from joint import JointError, Linker
 from joint.checkpoints.checkpoint import load_network, read
@@ -49,3 +52,25 @@ def test_an_encoder_that_cannot_be_fetched_is_named(run, tmp_path):
     torch.save(checkpoint, tmp_path / "model.ckpt")
     with pytest.raises(JointError, match=r"cannot load the encoder .*moved"):
         Linker.load(tmp_path / "model.ckpt", "sample")
+
+
+def test_an_encoder_with_only_a_pickle_of_its_weights_loads_again(tiny, tiny_encoder, tmp_path):
+    encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
+    torch.save(load_file(encoder / "model.safetensors"), encoder / "pytorch_model.bin")
+    (encoder / "model.safetensors").unlink()
+    quick = ["--trainer.logger=false", "--trainer.limit_val_batches=0", "--data.workers=0", "--trainer.max_steps=1"]
+    train([*tiny, *quick, f"--model.encoder={encoder}", "--model.lora_rank=2", f"--run_dir={tmp_path}"])
+    assert load_network(tmp_path / "model.ckpt").encoder.adapted.name == str(encoder)
+
+    torch.save({"weights": RunsCode(tmp_path / "ran")}, encoder / "pytorch_model.bin")
+    with pytest.raises(JointError):
+        load_network(tmp_path / "model.ckpt")
+    assert not (tmp_path / "ran").exists()
+
+
+class RunsCode:
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return open, (self.path, "w")

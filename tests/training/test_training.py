@@ -1,5 +1,7 @@
+import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -23,7 +25,7 @@ DEV = SAMPLE / "dev.jsonl"
 def run(tiny, tmp_path_factory):
     """A run as a user starts it. It is a process of its own, so that wandb finishes its log."""
     folder = tmp_path_factory.mktemp("runs") / "first"
-    command = [sys.executable, "-m", "joint", "train", *tiny, "--run_dir", folder, "--trainer.max_epochs", "4"]
+    command = [sys.executable, "-m", "joint", "train", *tiny, "--run_dir", folder, "--trainer.max_epochs", "1"]
     environment = os.environ | {"WANDB_RUN_ID": "from-a-sweep"}
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment)
     assert done.returncode == 0, done.stderr
@@ -31,9 +33,47 @@ def run(tiny, tmp_path_factory):
     return folder
 
 
-def test_the_model_learns(run, joint):
-    scores = json.loads(joint("evaluate", DEV, "--checkpoint", run / "model.ckpt", "--kb", "sample", "--json")[1])
-    assert scores["mention_f1"] > 0.3 and scores["gold_mention_link_f1"] > 0.4
+def test_a_tiny_model_overfits_mentions_chains_and_links(tiny, joint, tmp_path, write_lines):
+    """Only the context tells which Paris is meant, and only a chain links a pronoun."""
+    stories = {
+        "[Ida:1] met [Omar:2] in [Paris:3]. [She:1] thanked [him:2].": ["berg", "haddad", "texas"],
+        "[Omar:1] left [Paris:2] with [Una:3]. [He:1] missed [it:2].": ["haddad", "france", None],
+    }
+    rows = {"berg": "Ida", "haddad": "Omar", "texas": "Paris", "france": "Paris"}
+    descriptions = {"texas": "A small American town.", "france": "The French capital."}
+    kb = write_lines("kb.jsonl", [{"id": id, "name": rows[id], "description": descriptions.get(id)} for id in rows])
+    gold = write_lines("gold.jsonl", [marked(story, entities) for story, entities in stories.items()])
+
+    noise = ("word_dropout", "chain_noise", "kb_dropout", "given_mentions")
+    settings = [f"--data.train=[{{source: {gold}, repeat: 100}}]", f"--data.dev={gold}", f"--data.kb={kb}"]
+    settings += ["--data.batch_size=2", "--data.workers=0", "--trainer.max_epochs=1", "--model.dropout=0"]
+    train([*tiny, *QUICK, *settings, *(f"--training.{name}=0" for name in noise), f"--run_dir={tmp_path}"])
+    assert joint("kb", "build", kb, "-o", tmp_path / "kb", "--checkpoint", tmp_path / "model.ckpt")[0] == 0
+    model = ["--checkpoint", tmp_path / "model.ckpt", "--kb", tmp_path / "kb"]
+    scores = json.loads(joint("evaluate", gold, *model, "--json")[1])
+    assert [scores[name] for name in ("mention_f1", "conll_f1", "link_f1")] == pytest.approx([1, 1, 1])
+    assert scores["dictionary_link_f1"] < 0.7
+
+
+def marked(story, entities):
+    """Make a record of a text whose mentions are written as [words:chain]."""
+    text, mentions = "", []
+    for before, words, chain in re.findall(r"([^[]*)(?:\[(\w+):(\d)\])?", story):
+        text += before + words
+        if words:
+            place = {"start": len(text) - len(words), "end": len(text)}
+            mentions.append(place | {"chain": int(chain), "entity": entities[int(chain) - 1]})
+    return {"text": text, "mentions": mentions}
+
+
+def test_a_checkpoint_records_its_stages_and_their_data_but_no_path(run, tmp_path):
+    again = [f"--training.start_from={run / 'model.ckpt'}", "--trainer.max_steps=1", "--data.workers=0"]
+    train([*again, *QUICK, f"--run_dir={tmp_path}"])
+    train([f"--resume={tmp_path}", "--trainer.max_steps=2"])
+    first, second = history = read(tmp_path / "model.ckpt")["joint"]["history"]
+    assert {"name": "dev.jsonl", "sha256": hashlib.sha256(DEV.read_bytes()).hexdigest()} in first["data"]
+    assert first["steps"] > second["steps"] and second["training"]["start_from"] == "model.ckpt"
+    assert "/" not in json.dumps(history)
 
 
 def test_the_exported_model_is_the_best_checkpoint(run):
@@ -46,7 +86,7 @@ def test_the_exported_model_is_the_best_checkpoint(run):
 
 def test_wandb_logs_offline(run):
     config, history = read_offline_run(run)
-    assert config["model"]["size"] == 48 and config["trainer"]["max_epochs"] == 4
+    assert config["model"]["size"] == 48 and config["trainer"]["max_epochs"] == 1
     assert {"train/loss", "train/chain_link_loss", "dev/conll_f1", "dev/candidates_pooled_recall"} <= history
     assert next(run.glob("wandb/offline-run-*")).name.endswith("-from-a-sweep")
     table = json.loads(next(run.glob("wandb/offline-run-*/files/media/table/dev/examples*")).read_text())

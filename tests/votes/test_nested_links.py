@@ -1,7 +1,7 @@
 import pytest
 
 from joint import Mention
-from joint.votes.nested_links import echoes
+from joint.votes.nested_links import repeated_links
 
 WHOLE = Mention(0, 19, chain=0, entity="Columbia_University", score=0.9)
 
@@ -18,12 +18,12 @@ WHOLE = Mention(0, 19, chain=0, entity="Columbia_University", score=0.9)
 )
 def test_only_a_less_sure_part_with_the_same_link_is_an_echo(span, entity, score, is_echo):
     other = Mention(*span, chain=1, entity=entity, score=score)
-    assert echoes([other, WHOLE]) == ([0] if is_echo else [])
+    assert repeated_links([other, WHOLE]) == ([0] if is_echo else [])
 
 
 def test_a_part_that_is_mentioned_again_keeps_its_link():
     chain = [Mention(*span, chain=1, entity="Columbia_University", score=0.4) for span in ((0, 8), (25, 33))]
-    assert not echoes([WHOLE, *chain])
+    assert not repeated_links([WHOLE, *chain])
 
 
 def test_an_echo_is_nil_and_lists_the_entity(linker, monkeypatch):

@@ -14,8 +14,8 @@ from joint.apps.review.corrections import Correction, NameTaken, Review
 from joint.apps.review.linked_file import Change, Conflict
 from joint.apps.web import LOOPBACK, json_response, make_app
 from joint.document import Document, Mention
+from joint.lang import en
 from joint.review.editing import LinksDiffer
-from joint.text.name_words import CALENDAR
 from joint.votes.alignment import head_of
 
 _HEADERS = {
@@ -115,5 +115,5 @@ def _for_review(document: Document) -> dict[str, Any]:
 def _is_date(mention: Mention) -> bool:
     """A person may be called April, and a link from "March" to a project needs a look."""
     start, end = (offset - mention.start for offset in head_of(mention))
-    is_something_else = mention.type == "person" or (mention.entity and not CALENDAR.fullmatch(mention.name or ""))
-    return bool(CALENDAR.fullmatch(mention.text[start:end].rstrip("."))) and not is_something_else
+    is_something_else = mention.type == "person" or (mention.entity and not en.CALENDAR.fullmatch(mention.name or ""))
+    return bool(en.CALENDAR.fullmatch(mention.text[start:end].rstrip("."))) and not is_something_else

@@ -57,7 +57,7 @@ def _add_sources(parser: ArgumentParser) -> None:
     help = "what parts the aliases in a cell, beside line breaks (default: |, or ; in a table with no |)"
     parser.add_argument("--alias-separator", metavar="TEXT", help=help)
     parser.add_argument("--url-prefix", metavar="URL", help="an entity with no URL gets this, followed by its id")
-    parser.add_argument("--language", default="en", help="Wikidata: the language of the labels (default: en)")
+    parser.add_argument("--language", default="en", help="that of the names; it picks Wikidata's labels (default: en)")
     parser.add_argument(
         "--type", action="append", default=[], type=_item, metavar="QID", help="Wikidata: keep only its instances"
     )

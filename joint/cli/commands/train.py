@@ -14,12 +14,17 @@ def register(commands: Commands) -> None:
 
 def run(arguments: list[str]) -> None:
     """Train, and then show what the best checkpoint makes of the dev documents."""
+    if any(argument.partition("=")[0] == "--recipe" for argument in arguments):
+        from joint.training.recipes import run_recipe
+
+        return run_recipe(arguments)
+
     from rich.console import Console
 
     from joint.cli.terminal import show_document
     from joint.inference.linker import Linker
     from joint.training.cli import train
-    from joint.training.run import EXPORTED
+    from joint.training.run_folder import EXPORTED
 
     cli = train(arguments)
     exported = cli.folder / EXPORTED

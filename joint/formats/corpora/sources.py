@@ -56,10 +56,16 @@ def read_predictions(path: str) -> list[Document]:
     return list(read_annotated(path, elevant.PREDICTIONS))
 
 
+def without_split(source: str) -> str:
+    place, mark, _ = source.rpartition("#")
+    return place if mark and not Path(source).exists() else source
+
+
 def read_gold(sources: Iterable[str]) -> Iterator[Document]:
     for source in sources:
-        place, mark, split = source.rpartition("#")
-        if not mark or Path(source).exists():
+        place = without_split(source)
+        split = source[len(place) + 1 :]
+        if place == source:
             yield from _read_all(source)
             continue
         is_found = False

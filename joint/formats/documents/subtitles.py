@@ -11,15 +11,14 @@ from joint.document import Document
 from joint.errors import located
 from joint.files import display_name
 from joint.formats.documents.cues import Cue, read_cues
+from joint.lang import en
 from joint.text.line_labels import find_label
-from joint.text.name_words import is_first_name
 
 CUES = "cues"
 """The field of a document with each cue's offsets, seconds and speaker."""
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s+([^<>]+)>")
 _NEW_TURN = re.compile(r"(?:>>|[-–—](?!\d))\s*")
 _BRACKETED = re.compile(r"\[([A-Z][\w.'’-]*(?: [A-Z\d][\w.'’-]*){0,3})\](:\s*|\s+(?=\S))")
-_SOUND = re.compile(r"(?i)(?:s|ing|ly|music|applause|laughter|silence|inaudible|crosstalk|noise|chatter)\b")
 _SENTENCE_END = re.compile(r"[.!?…\])♪][\"”’']?$|^$")
 
 
@@ -97,6 +96,6 @@ def _label(words: str) -> _Label | None:
 def _names_speaker(label: _Label, uses: int, starts_afresh: bool) -> bool:
     first, *others = label.name.lower().split()
     if label.has_colon:
-        return starts_afresh or uses > 1 or is_first_name(first) or label.name.isupper()
-    is_name = is_first_name(first) and not (others and label.name.lower().endswith("ing"))
-    return is_name or label.name[-1].isdigit() or (uses > 1 and not _SOUND.search(label.name))
+        return starts_afresh or uses > 1 or en.is_first_name(first) or label.name.isupper()
+    is_name = en.is_first_name(first) and not (others and label.name.lower().endswith(en.PARTICIPLE_ENDING))
+    return is_name or label.name[-1].isdigit() or (uses > 1 and not en.SOUND.search(label.name))

@@ -8,6 +8,7 @@ from typing import Any
 from joint.errors import JointError
 from joint.formats import files_in
 from joint.formats.tables.rows import Rows, read_parquet
+from joint.lang import en
 from joint.text.segmentation import find_sentence_starts, find_words
 
 HUB = "hf:"
@@ -15,7 +16,6 @@ URL_SAFE = "/:,()!*;@$"  # what Wikipedia leaves unescaped
 _COLUMNS = ("id", "url", "title", "text")
 _LONGEST_SENTENCE = 600
 _ASIDE = re.compile(r"\s*\([^()]*\)")
-_REFERS_TO = re.compile(r"\b(?:may|can|might)(?: also)? (?:refer to|mean|stand for)\b[^.]*$|\brefers to:")
 
 
 def title_id(title: str) -> str:
@@ -33,7 +33,7 @@ def first_sentence(text: str, title: str) -> str:
 
 
 def is_disambiguation(title: str, sentence: str) -> bool:
-    return title.endswith("(disambiguation)") or bool(_REFERS_TO.search(sentence))
+    return title.endswith(en.DISAMBIGUATION_TITLE) or bool(en.DISAMBIGUATION.search(sentence))
 
 
 def has_layout(path: str) -> bool:

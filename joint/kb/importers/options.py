@@ -18,3 +18,4 @@ class SourceOptions:
     types: frozenset[str] = frozenset()
     alias_separator: str | None = None
     on_article: Callable[[Document], object] | None = None
+    is_uncounted: Callable[[str], bool] | None = None  # the articles whose links give no aliases or counts

@@ -107,7 +107,7 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
     if dumps:  # together, since links and redirects cross the parts of a dump
         from joint.kb.importers import wikipedia
 
-        yield from wikipedia.read(dumps, options.on_article)
+        yield from wikipedia.read(dumps, options)
 
 
 def _bundled(source: str) -> Rows:

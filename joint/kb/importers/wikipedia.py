@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from urllib.parse import quote
@@ -17,6 +17,7 @@ from joint.errors import JointError
 from joint.files import open_bytes
 from joint.formats.tables.rows import Rows
 from joint.kb.importers.articles import URL_SAFE, title_id
+from joint.kb.importers.options import SourceOptions
 from joint.kb.importers.parallel import parallel_map
 from joint.kb.importers.wikitext import Site, parse
 
@@ -43,13 +44,13 @@ _ENTITIES = """
 """
 
 
-def read(paths: list[str], on_article: Callable[[Document], object] | None = None) -> Rows:
-    """An entity for each article. `on_article` gets each one's text, with its links as mentions."""
+def read(paths: list[str], options: SourceOptions) -> Rows:
+    """An entity for each article. `options.on_article` gets each one's text, with its links as mentions."""
     try:
         with closing(sqlite3.connect("")) as database:  # no name: a temporary file
             database.executescript(_TABLES)
             for path in paths:
-                _load(path, database, on_article)
+                _load(path, database, options)
             database.executescript(_TOTALS)
             for id, name, description, url, anchors, redirects in database.execute(_ENTITIES):
                 aliases = json.loads(anchors)
@@ -59,7 +60,7 @@ def read(paths: list[str], on_article: Callable[[Document], object] | None = Non
         raise JointError(f"cannot count the dump's links ({error}); point TMPDIR at a larger disk") from None
 
 
-def _load(path: str, database: sqlite3.Connection, on_article: Callable[[Document], object] | None) -> None:
+def _load(path: str, database: sqlite3.Connection, options: SourceOptions) -> None:
     with open_bytes(path) as stream:
         try:
             dump = mwxml.Dump.from_file(stream)
@@ -70,11 +71,12 @@ def _load(path: str, database: sqlite3.Connection, on_article: Callable[[Documen
                 id, text = title_id(article.title), article.text
                 url = info.base and f"{info.base.rpartition('/')[0]}/{quote(id, safe=URL_SAFE)}"
                 database.execute("INSERT INTO articles VALUES (?, ?, ?, ?)", (id, article.title, article.sentence, url))
-                counts = Counter((target, " ".join(text[start:end].split())) for start, end, target in article.links)
+                counted = () if options.is_uncounted and options.is_uncounted(id) else article.links
+                counts = Counter((target, " ".join(text[start:end].split())) for start, end, target in counted)
                 database.executemany("INSERT INTO links VALUES (?, ?, ?)", ((*k, n) for k, n in counts.items()))
-                if on_article and article.links:
+                if options.on_article and article.links:
                     mentions = [Mention(start, end, entity=target) for start, end, target in article.links]
-                    on_article(Document(text, id, mentions, layers=_LAYERS))
+                    options.on_article(Document(text, id, mentions, layers=_LAYERS))
         except (ParseError, mwxml.errors.MalformedXML, AssertionError) as error:
             raise JointError(f"{path}: not a whole MediaWiki XML dump ({str(error)[:100]})") from None
 

@@ -1,6 +1,7 @@
 """All that calls FAISS. It imports no PyTorch, so that it can run in a process of its own."""
 
 import math
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,12 @@ _BLOCK = 65_536
 
 Found = tuple[np.ndarray, np.ndarray]
 """[queries, count] scores and rows."""
+
+
+@cache
+def _gpu_resources() -> Any:
+    """All indexes share them, since each set reserves up to 1.5 GB of scratch memory on every GPU that it serves."""
+    return faiss.StandardGpuResources()
 
 
 class FaissIndex:
@@ -64,7 +71,7 @@ class FaissIndex:
             return None
         if isinstance(self._index, faiss.IndexIVF):
             self._index.nprobe = probes
-        return faiss.index_cpu_to_gpu(faiss.StandardGpuResources(), number, self._index)
+        return faiss.index_cpu_to_gpu(_gpu_resources(), number, self._index)
 
     def describe_build(self) -> tuple[str, str, int]:
         """FAISS's version, what it was compiled for, and the GPUs that it sees."""

@@ -8,17 +8,16 @@ import numpy as np
 import regex
 
 from joint.kb.arrays import expand_ranges, is_among, pair_key
+from joint.lang import en
 
 _LONGEST = 120  # characters; the rest of a longer name is not compared
 _STEM = 4
-_ACCENTS_AND_ENDINGS = regex.compile(r"\p{M}|['’]s\b|(?<=\d)(?:st|nd|rd|th)\b")
+_ACCENTS_AND_ENDINGS = regex.compile(rf"\p{{M}}|{en.POSSESSIVE_PATTERN}|(?<=\d)(?:{en.ORDINAL_ENDING_PATTERN})\b")
 _WORD = regex.compile(r"\p{L}+|\d+(?:\.\d+)*|[+#*$]")
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX XX"
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
-_CARDINALS = "one two three four five six seven eight nine ten"
-_READ_AS = {"the": "", "of": "", "and": ""} | {
+_READ_AS = dict.fromkeys(en.UNSPELT_WORDS, "") | {
     word: f"{number} "
-    for words in (_ROMAN.lower(), _ORDINALS, _CARDINALS)
+    for words in (_ROMAN.lower(), en.ORDINALS, en.CARDINALS)
     for number, word in enumerate(words.split(), 1)
 }
 _SPACE, _FIRST_LETTER = ord(" "), ord("a")

@@ -61,6 +61,23 @@ class VectorIndex:
         if not isinstance(index, Tensor):
             scores, rows = index.search(queries.cpu().numpy(), count)
             return torch.from_numpy(scores).to(device), torch.from_numpy(rows).to(device)
-        with torch.autocast("cuda", enabled=False):
-            blocks = [(block.half() @ index.T).topk(count) for block in queries.split(256)]
-        return torch.cat([best.values for best in blocks]).float(), torch.cat([best.indices for best in blocks])
+        return _search_exactly(queries, index, count)
+
+
+class ExactIndex:
+    """For a few vectors, which are quicker to multiply than to index."""
+
+    kind = "exact"
+
+    def __init__(self, vectors: np.ndarray) -> None:
+        self._vectors = vectors
+
+    def search(self, queries: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        vectors = torch.from_numpy(self._vectors).to(queries.device, torch.float32)
+        return _search_exactly(queries.detach(), vectors, min(count, len(vectors)))
+
+
+def _search_exactly(queries: Tensor, vectors: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    with torch.autocast(queries.device.type, enabled=False):
+        blocks = [(block.to(vectors.dtype) @ vectors.T).topk(count) for block in queries.split(256)]
+    return torch.cat([best.values for best in blocks]).float(), torch.cat([best.indices for best in blocks])

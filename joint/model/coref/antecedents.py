@@ -14,7 +14,7 @@ from torch.nn import functional as F
 from joint.inputs.batch import Inputs
 from joint.model.coref.described_antecedents import Bonus
 from joint.model.coref.look_back import Block, blocks
-from joint.model.coref.speakers import Cast
+from joint.model.coref.speakers import Speakers
 from joint.model.features import Features, Layout, NamedLinear, WeightedSum, Width
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.mentions.surface_forms import SurfaceForms
@@ -92,7 +92,7 @@ class AntecedentScorer(nn.Module):
         self.fine = nn.Sequential(nn.GELU(), nn.Linear(size, size // 2), nn.GELU(), nn.Linear(size // 2, 1))
 
     def forward(
-        self, mentions: Mentions, forms: SurfaceForms, links: TopLinks, bonus: Bonus, cast: Cast, inputs: Inputs
+        self, mentions: Mentions, forms: SurfaceForms, links: TopLinks, bonus: Bonus, speakers: Speakers, inputs: Inputs
     ) -> Antecedents:
         vectors = self.dropout(mentions.vectors)
         queries, keys = self.coarse(vectors).chunk(2, 1)
@@ -103,9 +103,9 @@ class AntecedentScorer(nn.Module):
         results = []
         for block in blocks(mentions, forms, inputs, keep):
             # Coarse: [later, earlier]
-            later, likeness = block.later[:, None], _likeness(block, forms, links, cast)
+            later, likeness = block.later[:, None], _likeness(block, forms, links, speakers)
             # A speaker must find its chain without its own "I", which only follows it there.
-            block.is_allowed &= cast.leader[block.earlier] != later
+            block.is_allowed &= speakers.leader[block.earlier] != later
             distance = later - block.earlier
             match = (queries[block.later] @ keys[block.earlier].T).float() / _COARSE_SIZE**0.5
             coarse = match + self.coarse_likeness(likeness) + self.coarse_distance[bucket(distance)]
@@ -116,7 +116,7 @@ class AntecedentScorer(nn.Module):
             # Fine: [later, keep]
             is_allowed, coarse = of_best(block.is_allowed), of_best(coarse)
             earlier = torch.where(is_allowed, block.earlier[best], later)
-            features = _pair_features(later, earlier, likeness.map(of_best), mentions, cast, inputs)
+            features = _pair_features(later, earlier, likeness.map(of_best), mentions, speakers, inputs)
             # Doubled, since they are a few dozen beside hundreds of learnt ones.
             hidden = self.pair(torch.cat([take(left, later) * take(right, earlier), 2 * features.stack()], 2))
             fine = self.fine(hidden + take(as_anaphor, later) + take(as_antecedent, earlier))[..., 0].float()
@@ -134,13 +134,13 @@ def _spread(bonus: Bonus, block: Block) -> Tensor:
     return scores.index_put((row * is_inside, column * is_inside), bonus.score * is_inside, accumulate=True)
 
 
-def _likeness(block: Block, forms: SurfaceForms, links: TopLinks, cast: Cast) -> Likeness:
+def _likeness(block: Block, forms: SurfaceForms, links: TopLinks, speakers: Speakers) -> Likeness:
     def cosines(directions: Tensor) -> Tensor:
         return (directions[block.later] @ directions[block.earlier].T).float()
 
     both_linked = links.probability[block.later, None] * links.probability[block.earlier]
     agree = links.row[block.later, None] == links.row[block.earlier]
-    ours, theirs = cast.participant[block.later, None], cast.participant[block.earlier]
+    ours, theirs = speakers.participant[block.later, None], speakers.participant[block.earlier]
     both_take_part, are_one = (ours > 0) & (theirs > 0), ours == theirs
     return Likeness(
         phrase_cosine=cosines(forms.phrase),
@@ -154,10 +154,10 @@ def _likeness(block: Block, forms: SurfaceForms, links: TopLinks, cast: Cast) ->
 
 
 def _pair_features(
-    later: Tensor, earlier: Tensor, likeness: Likeness, mentions: Mentions, cast: Cast, inputs: Inputs
+    later: Tensor, earlier: Tensor, likeness: Likeness, mentions: Mentions, speakers: Speakers, inputs: Inputs
 ) -> PairFeatures:
     first, last = mentions.spans.T
-    sentence, speaker, quotation = inputs.sentence[first], inputs.voices.speaker[first], cast.quotation
+    sentence, speaker, quotation = inputs.sentence[first], inputs.voices.speaker[first], speakers.quotation
     each_later = later.expand_as(earlier)
     types = mentions.types.detach().softmax(1)
     words_between = first[later] - last[earlier] - 1
@@ -172,8 +172,8 @@ def _pair_features(
         earlier_is_quoted=quotation[earlier] >= 0,
         later_is_group=mentions.is_group[each_later],
         earlier_is_group=mentions.is_group[earlier],
-        later_is_label=cast.is_label[each_later],
-        earlier_is_label=cast.is_label[earlier],
+        later_is_label=speakers.is_label[each_later],
+        earlier_is_label=speakers.is_label[earlier],
         is_nested=last[earlier] >= last[later],
         is_side_by_side=(words_between >= 0) & (words_between <= 2),
         shares_head=mentions.heads[later] == mentions.heads[earlier],

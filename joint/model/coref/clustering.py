@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from joint.model.coref.antecedents import Antecedents, with_none
-from joint.model.coref.reviewed_mentions import FREE
-from joint.model.coref.speakers import Cast
+from joint.model.coref.reviewed_mentions import UNCHECKED
+from joint.model.coref.speakers import Speakers
 from joint.model.coref.traits import NO_CLASH, NO_TRAITS, Clashes, Traits, are_two, clashes
 from joint.model.features import Named
 from joint.ragged import Groups
@@ -45,19 +45,19 @@ class ChainDecoder(nn.Module):
         self,
         antecedents: Antecedents,
         traits: list[Traits],
-        cast: Cast,
+        speakers: Speakers,
         temperature: float = 0,
-        pins: Tensor | None = None,
+        checked_chains: Tensor | None = None,
     ) -> Joins:
-        """A temperature adds noise, so that the linker trains on chains with mistakes. `pins` are checked chains."""
+        """A temperature adds noise, so that the linker trains on chains with mistakes."""
         scores = with_none(antecedents.scores.detach())
         gumbel_noise = -torch.empty_like(scores).exponential_().log() if temperature else 0
         noisy, options = (scores + temperature * gumbel_noise).topk(min(_OPTIONS, scores.shape[1]))
         themselves = torch.arange(len(scores), device=scores.device)[:, None]
         earlier = torch.cat([themselves, antecedents.index], 1).gather(1, options)
 
-        pinned = [FREE] * len(traits) if pins is None else pins.tolist()
-        forest = _Forest(traits, cast.leader.tolist(), pinned, self.clashes.weight.tolist())
+        checked = [UNCHECKED] * len(traits) if checked_chains is None else checked_chains.tolist()
+        forest = _Forest(traits, speakers.leader.tolist(), checked, self.clashes.weight.tolist())
         for mention, row in enumerate(zip(earlier.tolist(), (noisy - noisy[:, :1]).tolist(), strict=True)):
             forest.place(mention, *row)
         kinds = scores.new_tensor(list(forest.clash_numbers))  # [kinds of clash, features]
@@ -67,17 +67,19 @@ class ChainDecoder(nn.Module):
 
 
 class _Forest:
-    """Chains as disjoint sets of mentions. A root holds its chain's traits and its pin."""
+    """Chains as disjoint sets of mentions. A root holds its chain's traits and the number of its checked chain."""
 
-    def __init__(self, traits: list[Traits], leaders: list[int], pins: list[int], weights: list[float]) -> None:
+    def __init__(
+        self, traits: list[Traits], leaders: list[int], checked_chains: list[int], weights: list[float]
+    ) -> None:
         self.traits, self.leaders, self.weights = traits.copy(), leaders, weights
         self.parent = list(range(len(traits)))
         self.clash_numbers, self.clash_scores = {NO_CLASH: 0}, [0.0]
         self.clash_of_option: list[list[int]] = []
-        self.pins, first_with = pins.copy(), dict[int, int]()
-        for mention, pin in enumerate(pins):
-            if pin != FREE:
-                self._join(mention, first_with.setdefault(pin, mention))
+        self.checked_chains, first_with = checked_chains.copy(), dict[int, int]()
+        for mention, number in enumerate(checked_chains):
+            if number != UNCHECKED:
+                self._join(mention, first_with.setdefault(number, mention))
         for follower, leader in enumerate(leaders):
             if self._may_join(self._root(follower), self._root(leader)):
                 self._join(follower, leader)
@@ -119,12 +121,15 @@ class _Forest:
         return mention
 
     def _may_join(self, root: int, other: int) -> bool:
-        are_both_checked = self.pins[root] != FREE and self.pins[other] != FREE
+        are_both_checked = self.checked_chains[root] != UNCHECKED and self.checked_chains[other] != UNCHECKED
         return root == other or not (are_both_checked or are_two(self.traits[root], self.traits[other]))
 
     def _join(self, mention: int, other: int) -> None:
         own, chain = self._root(mention), self._root(other)
         if own != chain:
-            self.parent[own], self.pins[chain] = chain, max(self.pins[own], self.pins[chain])
+            self.parent[own], self.checked_chains[chain] = (
+                chain,
+                max(self.checked_chains[own], self.checked_chains[chain]),
+            )
             if self.traits[own] != NO_TRAITS:
                 self.traits[chain] = self.traits[chain].joined(self.traits[own])

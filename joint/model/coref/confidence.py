@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from joint.document import KINDS
 from joint.inputs.passages import Passages
 from joint.model.coref.clustering import Joins
-from joint.model.coref.speakers import Cast
+from joint.model.coref.speakers import Speakers
 from joint.model.features import Features, NamedLinear, Width
 from joint.model.mentions.mention_encoder import Mentions
 from joint.ragged import Groups, pair_key
@@ -39,15 +39,15 @@ class Support(Features):
     kind: Annotated[Tensor, Width(len(KINDS))]
 
     @classmethod
-    def of(cls, joins: Joins, chains: Groups, cast: Cast, mentions: Mentions, passages: Passages) -> "Support":
+    def of(cls, joins: Joins, chains: Groups, speakers: Speakers, mentions: Mentions, passages: Passages) -> "Support":
         chain, themselves = chains.index, torch.arange(len(mentions), device=chains.index.device)
-        is_follower, is_mention = cast.leader != themselves, joins.antecedents != themselves[:, None]
+        is_follower, is_mention = speakers.leader != themselves, joins.antecedents != themselves[:, None]
         # In '"I agree," said Ida', it is Ida that starts the chain.
         first = chains.min(themselves.masked_fill(is_follower, len(mentions)))
         is_first, size = first[chain] == themselves, chains.sizes()[chain]
         is_own, probabilities = chain[joins.antecedents] == chain[:, None], joins.scores.softmax(1)
         taken = probabilities * (is_own & (is_mention | is_first[:, None]))
-        choice = torch.where(is_follower, cast.leader_probability, taken.sum(1)).maximum(joins.by_link)
+        choice = torch.where(is_follower, speakers.leader_probability, taken.sum(1)).maximum(joins.by_link)
         by_antecedent = Groups(joins.antecedents.flatten(), len(mentions))
         passage = passages.of_word[mentions.heads]
         keys, by_passage = Groups.by_key(pair_key(chain, passage))

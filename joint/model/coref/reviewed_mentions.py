@@ -10,23 +10,25 @@ from joint.model.mentions.mention_encoder import Mentions
 from joint.model.retrieval.candidates import TopLinks
 from joint.ragged import Tensors, find
 
-FREE = -2  # as a chain or a row: nobody has checked it
+UNCHECKED = -2  # as a chain or a row: nobody has checked it
 
 
 @dataclass
-class Pins(Tensors):
-    spans: Tensor  # [pins, 2]
-    chain: Tensor  # [pins] numbered through the batch. Equal ones share a chain, and unequal ones never do
-    row: Tensor  # [pins] an entity, NIL or FREE
+class ReviewedMentions(Tensors):
+    spans: Tensor  # [mentions, 2]
+    chain: Tensor  # [mentions] numbered through the batch. Equal ones share a chain, and unequal ones never do
+    row: Tensor  # [mentions] an entity, NIL or UNCHECKED
 
     def chains_of(self, mentions: Mentions) -> Tensor:
         return self._for(mentions, self.chain)
 
     def over(self, links: TopLinks, mentions: Mentions) -> TopLinks:
         row = self._for(mentions, self.row)
-        is_free = row == FREE
-        return TopLinks(torch.where(is_free, links.row, row), torch.where(is_free, links.probability, row >= 0))
+        is_unchecked = row == UNCHECKED
+        return TopLinks(
+            torch.where(is_unchecked, links.row, row), torch.where(is_unchecked, links.probability, row >= 0)
+        )
 
     def _for(self, mentions: Mentions, values: Tensor) -> Tensor:
         place = find(span_key(self.spans), span_key(mentions.spans))
-        return torch.full_like(mentions.heads, FREE).index_put((place,), values)
+        return torch.full_like(mentions.heads, UNCHECKED).index_put((place,), values)

@@ -9,14 +9,14 @@ from torch.nn import functional as F
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import span_key
+from joint.lang.pronouns import Pronoun
 from joint.model.coref.attribution import Attribution
 from joint.model.mentions.mention_encoder import Mentions
 from joint.ragged import Groups, Tensors, look_up, pair_key
-from joint.text.pronouns import Pronoun
 
 
 @dataclass
-class Cast(Tensors):
+class Speakers(Tensors):
     """All are [mentions]."""
 
     pronoun: Tensor  # its Pronoun
@@ -27,12 +27,12 @@ class Cast(Tensors):
     leader_probability: Tensor
 
     @classmethod
-    def nobody(cls, mentions: Mentions) -> "Cast":
+    def nobody(cls, mentions: Mentions) -> "Speakers":
         zeros, themselves = torch.zeros_like(mentions.heads), torch.arange(len(mentions), device=mentions.heads.device)
         return cls(zeros, zeros, zeros > 0, zeros - 1, themselves, zeros + 1.0)
 
     @classmethod
-    def of(cls, mentions: Mentions, inputs: Inputs, attribution: Attribution | None) -> "Cast":
+    def of(cls, mentions: Mentions, inputs: Inputs, attribution: Attribution | None) -> "Speakers":
         voices, (first, last) = inputs.voices, mentions.spans.T
         is_pronoun = (first == last) & (mentions.kinds.argmax(1) == KINDS.index("pronoun"))
         pronoun, quotation = voices.pronoun[first] * is_pronoun, voices.quotation_of(first)

@@ -16,7 +16,7 @@ _SURE = 0.7  # a probability
 
 
 def merge_sure_chains(
-    joins: Joins, links: Links, top: TopLinks, mentions: Mentions, is_pinned: Tensor
+    joins: Joins, links: Links, top: TopLinks, mentions: Mentions, is_reviewed: Tensor
 ) -> tuple[Joins, Links]:
     """A merged chain has the links of its surest part. `top` is each chain's best link of those that are wanted.
 
@@ -26,7 +26,7 @@ def merge_sure_chains(
     entity = torch.where(top.probability >= _SURE, top.row, NIL)[chains.index]
     is_name = (mentions.kinds.argmax(1) == KINDS.index("name")) & (entity != NIL)
     is_named = chains.sum((is_name & ~_is_nested(mentions, entity)).long()) > 0
-    may_merge = is_named & (chains.sum(is_pinned.long()) == 0)
+    may_merge = is_named & (chains.sum(is_reviewed.long()) == 0)
 
     themselves = torch.arange(chains.count, device=entity.device)
     keys = torch.where(may_merge, pair_key(chains.max(mentions.document), top.row), -1 - themselves)

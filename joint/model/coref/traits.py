@@ -13,22 +13,22 @@ import torch
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
 from joint.kb.store import NIL
-from joint.model.coref.speakers import Cast
+from joint.lang import en
+from joint.lang.pronouns import Pronoun
+from joint.model.coref.speakers import Speakers
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.retrieval.candidates import SURE_LINK, TopLinks
 from joint.model.retrieval.wording import name_around
 from joint.text.name_comparison import is_slip
-from joint.text.name_words import other_forms
 from joint.text.names import Form
-from joint.text.pronouns import GENDERED_NOUNS, PRONOUNS, TITLES, Pronoun
 
 NameWords = tuple[str, ...]
 
 _NAMES_KEPT, _REACH = 3, 5  # names in a chain, and words on either side of a head
 _HE, _SHE, _IT = Pronoun.HE.value, Pronoun.SHE.value, Pronoun.IT.value
 _ONE_PERSON, _SEVERAL = (Pronoun.HE | Pronoun.SHE | Pronoun.I).value, (Pronoun.WE | Pronoun.THEY).value
-_ENDS_NAME = frozenset({",", "(", ";", ":", "<", "'s", "’s"})
-_SMALL_WORDS = frozenset({"", "the", "a", "an", "s", "of", *PRONOUNS})
+_ENDS_NAME = frozenset({",", "(", ";", ":", "<", *en.POSSESSIVE_ENDINGS})
+_SMALL_WORDS = frozenset({"", en.OF, *en.NO_CONTENT, *en.PRONOUNS})
 
 
 class Clashes(NamedTuple):
@@ -136,26 +136,26 @@ def _unmatched(name: NameWords, other: NameWords) -> list[str]:
 
     def fit(word: str, rival: str) -> bool:
         is_clipped = (word.startswith(rival) or rival.startswith(word)) and (word + rival).isalpha()
-        return word == rival or is_clipped or rival in other_forms(word) or is_slip(word, rival)
+        return word == rival or is_clipped or rival in en.other_forms(word) or is_slip(word, rival)
 
     return [word for word in name if not any(fit(word, rival) for rival in other)]
 
 
 def traits_of(
-    mentions: Mentions, links: TopLinks, cast: Cast, inputs: Inputs, are_hints: bool, is_table: bool
+    mentions: Mentions, links: TopLinks, speakers: Speakers, inputs: Inputs, are_hints: bool, is_table: bool
 ) -> list[Traits]:
     """Another linker's links are hints. They keep no chains apart, or a vote could never correct them."""
     is_name = mentions.kinds.argmax(1) == KINDS.index("name")
     entity = torch.where(is_name & (links.probability > SURE_LINK), links.row, NIL)
-    speaker = cast.participant * (cast.pronoun != Pronoun.YOU)
-    columns = mentions.spans, mentions.heads, is_name, mentions.is_group, cast.pronoun, entity, speaker
+    speaker = speakers.participant * (speakers.pronoun != Pronoun.YOU)
+    columns = mentions.spans, mentions.heads, is_name, mentions.is_group, speakers.pronoun, entity, speaker
     spans = map(tuple, inputs.name_spans.tolist())
     reordered = {span: n.words for span, n in zip(spans, inputs.names, strict=True) if n.form == Form.INVERTED}
     traits = []
     for first, last, head, has_name, is_group, pronoun, row, participant in torch.column_stack(columns).tolist():
-        said = _Said(0, ()) if pronoun or is_group else _said(head, first, last, has_name, inputs)
-        pronouns = Pronoun.THEY.value if is_group else pronoun | said.pronoun
-        name, sure = reordered.get((first, last), said.name), NIL if are_hints else row
+        wording = _Wording(0, ()) if pronoun or is_group else _wording_of(head, first, last, has_name, inputs)
+        pronouns = Pronoun.THEY.value if is_group else pronoun | wording.pronoun
+        name, sure = reordered.get((first, last), wording.name), NIL if are_hints else row
         traits.append(
             Traits(pronouns, (name,) if name else (), row, participant, bool(is_group), sure, is_table and sure != NIL)
         )
@@ -163,24 +163,24 @@ def traits_of(
 
 
 @dataclass
-class _Said:
+class _Wording:
     pronoun: int  # that its title or its noun calls for
     name: NameWords
 
 
-def _said(head: int, first: int, last: int, is_name: bool, inputs: Inputs) -> _Said:
+def _wording_of(head: int, first: int, last: int, is_name: bool, inputs: Inputs) -> _Wording:
     words, keys = inputs.words, inputs.keys
     if not is_name:  # though "version 2" names one version
         is_numbered = head < last and words[head + 1][0].isdigit()
-        pronoun = GENDERED_NOUNS.get(keys[head], Pronoun.NONE).value
-        return _Said(pronoun, (keys[head], words[head + 1]) if is_numbered and keys[head] else ())
+        pronoun = en.GENDERED_NOUNS.get(keys[head], Pronoun.NONE).value
+        return _Wording(pronoun, (keys[head], words[head + 1]) if is_numbered and keys[head] else ())
     first, last = max(first, head - _REACH), min(last, head + _REACH)
     first = next((word + 1 for word in range(head - 1, first - 1, -1) if words[word] in _ENDS_NAME), first)
     last = next((word - 1 for word in range(head + 1, last + 1) if words[word] in _ENDS_NAME), last)
     first, last = name_around(head, first, last, inputs)
     name = [key for key in keys[first : last + 1] if key not in _SMALL_WORDS]
     pronoun = 0
-    while len(name) > 1 and name[0] in TITLES:
-        pronoun |= TITLES[name.pop(0)].value
+    while len(name) > 1 and name[0] in en.TITLES:
+        pronoun |= en.TITLES[name.pop(0)].value
     is_initials = first == last and words[head].isupper()  # which may stand for any name
-    return _Said(pronoun, () if is_initials else tuple(name))
+    return _Wording(pronoun, () if is_initials else tuple(name))

@@ -13,7 +13,7 @@ class Adapted:
 
 
 def add_update(transformer: nn.Module, rank: int) -> None:
-    """It freezes all else."""
+    """Add LoRA to every linear layer, and freeze all other weights."""
     from peft import LoraConfig, inject_adapter_in_model  # slow to import, and the default model has no need of it
 
     layers = [name for name, layer in transformer.named_modules() if type(layer) is nn.Linear]
@@ -25,7 +25,7 @@ def is_update(weight_name: str) -> bool:
 
 
 def merge_update(transformer: nn.Module) -> None:
-    """For good, so that prediction has plain linear layers."""
+    """Merge the LoRA weights in place, so that prediction has plain linear layers. This cannot be undone."""
     from peft.tuners.lora import LoraLayer
 
     for name, layer in list(transformer.named_modules()):

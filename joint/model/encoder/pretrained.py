@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -22,6 +23,8 @@ Transformer = Any
 
 _ATTENTION_DROPOUT = ("attention_probs_dropout_prob", "attention_dropout")
 _RUNS_CODE = ("implementation", "auto_map", "quantization", "kernel_config")
+# On CUDA, transformers would fetch kernels from the hub and run them. `weights_only` is for a `pytorch_model.bin`.
+_RUNS_NO_CODE: dict[str, Any] = {"trust_remote_code": False, "use_kernels": False, "weights_only": True}
 _SHORTEST_WINDOW = 16
 
 
@@ -37,7 +40,7 @@ def load_pretrained(name: str, revision: str | None = None) -> tuple[Transformer
     config.update({key: 0.0 for key in _ATTENTION_DROPOUT if hasattr(config, key)})
     tokenizer.backend_tokenizer.no_padding()
     tokenizer.backend_tokenizer.no_truncation()
-    return _with_weights(config, name, revision=revision).train(), tokenizer.backend_tokenizer
+    return _with_weights(config, name, revision).train(), tokenizer.backend_tokenizer
 
 
 def commit_of(name: str, revision: str | None) -> str | None:
@@ -50,12 +53,12 @@ def commit_of(name: str, revision: str | None) -> str | None:
         )
 
 
-def _with_weights(config: Any, name: str, **options: Any) -> Transformer:
+def _with_weights(config: Any, name: str, revision: str | None) -> Transformer:
     from transformers import AutoModel
 
     with _loading(name):
         transformer = AutoModel.from_pretrained(
-            name, config=config, dtype=torch.float32, trust_remote_code=False, **options
+            name, config=config, dtype=torch.float32, revision=revision, **_RUNS_NO_CODE
         )
     # Train on the rounded embeddings, so that storing them in int8 changes nothing.
     embeddings = word_embeddings(transformer).detach()
@@ -66,7 +69,16 @@ def _with_weights(config: Any, name: str, **options: Any) -> Transformer:
 
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
-    """Quietly, since transformers reports the language-model head that we leave out as if it were a fault."""
+    try:
+        with quietly():
+            yield
+    except (OSError, ValueError, UnpicklingError) as error:
+        raise JointError(f"cannot load the encoder {name!r}: {str(error).splitlines()[0]}") from None
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """transformers reports the language-model head that we leave out as if it were a fault."""
     from transformers.utils import logging
 
     verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
@@ -75,8 +87,6 @@ def _loading(name: str) -> Iterator[None]:
         logging.disable_progress_bar()
     try:
         yield
-    except (OSError, ValueError) as error:
-        raise JointError(f"cannot load the encoder {name!r}: {str(error).splitlines()[0]}") from None
     finally:
         logging.set_verbosity(verbosity)
         if has_bars:
@@ -92,7 +102,7 @@ def fetched(description: str, name: str, revision: str | None) -> Transformer:
     from transformers import AutoConfig
 
     config = AutoConfig.for_model(**_plain_settings(json.loads(description)))
-    return _with_weights(config, name, revision=revision, use_safetensors=True)
+    return _with_weights(config, name, revision)
 
 
 def unfilled(description: str, will_train: bool) -> Transformer:

@@ -16,7 +16,7 @@ _BESIDE, _NEARBY = 3, 20  # words on either side of the head
 
 
 @dataclass
-class Said(Tensors):
+class ClusterTokens(Tensors):
     """Sorted pair keys of (cluster, token)."""
 
     own: Tensor
@@ -24,7 +24,7 @@ class Said(Tensors):
     nearby: Tensor
 
     @classmethod
-    def of(cls, mentions: Mentions, forms: SurfaceForms, inputs: Inputs) -> "Said":
+    def of(cls, mentions: Mentions, forms: SurfaceForms, inputs: Inputs) -> "ClusterTokens":
         opening = mentions.heads - inputs.position[mentions.heads]
         closing = opening + inputs.lengths[mentions.document]
 
@@ -36,12 +36,12 @@ class Said(Tensors):
 
         return cls(pair_key(forms.mention, forms.token).unique(), within(_BESIDE), within(_NEARBY))
 
-    def of_clusters(self, clusters: slice) -> "Said":
+    def of_clusters(self, clusters: slice) -> "ClusterTokens":
         """That of a range of clusters, numbered from 0."""
         bounds = pair_key(self.own.new_tensor([clusters.start, clusters.stop]), self.own.new_zeros(2))
         return self.map(lambda keys: keys[slice(*torch.searchsorted(keys, bounds).tolist())] - bounds[0])
 
-    def regrouped(self, cluster: Tensor, is_kept: Tensor) -> "Said":
+    def regrouped(self, cluster: Tensor, is_kept: Tensor) -> "ClusterTokens":
         """Each kept cluster's tokens go to the one that `cluster` names for it."""
 
         def moved(keys: Tensor) -> Tensor:
@@ -60,7 +60,7 @@ class Clusters:
     document: Tensor  # [clusters]
     passage: Tensor  # [clusters] a chain's is that of its surest mention
     cues: Cues
-    said: Said
+    tokens: ClusterTokens
     company: Tensor | None = None  # [chains, ...] the entities of the other chains around it
 
     def __len__(self) -> int:
@@ -68,12 +68,12 @@ class Clusters:
 
     def __getitem__(self, rows: slice) -> "Clusters":
         columns = {name: values[rows] for name, values in self._columns().items()}
-        return replace(self, **columns, said=self.said.of_clusters(rows))
+        return replace(self, **columns, tokens=self.tokens.of_clusters(rows))
 
     def _columns(self) -> dict[str, Any]:
         """Return the fields that have a row for each cluster."""
-        return {name: values for name, values in vars(self).items() if name != "said" and values is not None}
+        return {name: values for name, values in vars(self).items() if name != "tokens" and values is not None}
 
     def where(self, is_kept: Tensor) -> "Clusters":
-        kept, said = where_true(is_kept), self.said.regrouped(is_kept.cumsum(0) - 1, is_kept)
-        return replace(self, **{name: values[kept] for name, values in self._columns().items()}, said=said)
+        kept, tokens = where_true(is_kept), self.tokens.regrouped(is_kept.cumsum(0) - 1, is_kept)
+        return replace(self, **{name: values[kept] for name, values in self._columns().items()}, tokens=tokens)

@@ -118,9 +118,9 @@ def compare(
     wanted = pair_key(cluster, token)
     in_cluster, beside, nearby, in_document = is_anywhere.new_zeros(4, *is_anywhere.shape)
     for is_said, said in (
-        (in_cluster, clusters.said.own),
-        (beside, clusters.said.beside),
-        (nearby, clusters.said.nearby),
+        (in_cluster, clusters.tokens.own),
+        (beside, clusters.tokens.beside),
+        (nearby, clusters.tokens.nearby),
     ):
         is_said[pair, place] = is_among(wanted, said)
     in_document[pair, place] = background.text_tokens.around(clusters.passage[cluster], token)
@@ -129,7 +129,7 @@ def compare(
     for is_said in (in_document, in_cluster, nearby):  # to say a synonym is to say the name
         is_said[:, _NAME] |= is_synonym[:, None]
 
-    cluster, token = split_key(clusters.said.own)
+    cluster, token = split_key(clusters.tokens.own)
     cluster_weight = Groups(cluster, len(clusters)).sum(vocabulary.weights_of(token))
     others: list[Features] = [
         entities.facts,

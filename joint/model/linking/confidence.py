@@ -9,14 +9,14 @@ import torch
 from torch import Tensor
 
 from joint.document import KINDS
+from joint.lang.pronouns import Pronoun
 from joint.model.coref.clustering import Joins
-from joint.model.coref.speakers import Cast
+from joint.model.coref.speakers import Speakers
 from joint.model.features import Features
 from joint.model.linking.voters import surest_mentions
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.retrieval.candidates import Links
 from joint.ragged import Groups, look_up, pair_key
-from joint.text.pronouns import Pronoun
 
 
 @dataclass
@@ -31,26 +31,28 @@ class LinkSupport(Features):
     is_quoted: Tensor
 
     @classmethod
-    def of(cls, chain_logit: Tensor, joins: Joins, cast: Cast, mentions: Mentions, links: Links) -> "LinkSupport":
+    def of(
+        cls, chain_logit: Tensor, joins: Joins, speakers: Speakers, mentions: Mentions, links: Links
+    ) -> "LinkSupport":
         chains, is_name = joins.chains, mentions.kinds.argmax(1) == KINDS.index("name")
         has_name = chains.sum(is_name.long())[chains.index] > 0
         is_source = torch.where(has_name, is_name, surest_mentions(links, chains))
         return cls(
             chain_logit=chain_logit,
             is_source=is_source,
-            reaches_source=_reach(is_source, joins, cast),
-            is_participant=cast.participant > 0,
-            is_you=cast.pronoun == Pronoun.YOU,
-            is_quoted=cast.quotation >= 0,
+            reaches_source=_reach(is_source, joins, speakers),
+            is_participant=speakers.participant > 0,
+            is_you=speakers.pronoun == Pronoun.YOU,
+            is_quoted=speakers.quotation >= 0,
         )
 
 
-def _reach(is_source: Tensor, joins: Joins, cast: Cast) -> Tensor:
+def _reach(is_source: Tensor, joins: Joins, speakers: Speakers) -> Tensor:
     """[mentions] the probability that following antecedents within the chain ends at a source."""
     chain = joins.chains.index
     weights = (joins.scores.softmax(1) * (chain[joins.antecedents] == chain[:, None])).tolist()
     reach, antecedents = is_source.float().tolist(), joins.antecedents.tolist()
-    leaders, sureness = cast.leader.tolist(), cast.leader_probability.tolist()
+    leaders, sureness = speakers.leader.tolist(), speakers.leader_probability.tolist()
     for mention, leader in enumerate(leaders):
         if reach[mention]:
             continue
@@ -63,7 +65,9 @@ def _reach(is_source: Tensor, joins: Joins, cast: Cast) -> Tensor:
     return joins.scores.new_tensor(reach)
 
 
-def link_probabilities(belongs: Tensor, chains: Groups, cast: Cast, chain_links: Links, mention_links: Links) -> Tensor:
+def link_probabilities(
+    belongs: Tensor, chains: Groups, speakers: Speakers, chain_links: Links, mention_links: Links
+) -> Tensor:
     """[mentions] that of its chain's likeliest entity. If it does not belong there, its own vote decides.
 
     An "I" is as sure as the mention of its speaker, if that is who speaks.
@@ -73,5 +77,5 @@ def link_probabilities(belongs: Tensor, chains: Groups, cast: Cast, chain_links:
     own_vote = look_up(keys, mention_links.candidates.keys, mention_links.scores.exp(), 0)
     belongs = belongs.masked_fill(chains.sizes()[chains.index] == 1, 1)
     probability = belongs * top.probability[chains.index] + (1 - belongs) * own_vote
-    leader = torch.where(chains.index[cast.leader] == chains.index, cast.leader, themselves)
-    return probability[leader] * cast.leader_probability
+    leader = torch.where(chains.index[speakers.leader] == chains.index, speakers.leader, themselves)
+    return probability[leader] * speakers.leader_probability

@@ -82,6 +82,6 @@ def fuse(fusion: Fusion, mentions: Clusters, voters: Voters, is_member: Tensor) 
         raise JointError(f"{type(fusion).__name__} gave a tensor of shape {list(fused.shape)}, not {expected}")
     vectors, classes, queries, contexts = fused.split([part.shape[1] for part in parts], 1)
 
-    cues, said = mentions.cues[member].reduced(chains[member].max), mentions.said.regrouped(chains.index, is_member)
+    cues, said = mentions.cues[member].reduced(chains[member].max), mentions.tokens.regrouped(chains.index, is_member)
     place = chains.max(mentions.document), voters.chain_passage
     return Clusters(vectors, classes, F.normalize(queries), contexts, *place, cues, said)

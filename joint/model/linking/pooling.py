@@ -89,17 +89,17 @@ class Votes(Tensors):
         return self[rank_in_group(self.probability, self.chain) < count]
 
 
-def pool(voters: Voters, is_member: Tensor, antecedents: Antecedents | None, is_pinned: Tensor) -> PooledCandidates:
+def pool(voters: Voters, is_member: Tensor, antecedents: Antecedents | None, is_reviewed: Tensor) -> PooledCandidates:
     """Pool the candidates of the member mentions.
 
     With `antecedents`, a chain also borrows a few candidates from the chains that it nearly joined, unless both
-    have a mention that `is_pinned`: then a person has set them apart.
+    have a mention that `is_reviewed`: then a person has set them apart.
     """
     links, chains = voters.links, voters.chains
     counted = where_true(is_member[links.candidates.cluster])
     own, log_vote = links.candidates[counted], links.scores.detach()[counted]
     votes = Votes(chains.index[own.cluster], own.row, log_vote.exp())
-    borrowed = votes[:0] if antecedents is None else _borrow(votes, chains, antecedents, is_pinned)
+    borrowed = votes[:0] if antecedents is None else _borrow(votes, chains, antecedents, is_reviewed)
 
     keys, by_pair = Groups.by_key(torch.cat([votes.keys, borrowed.keys]))
     by_vote, by_loan = by_pair[: len(own)], by_pair[len(own) :]
@@ -148,8 +148,8 @@ def _from_0_to_1(log_probability: Tensor, floor: float) -> Tensor:
     return (1 - log_probability / floor).clamp(min=0)
 
 
-def _borrow(votes: Votes, chains: Groups, antecedents: Antecedents, is_pinned: Tensor) -> Votes:
-    borrower, lender, closeness = _near_misses(chains, antecedents, chains.sum(is_pinned.long()) > 0)
+def _borrow(votes: Votes, chains: Groups, antecedents: Antecedents, is_reviewed: Tensor) -> Votes:
+    borrower, lender, closeness = _near_misses(chains, antecedents, chains.sum(is_reviewed.long()) > 0)
     offers = votes.merged().top(_LENT)
     offers = offers[offers.probability > _WORTH_LENDING]
     first_offer, end = (torch.searchsorted(offers.chain, lender, right=right) for right in (False, True))

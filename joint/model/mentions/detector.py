@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import Nesting, in_text_order, span_key, well_nested
 from joint.model.labels import Labels
-from joint.model.mentions.groups import find_groups
+from joint.model.mentions.groups import Words, find_groups
 from joint.model.mentions.listed_names import Listed
 from joint.model.mentions.mention_encoder import MentionEncoder, Mentions
 from joint.model.mentions.proposer import Proposals, SpanProposer
@@ -26,6 +26,7 @@ class Detection:
     is_shortlisted: Tensor  # [read]
     head_attention: Tensor  # for each of their `span_words`, the log-probability that it is the head
     mentions: Mentions  # the given, the found and the listed ones
+    groups: dict[Words, list[Words]]  # the members of each mention such as "A and B"
 
 
 class MentionDetector(nn.Module):
@@ -69,14 +70,18 @@ class MentionDetector(nn.Module):
         is_only_listed = listed.unspoken(read, is_mention)
         scores = scores.masked_fill(is_only_listed, _LISTED)
         mentions = replace(read, scores=scores, is_only_listed=is_only_listed)[is_mention | is_only_listed]
-        if adds_tentative:
-            mentions = self._with_groups_and_labels(mentions, words, inputs)
-        return Detection(proposals, read, is_shortlisted, head_attention, mentions)
+        if not adds_tentative:
+            return Detection(proposals, read, is_shortlisted, head_attention, mentions, {})
+        found = mentions.spans[~mentions.is_only_listed].tolist()
+        groups = find_groups(found, inputs.words, inputs.sentence.tolist())
+        mentions = self._with_groups_and_labels(mentions, found, list(groups), words, inputs)
+        return Detection(proposals, read, is_shortlisted, head_attention, mentions, groups)
 
-    def _with_groups_and_labels(self, mentions: Mentions, words: Tensor, inputs: Inputs) -> Mentions:
+    def _with_groups_and_labels(
+        self, mentions: Mentions, found: list[list[int]], group_spans: list[Words], words: Tensor, inputs: Inputs
+    ) -> Mentions:
         """Corpora mark "A and B" only if it is referred to again, which its own words cannot tell."""
-        found, labels = mentions.spans[~mentions.is_only_listed].tolist(), inputs.voices.labels.tolist()
-        groups = mentions.spans.new_tensor(list(find_groups(found, inputs.words, inputs.sentence.tolist()))).view(-1, 2)
+        groups, labels = mentions.spans.new_tensor(group_spans).view(-1, 2), inputs.voices.labels.tolist()
         nesting = Nesting(found if labels else ())
         labels = [span for span in labels if nesting.admits(*span)]
         searched_for = groups[inputs.finds_mentions[inputs.document[groups[:, 0]]]]

@@ -6,18 +6,18 @@ import torch
 from torch import Tensor
 
 from joint.inputs.spans import Nesting
+from joint.lang import en
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.retrieval.candidates import Candidates
 from joint.ragged import Groups, is_among, pair_key, where_true
 
 Words = tuple[int, int]  # the first and the last
 
-_AND = frozenset({"and", "AND", "&"})
 _MOST_MEMBERS = 8
 _SPELLS_IT_ALL = 0.8
 
 
-def find_groups(mentions: list[list[int]], words: list[str], sentence: list[int]) -> dict[tuple[int, ...], list[Words]]:
+def find_groups(mentions: list[list[int]], words: list[str], sentence: list[int]) -> dict[Words, list[Words]]:
     """The members of each. A comma may also end a phrase before the list, so every tail of a list is a group."""
     ending_at, starting_at = defaultdict[int, list[Words]](list), defaultdict[int, list[Words]](list)
     for first, last in mentions:  # they come in text order, so both lists have the longest first
@@ -38,14 +38,14 @@ def find_groups(mentions: list[list[int]], words: list[str], sentence: list[int]
             end_of_others = members[0][0] - 2
         return members
 
-    groups: dict[tuple[int, ...], list[Words]] = {}
-    for start in (start for start in starting_at if start > 1 and words[start - 1] in _AND):
+    groups: dict[Words, list[Words]] = {}
+    for start in (start for start in starting_at if start > 1 and words[start - 1] in en.CONJUNCTIONS):
         has_comma = words[start - 2] == ","
         lists = (list_ending_in(final, start - (3 if has_comma else 2)) for final in starting_at[start])
         members = next((members for members in lists if len(members) > 1), [])
         for size in range(3 if has_comma else 2, len(members) + 1):  # "A, and B" joins clauses
             first, last = members[-size][0], members[-1][1]
-            if words[first - 1].lower() == "both" and fits(first - 1, last):
+            if words[first - 1].lower() in en.BEFORE_CONJUNCTS and fits(first - 1, last):
                 first -= 1
             groups[first, last] = members[-size:]
             nesting.add(first, last)

@@ -14,6 +14,7 @@ from joint.document import KINDS
 from joint.inputs.batch import Inputs
 from joint.kb.embedding import NAME_TOKENS
 from joint.kb.vocabulary import TOKEN_VECTOR_SIZE, Vocabulary
+from joint.lang import en
 from joint.model.features import Features, NamedLinear, mlp
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.mentions.surface_forms import SurfaceForms
@@ -33,8 +34,7 @@ from joint.ragged import (
 from joint.text.regions import gazetteer
 
 NAMES_BACK, _SENTENCES_BACK = 4, 2  # how far a description reaches
-_DETERMINERS = frozenset({"the", "this", "that", "a", "an"})
-_POSSESSIVES = frozenset({"'s", "’s"})
+_DETERMINERS = en.DEFINITE_DETERMINERS | en.INDEFINITE_ARTICLES
 _TITLE_TOKENS = NAME_TOKENS + 4  # with the qualifier
 _HIDDEN, _SORT = 32, 32
 _SAME = 0.99  # a cosine
@@ -55,7 +55,7 @@ class DescriptionPairs(Tensors):
         is_worded = (kind != KINDS.index("pronoun")) & ~mentions.is_only_listed & ~mentions.is_group
         is_capitalised = inputs.is_capitalised[mentions.heads]
         is_determiner = first.new_tensor([word.lower() in _DETERMINERS for word in inputs.words], dtype=torch.bool)
-        is_possessive = first.new_tensor([word in _POSSESSIVES for word in inputs.words])
+        is_possessive = first.new_tensor([word in en.POSSESSIVE_ENDINGS for word in inputs.words])
         is_determined = is_determiner[first] | (count_between(is_possessive, first, mentions.heads) > 0)
         is_description = is_worded & is_determined & ~is_capitalised
         names = where_true(is_worded & ~is_description & (is_capitalised | (kind == KINDS.index("name"))))

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from joint.inputs.batch import Inputs
+from joint.lang import en
 
 _REACH = 7  # words on either side of the head
+_SHORTEST_PLURAL = 4  # letters
 _BRIDGE = 2  # words between those of a name, as in "Battle of the Bulge"
-_ASIDES = frozenset({"(", "[", ";", "who", "which", "whose", "that", "where"})
-_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"))
+_ASIDES = en.RELATIVE_PRONOUNS | {"(", "[", ";"}
 
 
 class Wording(IntEnum):
@@ -38,15 +39,14 @@ def phrases_around(head: int, first: int, last: int, inputs: Inputs) -> Iterator
 
 def _singulars(word: str) -> list[str]:
     """Guesses. A wrong one is seldom a name, and the spelling index finds the irregular ones."""
-    if len(word) < 4 or not word.endswith("s"):
-        return []
-    return [word.removesuffix(plural) + singular for plural, singular in _ENDINGS if word.endswith(plural)]
+    endings = en.PLURAL_ENDINGS if len(word) >= _SHORTEST_PLURAL else ()
+    return [word.removesuffix(plural) + singular for plural, singular in endings if word.endswith(plural)]
 
 
 def phrase_around(head: int, first: int, last: int, inputs: Inputs) -> tuple[int, int]:
     """The mention with no article, and no clause or bracket after its head."""
     first, last = max(first, head - _REACH), min(last, head + _REACH)
-    first += first < head and inputs.words[first].lower() in ("a", "an")
+    first += first < head and inputs.words[first].lower() in en.INDEFINITE_ARTICLES
     return first, next((word - 1 for word in range(head + 1, last + 1) if inputs.words[word] in _ASIDES), last)
 
 

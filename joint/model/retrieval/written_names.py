@@ -8,9 +8,9 @@ import torch
 
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
+from joint.lang import en
 from joint.model.mentions.mention_encoder import Mentions
 from joint.text.name_comparison import compare_names
-from joint.text.name_words import other_forms
 from joint.text.names import Form, Name, parse_name
 from joint.text.regions import Region, gazetteer
 
@@ -80,7 +80,7 @@ def _region_inside(first: int, head: int, last: int, inputs: Inputs) -> frozense
         if found and start + length <= head:
             return frozenset(found)
     for start in range(head + 2, last + 1):
-        if words[start - 1] in ("of", "in") and (found := regions.at(words, start)[0]):
+        if words[start - 1] in en.LOCATING_PREPOSITIONS and (found := regions.at(words, start)[0]):
             return frozenset(found)
     return frozenset()
 
@@ -117,7 +117,7 @@ class _FullNames:
 
     def _uses_of_bearers(self, part: Name, document: int, type: int) -> list[tuple[int, Name]]:
         [word] = part.words
-        keys = {word, word[:_STEM], *other_forms(word)}
+        keys = {word, word[:_STEM], *en.other_forms(word)}
         uses = {
             at: name
             for key in keys

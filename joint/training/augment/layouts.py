@@ -7,13 +7,14 @@ from random import Random
 import regex
 
 from joint.document import Document, Mention
+from joint.lang import en
+from joint.lang.pronouns import Pronoun
 from joint.text.edits import Edit, Revision, revised
-from joint.text.pronouns import PRONOUNS, Pronoun
 from joint.text.quotations import find_quotations
 from joint.text.speakers import given_turns, with_labels
 from joint.training.augment.views import is_free, with_text
 
-_TOKEN_SPACING = regex.compile(r" (?=[,.;:!?)\]”’%]|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b|' )|(?<=[(\[“‘$]) ")
+_TOKEN_SPACING = regex.compile(rf" (?=[,.;:!?)\]”’%]|(?:{en.CLITIC_PATTERN})\b|' )|(?<=[(\[“‘$]) ")
 _SPACED_STOP = regex.compile(r"\w [.,] ")
 _MANY = 5
 
@@ -38,7 +39,7 @@ def _first_persons(document: Document) -> dict[str | None, Mention]:
     """For each speaker, an "I" from the chain that has most of theirs."""
     turns, said = given_turns(document).turns, defaultdict(list)
     for mention in document.mentions:
-        if PRONOUNS.get(mention.text.lower()) == Pronoun.I and mention.chain is not None:
+        if en.PRONOUNS.get(mention.text.lower()) == Pronoun.I and mention.chain is not None:
             said[next((turn.speaker for turn in reversed(turns) if turn.start <= mention.start), None)].append(mention)
     counts = {speaker: Counter(mention.chain for mention in own) for speaker, own in said.items()}
     return {speaker: max(own, key=lambda mention: counts[speaker][mention.chain]) for speaker, own in said.items()}

@@ -6,17 +6,14 @@ from string import ascii_uppercase, digits
 
 import regex
 
-from joint.text.name_words import other_forms
+from joint.lang import en
 from joint.text.names import parse_name
-from joint.text.pronouns import Pronoun
 
-_LEGAL_FORMS = ("Ltd", "Inc.", "Group", "Company")
-_TITLES = ("Dr", "Dr.", "Prof.")
 _SHORTEST_WITH_A_SLIP = 6
 
 
 @dataclass
-class Disguises:
+class NameVariants:
     random: Random
     words: list[str]  # of other names
 
@@ -27,11 +24,11 @@ class Disguises:
         if is_proper and len(words) == 1 and way < 0.75:
             return f"{name} {other}" if way < 0.5 else f"{other} {name}"
         if is_proper and way < 0.2:
-            return f"{name} {random.choice(_LEGAL_FORMS)}"
+            return f"{name} {random.choice(en.LISTED_LEGAL_FORMS)}"
         if len(words) > 1 and way < 0.5:
             return f"{words[-1]}, {' '.join(words[:-1])}"
         if not is_proper and way < 0.75:
-            return name.removesuffix("s") if name.endswith("s") else name + "s"
+            return en.in_other_number(name)
         return self._with_a_slip(name)
 
     def as_listed(self, name: str) -> str:
@@ -39,7 +36,8 @@ class Disguises:
         *given, last = name.split()
         if not (given and name.replace(" ", "").isalpha()) or parse_name(name).gender:
             return name
-        ways = [name, f"{last}, {' '.join(given)}", f"{self.random.choice(_TITLES)} {name}", self._with_a_slip(name)]
+        title = self.random.choice(en.LISTED_TITLES)
+        ways = [name, f"{last}, {' '.join(given)}", f"{title} {name}", self._with_a_slip(name)]
         return self.random.choices(ways, [16, 2, 1, 1])[0]
 
     def _with_a_slip(self, name: str) -> str:
@@ -77,9 +75,9 @@ class Disguises:
         if len(words) == 1:
             return f"{name} {random.choice(self.words)}"
         if (gender := parse_name(name).gender) and random.random() < 0.6:  # a spouse
-            return f"{'Mrs.' if gender == Pronoun.HE else 'Mr.'} {words[-1]}"
+            return f"{en.TITLE_OF_SPOUSE[gender]} {words[-1]}"
         changed = random.choice([0, -1])
         words[changed] = random.choice(self.words)
-        if changed == -1 and (nicknames := sorted(other_forms(words[0].lower()))) and random.random() < 0.3:
+        if changed == -1 and (nicknames := sorted(en.other_forms(words[0].lower()))) and random.random() < 0.3:
             words[0] = random.choice(nicknames).title()
         return " ".join(words)

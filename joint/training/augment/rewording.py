@@ -14,6 +14,7 @@ from joint.document import Document, Mention, is_scored
 from joint.kb.indexes.aliases import base_name, normalize
 from joint.kb.segment import Facts
 from joint.kb.store import EntityStore
+from joint.lang import en
 from joint.text.edits import Edit, Revision, revised
 from joint.training.augment.introductions import private_introduction, public_introduction
 from joint.training.augment.views import is_free
@@ -23,7 +24,6 @@ _RIVALS = 3  # a name is cut short only for those best known by the word
 _SHORTENED, _INTRODUCED, _TAGGED = 1.1, 0.2, 0.1  # for each namesake
 _PRIVATE = 0.75  # of the namesakes
 _TWO_WORDS = regex.compile(r"(\p{Lu}\p{Ll}+) (\p{Lu}\p{L}+)")
-_A_PERSON = regex.compile(r" (?:is|was) an? \p{Lu}")  # as in "was a Polish physicist"
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Rewording:
         for row, name, description in zip(rows, kb.column("name", rows), kb.column("description", rows), strict=True):
             if words := _TWO_WORDS.fullmatch(base_name(name)):
                 surnames[words[1]].setdefault(words[2], 1 + popularity[row])
-                people[words[1]] += bool(_A_PERSON.search(description or ""))
+                people[words[1]] += bool(en.IS_A_PERSON.search(description or ""))
         is_first_name = {
             word: people[word] >= max(_BEARERS_OF_A_FIRST_NAME, len(own) / 5) for word, own in surnames.items()
         }

@@ -14,8 +14,10 @@ from joint.kb.entities import Entity
 from joint.kb.indexes.aliases import base_name
 from joint.kb.indexes.spelling import Spellings, spell
 from joint.kb.store import NIL, EntityStore
-from joint.training.augment.name_variants import Disguises
-from joint.votes.alignment import head_of, kind_of, without_possessive
+from joint.lang import en
+from joint.text.names import name_around_head
+from joint.training.augment.name_variants import NameVariants
+from joint.votes.alignment import head_of, kind_of
 
 # Probabilities, for each entity that a text refers to
 _RENAMED, _DISGUISED, _ONE_WORD_DISGUISED, _LISTS_WORDING = 0.15, 0.2, 0.5, 0.4
@@ -24,7 +26,6 @@ _DESCRIBED_IN_VAIN, _SHARES_A_WORD, _HAS_TWIN = 0.4, 0.05, 0.3
 _HAS_HOMONYM, _LISTS_ADDRESS, _RELATIVES = 0.25, 0.3, 0.35
 _STRANGERS = 10, 100
 _WORDS_PER_PRODUCT = 22
-_NAME = regex.compile(r"\p{Lu}[\w.'’-]*(?: (?:(?:of|the|and|de|van) )*[\p{Lu}\d][\w.'’-]*)*")
 _COMMON_WORD = regex.compile(r"(?<= )\p{Ll}{3,8}\b")
 
 
@@ -58,7 +59,7 @@ class _Table:
         self.kb, self.style, self.random = kb, style, random
         self.strangers = [kb.entity(row) for row in random.sample(range(len(kb.base)), random.randint(*_STRANGERS))]
         words = [word for entity in self.strangers for word in regex.findall(r"\p{Lu}\p{Ll}{2,}", entity.name)]
-        self.disguises = Disguises(random, words or ["Other"])
+        self.variants = NameVariants(random, words or ["Other"])
         self.rows: dict[str, Entity] = {}
         self.others: list[Entity] = []
         self.left_out: dict[str, set[str]] = {}  # the words of each one's name
@@ -83,12 +84,12 @@ class _Table:
         """The corpus states its name, which the table has as it is, beside names that share a part of it."""
         name = mentions[0].name or ""
         while self._chance(_RELATIVES):
-            self._add_other(self.disguises.other_entity(name))
+            self._add_other(self.variants.other_entity(name))
         if self._chance(self.style.left_out):
             self.left_out[id] = set(spell(name).split())
             return
         addresses = [mention.text for mention in mentions if "@" in mention.text and self._chance(_LISTS_ADDRESS)]
-        self.rows[id] = self._made_up(id, self.disguises.as_listed(name), self._any_description(), *addresses[:1])
+        self.rows[id] = self._made_up(id, self.variants.as_listed(name), self._any_description(), *addresses[:1])
 
     def _add(self, id: str, mentions: list[Mention]) -> None:
         row, said = self.kb.row(id), _longest_name(mentions)
@@ -101,24 +102,24 @@ class _Table:
         if said and is_described_in_vain:
             entity = replace(entity, description=self._any_description())
         if " " in said and self._chance(_SHARES_A_WORD):
-            self._add_other(self.disguises.unrelated(), self.random.choice(said.split()))
+            self._add_other(self.variants.unrelated(), self.random.choice(said.split()))
         if self._chance(_HAS_LOOKALIKES):
             self.with_lookalikes.append(name)
         if said and self._chance(_HAS_NAMESAKE):
-            self._add_other(self.disguises.other_entity(name))
+            self._add_other(self.variants.other_entity(name))
         if self._chance(_HAS_SUBTYPES):
             for _ in range(self.random.randint(1, 4)):
-                self._add_other(self.disguises.subtype(wording))
+                self._add_other(self.variants.subtype(wording))
 
         if self._chance(self.style.left_out):
             self.left_out[id] = set(spell(wording).split())
         elif self._chance(_RENAMED):  # the text has only a synonym, such as a handle or a lay term
-            self.rows[id] = self._made_up(id, self.disguises.unrelated(), entity.description, wording)
+            self.rows[id] = self._made_up(id, self.variants.unrelated(), entity.description, wording)
         elif self._chance(_ONE_WORD_DISGUISED if said and " " not in said else _DISGUISED):
-            disguise = self.disguises.same_entity(wording, bool(said))
+            disguise = self.variants.same_entity(wording, bool(said))
             self.rows[id] = self._made_up(id, disguise, entity.description)
             if said in disguise.split() and self._chance(_HAS_TWIN):  # nothing tells which is meant
-                self._add_other(self.disguises.twin(disguise, said))
+                self._add_other(self.variants.twin(disguise, said))
         elif not entity.alias_counts and self._chance(_LISTS_WORDING):
             self.rows[id] = replace(entity, id=id, aliases=[*entity.aliases, wording])
         else:
@@ -134,7 +135,7 @@ class _Table:
 
     def _made_up(self, id: str, name: str, description: str, *synonyms: str) -> Entity:
         """It has other names as a real row does, or their lack would tell the two apart."""
-        others = [self.disguises.synonym(name) for _ in range(self.random.randint(0, min(self.style.synonyms, 5)))]
+        others = [self.variants.synonym(name) for _ in range(self.random.randint(0, min(self.style.synonyms, 5)))]
         return Entity(id, name, description, aliases=list(dict.fromkeys([*synonyms, *others])))
 
     def _any_description(self) -> str:
@@ -160,10 +161,10 @@ class _Table:
         """Rows named after common words of the texts, as products, acronyms and people such as Will Stone are."""
         words = [word for document in documents for word in _COMMON_WORD.findall(document.text)]
         linked = " ".join(m.text for document in documents for m in document.mentions if m.entity).lower()
-        named = [self._styled(entity) for entity in self.strangers if _NAME.fullmatch(base_name(entity.name))]
+        named = [self._styled(entity) for entity in self.strangers if _is_proper(base_name(entity.name))]
         for word in self.random.sample(words, len(words) // _WORDS_PER_PRODUCT) if named else ():
             description, name = self.random.choice(named).description, word.title()
-            other = self.random.choice(self.disguises.words)
+            other = self.random.choice(self.variants.words)
             ways = [[name], [f"{other} {name}", name], [f"{name} {other}"], [word.upper()]]
             [names] = self.random.choices(ways, [2, 4, 1, 2])
             # With no description and no other word, nothing tells it from a concept that is wanted.
@@ -172,7 +173,7 @@ class _Table:
 
     def _styled(self, entity: Entity) -> Entity:
         """A table's description seldom repeats the name, as an article's first sentence does."""
-        what_it_is = regex.sub(r"^.*?\b(?:is|was|are|were) (?:an? |the )?", "", entity.description)
+        what_it_is = regex.sub(rf"^.*?\b(?:{en.COPULA_PATTERN}) (?:{en.ARTICLE_PATTERN})?", "", entity.description)
         description = " ".join(what_it_is.split()[: self.style.description_words])
         if self.style.has_counts:
             return replace(entity, description=description, redirects=[])
@@ -186,12 +187,11 @@ class _Table:
         return self.random.random() < probability
 
 
+def _is_proper(name: str) -> bool:
+    return name_around_head(name, 0) == (0, len(name))
+
+
 def _longest_name(mentions: list[Mention]) -> str:
-    """The capitalised words around a head."""
-    names = [""]
-    for mention in mentions:
-        if kind_of(mention) == "name":
-            text = mention.text[: without_possessive(mention)[1] - mention.start]
-            head = head_of(mention)[0] - mention.start
-            names += [name[0] for name in _NAME.finditer(text) if name.start() <= head < name.end()]
-    return max((name.removeprefix("The ") for name in names), key=len)
+    spans = ((m.text, name_around_head(m.text, head_of(m)[0] - m.start)) for m in mentions if kind_of(m) == "name")
+    names = (text[slice(*span)].removeprefix(f"{en.DEFINITE_ARTICLE.title()} ") for text, span in spans if span)
+    return max(names, key=len, default="")

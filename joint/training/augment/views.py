@@ -10,13 +10,14 @@ import regex
 from joint.document import Document, Mention, Span
 from joint.kb.indexes.aliases import normalize
 from joint.kb.store import EntityStore
+from joint.lang import en
 from joint.text.acronyms import find_acronyms
 from joint.votes.alignment import kind_of
 
 _LISTS_ITS_ENTITY = 0.9
 _MOST_RIVALS, _REPEATS = 4, 3
 _HASTY = 0.3  # of a document's names
-_NAME_BEFORE, _NAME_AFTER = regex.compile(r"(?<=\w|\p{Lu}\w*[ -])"), regex.compile(r"\w|[ -]\p{Lu}| of \p{Lu}")
+_NAME_BEFORE, _NAME_AFTER = regex.compile(r"(?<=\w|\p{Lu}\w*[ -])"), regex.compile(rf"\w|(?:[ -]| {en.OF} )\p{{Lu}}")
 
 
 def in_lower_case(document: Document, random: Random | None = None) -> Document:
@@ -31,7 +32,7 @@ def with_acronyms_linked(document: Document) -> Document:
     added = []
     for acronym in find_acronyms(document.text):
         start, end = acronym.long_form
-        if end in by_end and by_end[end].text.lower().removeprefix("the ") == document.text[start:end].lower():
+        if end in by_end and en.without_article(by_end[end].text.lower()) == document.text[start:end].lower():
             free = [use for use in acronym.uses if is_free(use, document.mentions)]
             added += [
                 replace(by_end[end], start=use[0], end=use[1], text="", head=None, anchor=None)

@@ -1,6 +1,5 @@
 """Training batches: all the work of a step that needs no weights. The loader's workers do it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
@@ -10,10 +9,10 @@ from torch.utils.data import Dataset
 
 from joint.document import Document, Layer
 from joint.inputs.batch import Inputs
-from joint.inputs.preprocessing import Preprocessor
-from joint.kb.entities import Entity
-from joint.kb.store import NIL, EntityStore
-from joint.model.labels import Labels, coverage_of
+from joint.kb.segment import Segment
+from joint.kb.store import EntityStore, TableInMemory
+from joint.model.labels import coverage_of
+from joint.model.network import Network
 from joint.model.retrieval.given_candidates import GivenCandidates
 from joint.model.retrieval.masked_kb import KBMask
 from joint.ragged import Tensors
@@ -47,7 +46,7 @@ class Batch(Tensors):
     inputs: Inputs
     targets: Targets
     kb: int  # which of the run's KBs it links to,
-    table: list[Entity] | None  # unless it has one of its own
+    table: EntityStore | None  # unless it has one of its own
     kb_mask: KBMask
     given_candidates: GivenCandidates | None
 
@@ -57,12 +56,11 @@ class NoWords:
     """In place of a batch. Every process has to take the step, or DDP would hang."""
 
 
-@dataclass
 class BatchBuilder:
-    preprocess: Preprocessor
-    labels: Labels
-    kbs: list[EntityStore]  # the main one first
-    recipe: TrainingConfig
+    def __init__(self, network: Network, kbs: list[EntityStore], recipe: TrainingConfig) -> None:
+        """The main KB comes first. Of the network it keeps only what has no weights, since workers get a copy."""
+        self.preprocess, self.embedder, self.labels = network.preprocess, network.entity_encoder, network.labels
+        self.kbs, self.recipe = kbs, recipe
 
     def __call__(self, documents: list[Document], seed: int) -> Batch | NoWords:
         random, recipe = Random(seed), self.recipe
@@ -76,8 +74,11 @@ class BatchBuilder:
             documents = [self._reworded(document, random) for document in documents]
         planned = [self._reading(document, kb, has_table, random) for document in documents]
         documents = list(map(_with_implied_links, documents, planned))
-        table, documents = cut_table(documents, kb, random) if has_table else (None, documents)
-        row_of = _rows_in(table) if table else kb.row
+        table = None
+        if has_table:
+            rows, documents = cut_table(documents, kb, random)
+            table = TableInMemory(Segment.in_memory(rows, self.embedder))
+        row_of = (table or kb).row
 
         worded, readings, parts = [], [], []
         for document, reading in zip(documents, planned, strict=True):
@@ -139,11 +140,6 @@ def _with_implied_links(document: Document, reading: Reading) -> Document:
         return document
     document = with_acronyms_linked(document)
     return with_repeats_linked(document) if reading.is_aligned else document
-
-
-def _rows_in(table: list[Entity]) -> Callable[[str | None], int]:
-    rows: dict[str | None, int] = {entity.id: row for row, entity in enumerate(table)}
-    return lambda id: rows.get(id, NIL)
 
 
 class Batches(Dataset):

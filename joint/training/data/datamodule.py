@@ -2,11 +2,12 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import Any
+from typing import Any, TypedDict
 
 from pytorch_lightning import LightningDataModule
 from pytorch_lightning.utilities import rank_zero_only, suggested_max_num_workers
@@ -31,6 +32,11 @@ from joint.training.finetune.retention import Retention
 _GPU_WORKERS = 4
 
 
+class Repeated(TypedDict):
+    source: str
+    repeat: int
+
+
 class DevBatch:
     """Documents, wrapped so that Lightning does not search them for tensors."""
 
@@ -41,7 +47,7 @@ class DevBatch:
 class JointData(LightningDataModule):
     def __init__(
         self,
-        train: list[str] | str | None = None,
+        train: list[str | Repeated] | str | None = None,
         dev: list[str] | str | None = None,
         kb: list[str] | str | None = None,
         batch_size: int | None = None,
@@ -53,7 +59,7 @@ class JointData(LightningDataModule):
         """The data. With none of `train`, `dev` and `kb`, it is the bundled sample.
 
         Args:
-            train: Files, folders or `gum:train`.
+            train: Files, folders or `gum:train`. In a list, `{source: FILE, repeat: 3}` counts three times an epoch.
             dev: Files, folders or `gum:dev`. The best checkpoint is chosen on these. By default a fifth of `train`.
             kb: A built KB, or sources, which are built once and cached. Without one, links are not learnt.
             batch_size: The most documents in one step of one process.
@@ -68,7 +74,8 @@ class JointData(LightningDataModule):
             train, dev, kb = str(SAMPLE / "train.jsonl"), str(SAMPLE / "dev.jsonl"), kb or str(SAMPLE_KB)
         if not train:
             raise JointError("training on your own data needs --data.train")
-        self.train_sources, self.dev_sources = _as_list(train), _as_list(dev or [])
+        self.repeats = _repeats([train] if isinstance(train, str) else train)
+        self.train_sources, self.dev_sources = list(self.repeats), _as_list(dev or [])
         self.kb_sources = [_kb_source(source) for source in _as_list(kb or [])]
         self.other_kbs = [[_kb_source(source)] for source in other_kbs or ()]
         least = {"batch_size": 1, "batch_tokens": 1, "passage_words": 1, "workers": 0}
@@ -85,8 +92,7 @@ class JointData(LightningDataModule):
 
     def setup(self, stage: str) -> None:
         self._tables = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
-        whole = self._read(self.train_sources)
-        train = filter(has_gold, (passage for document in whole for passage in passages(document, self.passage_words)))
+        train = self._training_passages()
         if self.dev_sources:
             self.train = self._corpus(train)
             self.dev = self._corpus(filter(has_gold, self._read(self.dev_sources)))
@@ -101,6 +107,11 @@ class JointData(LightningDataModule):
             raise JointError("one document is too few to both learn from and score on; add some, or give --data.dev")
         if not self.dev_sources:
             tell(f"Training on {len(self.train):,} documents, and scoring on {len(self.dev):,} that are held out.")
+
+    def _training_passages(self) -> Iterator[Document]:
+        for source, repeat in self.repeats.items():
+            for document in self._read([source]):
+                yield from list(filter(has_gold, passages(document, self.passage_words))) * repeat
 
     def retain(self, retention: Retention) -> None:
         self.train = self._corpus(map(retention.for_training, self.train))
@@ -160,6 +171,16 @@ class JointData(LightningDataModule):
 
     def val_dataloader(self) -> DataLoader:
         return DataLoader(self.dev, collate_fn=DevBatch)  # type: ignore[arg-type]
+
+
+def _repeats(corpora: list[str | Repeated]) -> Counter[str]:
+    repeats = Counter[str]()
+    for corpus in corpora:
+        source, repeat = (corpus, 1) if isinstance(corpus, str) else (corpus["source"], corpus["repeat"])
+        if repeat < 1:
+            raise JointError(f"the repeat of {source} must be at least 1, not {repeat}")
+        repeats[source] += repeat
+    return repeats
 
 
 def _kb_source(source: str) -> Path:

@@ -10,10 +10,11 @@ from torch import Tensor
 from joint.document import KINDS, Document, Layer, Span, chain_numbers, is_scored
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import span_key, spans_of
+from joint.lang import en
+from joint.lang.pronouns import Pronoun
 from joint.model.labels import Labels
 from joint.model.mentions.mention_encoder import Mentions
 from joint.ragged import Tensors, find, look_up, pair_key, rank_in_group
-from joint.text.pronouns import PRONOUNS, Pronoun
 
 NONE = -1  # as NIL is, among rows
 NO_SPEECH, NO_SPEAKER = -2, -3  # of a quotation
@@ -152,7 +153,7 @@ def _quote_speakers(document: Document, quotations: list[Span], first_chain: int
     numbered = list(zip(document.mentions, chain_numbers(document), strict=True)) if quotations else []
     chains = {mention.chain: first_chain + number for mention, number in numbered}
     chains.pop(None, None)
-    first_persons = [m for m in document.mentions if PRONOUNS.get(m.text.lower()) == Pronoun.I]
+    first_persons = [m for m in document.mentions if en.PRONOUNS.get(m.text.lower()) == Pronoun.I]
     for start, end in quotations:
         if Layer.QUOTES not in document.layers:
             yield next((chains.get(m.chain, NONE) for m in first_persons if start <= m.start < end), NONE)

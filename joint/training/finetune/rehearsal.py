@@ -5,7 +5,6 @@ used: the lesson is the starting model's own probabilities, so it pulls only as 
 """
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from random import Random
 
 import torch
@@ -14,10 +13,11 @@ from torch.nn import functional as F
 
 from joint.formats.corpora.sources import read_gold
 from joint.inputs.spans import span_key
-from joint.kb.build import build_bundled, built_for_now
+from joint.kb.build import build_bundled
 from joint.kb.bundled import DEFAULT
 from joint.kb.store import EntityStore
-from joint.model.network import Network, Output
+from joint.model.network import Network, Noise
+from joint.model.outputs import Output
 from joint.model.retrieval.candidates import Links
 from joint.paths import SAMPLE
 from joint.ragged import find, pair_key, where_true
@@ -32,17 +32,16 @@ class Rehearsal:
     def __init__(self, start: Network) -> None:
         self.start, self.kb = start, EntityStore(build_bundled(DEFAULT, start.entity_encoder))
         self.documents = list(read_gold([str(SAMPLE / "train.jsonl"), str(SAMPLE / "dev.jsonl")]))
-        self.build = BatchBuilder(start.preprocess, start.labels, [self.kb], _VIEWS)
+        self.build = BatchBuilder(start, [self.kb], _VIEWS)
 
     def loss(self, network: Network, seed: int) -> Tensor:
         batch = self.build(Random(seed).sample(self.documents, _TEXTS), seed)
         assert isinstance(batch, Batch)
         batch = batch.to(network.device)
-        with built_for_now(batch.table, network.entity_encoder) if batch.table else nullcontext(self.kb) as kb:
-            arguments = batch.inputs, kb, batch.targets.links_all
-            with torch.no_grad():
-                before = self.start(*arguments, kb_mask=batch.kb_mask)
-            now = network(*arguments, kb_mask=batch.kb_mask)
+        arguments, noise = (batch.inputs, batch.table or self.kb, batch.targets.links_all), Noise(batch.kb_mask)
+        with torch.no_grad():
+            before = self.start(*arguments, noise=noise)
+        now = network(*arguments, noise=noise)
         drifts = (_drift(*old, *new) for old, new in zip(_decisions(before), _decisions(now), strict=False))
         return sum(drifts, torch.zeros([], device=network.device))
 
@@ -50,9 +49,9 @@ class Rehearsal:
 def _decisions(output: Output) -> Iterator[tuple[Links, Tensor]]:
     """Those for mentions and for chains, with a key for each cluster that holds in both networks."""
     if linking := output.linking:
-        yield linking.alone.links, span_key(linking.alone.mentions.spans)
+        yield linking.every_span.links, span_key(linking.every_span.mentions.spans)
         spans = output.detection.mentions.spans
-        first_mentions = linking.chains.min(torch.arange(len(spans), device=spans.device))
+        first_mentions = linking.coreference.chains.min(torch.arange(len(spans), device=spans.device))
         yield linking.chain_links, span_key(spans[first_mentions])
 
 

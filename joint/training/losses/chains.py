@@ -12,7 +12,7 @@ from joint.inputs.spans import span_words
 from joint.model.coref.antecedents import with_none
 from joint.model.coref.attribution import Attribution
 from joint.model.mentions.mention_encoder import Mentions
-from joint.model.network import Linking
+from joint.model.outputs import Coreference
 from joint.ragged import IMPOSSIBLE, Groups, is_among, pair_key
 from joint.training.data.targets import NO_SPEECH, NONE, Targets
 
@@ -63,9 +63,10 @@ def _other_names(antecedents: Tensor, mentions: Mentions, inputs: Inputs, target
     return has_name[:, None] & (mentions.kinds.argmax(1) == _NAME)[antecedents] & shares_none
 
 
-def coreference_loss(linking: Linking, referents: Referents, is_apart: Tensor) -> Tensor:
+def coreference_loss(coreference: Coreference, referents: Referents, is_apart: Tensor) -> Tensor:
     """The marginal likelihood of all right antecedents: by the coarse scores, the fine ones, and with the clashes."""
-    antecedents, joins, number, is_known = linking.antecedents, linking.joins, referents.number, referents.is_known
+    antecedents, joins = coreference.antecedents, coreference.joins
+    number, is_known = referents.number, referents.is_known
     is_possible = antecedents.scores > IMPOSSIBLE
     is_unknown = is_possible & ~(is_known[:, None] & is_known[antecedents.index]) & ~is_apart
     is_antecedent = is_possible & (number[antecedents.index] == number[:, None]) & (number[:, None] != NONE)

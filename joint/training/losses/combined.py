@@ -10,7 +10,7 @@ from joint.kb.store import EntityStore
 from joint.model.mentions.detector import Detection
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.mentions.structure import StructureHead
-from joint.model.network import Network
+from joint.model.network import Given, Network, Noise
 from joint.model.retrieval.masked_kb import MaskedKB
 from joint.ragged import is_among
 from joint.training.config import TrainingConfig
@@ -22,10 +22,8 @@ from joint.training.losses.links import link_losses
 
 def compute_losses(network: Network, batch: Batch, store: EntityStore, recipe: TrainingConfig) -> dict[str, Tensor]:
     inputs, targets = batch.inputs, batch.targets
-    noise = {"word_dropout": recipe.word_dropout, "chain_noise": recipe.chain_noise} if network.training else {}
-    output = network(
-        inputs, store, targets.links_all, kb_mask=batch.kb_mask, given_candidates=batch.given_candidates, **noise
-    )
+    noise = Noise(batch.kb_mask, recipe.word_dropout, recipe.chain_noise) if network.training else Noise(batch.kb_mask)
+    output = network(inputs, store, targets.links_all, Given(candidates=batch.given_candidates), noise)
     detection, linking, structure = output.detection, output.linking, network.detector.structure
 
     losses = {"label": _label_loss(detection, targets)}
@@ -35,13 +33,11 @@ def compute_losses(network: Network, batch: Batch, store: EntityStore, recipe: T
     if structure and Layer.STRUCTURE in targets.layers:
         losses["structure"] = _structure_loss(structure, detection.read, targets)
     if linking and targets.layers & {Layer.CHAINS, Layer.LINKS}:
-        referents = Referents.of(detection.mentions, targets)
-        is_apart = surely_apart(linking.antecedents.index, detection.mentions, inputs, targets)
-        losses["coreference"] = recipe.coreference_weight * coreference_loss(linking, referents, is_apart)
-        if linking.attribution is not None:
-            losses["attribution"] = recipe.coreference_weight * attribution_loss(
-                linking.attribution, referents, targets
-            )
+        coreference, referents = linking.coreference, Referents.of(detection.mentions, targets)
+        is_apart = surely_apart(coreference.antecedents.index, detection.mentions, inputs, targets)
+        losses["coreference"] = recipe.coreference_weight * coreference_loss(coreference, referents, is_apart)
+        if (attribution := coreference.attribution) is not None:
+            losses["attribution"] = recipe.coreference_weight * attribution_loss(attribution, referents, targets)
     if linking and Layer.LINKS in targets.layers:
         kb = MaskedKB(store, network.entity_encoder, batch.kb_mask)
         parts = link_losses(linking, detection.mentions, inputs, targets, kb, network.retriever.log_sharpness.exp())

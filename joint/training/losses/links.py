@@ -14,7 +14,7 @@ from joint.inputs.batch import Inputs
 from joint.inputs.spans import span_key
 from joint.kb.store import NIL
 from joint.model.mentions.mention_encoder import Mentions
-from joint.model.network import Alone, Linking
+from joint.model.outputs import LinkedMentions, Linking
 from joint.model.retrieval.candidates import Links
 from joint.model.retrieval.descriptions import Fits
 from joint.model.retrieval.masked_kb import MaskedKB
@@ -76,16 +76,16 @@ class Lessons:
 def link_losses(
     linking: Linking, mentions: Mentions, inputs: Inputs, targets: Targets, kb: MaskedKB, sharpness: Tensor
 ) -> dict[str, Tensor]:
-    alone = linking.alone
-    lessons = Lessons.of(alone.mentions, inputs, targets)
-    description = _description_loss(alone.fits, lessons, targets)
+    spans = linking.every_span
+    lessons = Lessons.of(spans.mentions, inputs, targets)
+    description = _description_loss(spans.fits, lessons, targets)
     lessons.weight = lessons.weight * ~lessons.is_settled_later
-    themselves = torch.arange(len(alone.mentions), device=sharpness.device)
-    by_itself = _link_loss(alone.links, themselves, lessons, lessons.is_nominal, targets)
-    retrieval = _retrieval_loss(alone, lessons, kb, sharpness)
+    themselves = torch.arange(len(spans.mentions), device=sharpness.device)
+    by_itself = _link_loss(spans.links, themselves, lessons, lessons.is_nominal, targets)
+    retrieval = _retrieval_loss(spans, lessons, kb, sharpness)
 
-    lessons = Lessons.of(mentions, inputs, targets)
-    by_chain = _link_loss(linking.chain_links, linking.chains.index, lessons, lessons.in_concept_chain, targets)
+    lessons, chain = Lessons.of(mentions, inputs, targets), linking.coreference.chains.index
+    by_chain = _link_loss(linking.chain_links, chain, lessons, lessons.in_concept_chain, targets)
     return {
         "mention_link": by_itself,
         "chain_link": by_chain,
@@ -139,19 +139,19 @@ def _unmarked_loss(links: Links, cluster: Tensor, lessons: Lessons, targets: Tar
     return -((right + 1e-9).log()[cluster] * lessons.is_unmarked).sum()
 
 
-def _retrieval_loss(alone: Alone, lessons: Lessons, kb: MaskedKB, sharpness: Tensor) -> Tensor:
+def _retrieval_loss(spans: LinkedMentions, lessons: Lessons, kb: MaskedKB, sharpness: Tensor) -> Tensor:
     """The gold entity against hard negatives: all that the document's linked mentions retrieved."""
-    retrieved, linked = alone.links.candidates, where_true((lessons.weight > 0) & (lessons.row != NIL))
+    retrieved, linked = spans.links.candidates, where_true((lessons.weight > 0) & (lessons.row != NIL))
     of_linked = where_true(is_among(retrieved.cluster, linked))
     gold_keys = pair_key(lessons.document[linked], lessons.row[linked])
     retrieved_keys = pair_key(lessons.document[retrieved.cluster[of_linked]], retrieved.row[of_linked])
     options = torch.cat([gold_keys, retrieved_keys]).unique()
     document, option_row = split_key(options)
 
-    logits = sharpness * (alone.queries[linked] @ kb.entities(document, option_row).vectors.T).float()
+    logits = sharpness * (spans.singletons.queries[linked] @ kb.entities(document, option_row).vectors.T).float()
     logits = logits.masked_fill(lessons.document[linked, None] != document, IMPOSSIBLE)
     losses = F.cross_entropy(logits, find(gold_keys, options), reduction="none")
     # The words of a pronoun or a description say nothing of a named entity, and would only teach the query to guess.
-    is_name = alone.mentions.kinds.detach().softmax(1)[linked, _NAME]
+    is_name = spans.mentions.kinds.detach().softmax(1)[linked, _NAME]
     says_it = torch.where(lessons.is_singleton[linked], 1, 0.1 + 0.9 * is_name)
     return (lessons.weight[linked] * says_it * losses).sum()

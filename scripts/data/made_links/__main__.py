@@ -21,6 +21,7 @@ from scripts.data.made_links.later_clues import LaterClues
 from scripts.data.made_links.qualified_names import QualifiedNames
 
 _LONG_TALKS = (100, 100, 150, 150, 200, 300, 400, 600, 900, 1500)  # turns
+_SHORT_FOR_A_LONG = 100  # conversations
 _BEARERS_OF_A_FIRST_NAME = 25
 
 
@@ -48,7 +49,7 @@ def made(options: argparse.Namespace) -> Iterator[Document]:
     if options.conversations:
         conversations = Conversations(*people_names(list(bearers.values())), frames, random)
         yield from (conversations.document() for _ in range(options.conversations))
-        yield from map(conversations.long_talk, _LONG_TALKS)
+        yield from map(conversations.long_talk, _LONG_TALKS[: options.conversations // _SHORT_FOR_A_LONG])
 
 
 def main() -> None:

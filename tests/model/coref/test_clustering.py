@@ -10,7 +10,7 @@ from joint import Document, Mention
 from joint.document import KINDS
 from joint.model.coref.antecedents import Antecedents
 from joint.model.coref.clustering import ChainDecoder
-from joint.model.coref.speakers import Cast
+from joint.model.coref.speakers import Speakers
 from joint.model.coref.traits import NO_TRAITS, traits_of
 from joint.model.mentions.groups import find_groups
 from joint.model.mentions.mention_encoder import Mentions
@@ -34,11 +34,11 @@ def chains(linker):
         one_hot, never = torch.eye(3)[kinds], zeros > 0
         mentions = Mentions(spans, zeros.long(), zeros, zeros, one_hot, zeros, spans[:, 0], never, never, never)
         links = TopLinks(torch.tensor(entities or [-1] * count), zeros + bool(entities))
-        cast, everyone = Cast.of(mentions, inputs, None), torch.arange(count)
+        speakers, everyone = Speakers.of(mentions, inputs, None), torch.arange(count)
         scores = torch.where(everyone < everyone[:, None], score - 2.0 * (everyone > 0), -1e4)
         antecedents = Antecedents(everyone.minimum(everyone[:, None]), scores, scores)
         return ChainDecoder()(
-            antecedents, traits_of(mentions, links, cast, inputs, are_hints, is_table), cast
+            antecedents, traits_of(mentions, links, speakers, inputs, are_hints, is_table), speakers
         ).chains.index.tolist()
 
     return decode
@@ -93,7 +93,7 @@ def test_names_that_are_sure_of_two_rows_are_two_chains(chains):
 def test_a_mention_joins_the_chain_with_most_of_its_probability():
     index = torch.tensor([[0, 0, 0], [0, 1, 1], [0, 1, 2], [0, 1, 2]])
     scores = torch.tensor([[-1e4] * 3, [9, -1e4, -1e4], [-9, -9, -1e4], [2, 2, 2.3]])
-    nobody = Cast(*[torch.arange(4)] * 6)
+    nobody = Speakers(*[torch.arange(4)] * 6)
     assert ChainDecoder()(Antecedents(index, scores, scores), [NO_TRAITS] * 4, nobody).chains.index.tolist() == [
         0,
         0,

@@ -26,7 +26,9 @@ MARKED = [(0, 3, 0, "name"), (6, 13, 1, "nominal"), (20, 23, 2, "name"), (34, 37
 def batch_of(linker):
     preprocess = replace(linker.network.preprocess, reads_speakers=True)
     labels = Labels(coverage="all", has_chains=True, has_discourse=True)
-    return lambda document: BatchBuilder(preprocess, labels, [linker.store], TrainingConfig(raw_text=0))([document], 0)
+    build = BatchBuilder(linker.network, [linker.store], TrainingConfig(raw_text=0))
+    build.preprocess, build.labels = preprocess, labels
+    return lambda document: build([document], 0)
 
 
 def gradient_signs(batch, kind="nominal", type=0):

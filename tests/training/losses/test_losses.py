@@ -29,7 +29,7 @@ def network():
 @pytest.fixture
 def losses_on(network, linker):
     def compute(*documents):
-        batch = BatchBuilder(network.preprocess, network.labels, [linker.store], QUIET)(documents, seed=0)
+        batch = BatchBuilder(network, [linker.store], QUIET)(documents, seed=0)
         return compute_losses(network, batch, linker.store, QUIET)
 
     return compute
@@ -60,7 +60,7 @@ def test_a_corpus_of_names_says_nothing_against_a_concept(network, tmp_path):
 
     def gradients(link):
         network.zero_grad()
-        batch = BatchBuilder(network.preprocess, network.labels, [store], replace(QUIET, link=link))([document], 0)
+        batch = BatchBuilder(network, [store], replace(QUIET, link=link))([document], 0)
         compute_losses(network, batch, store, QUIET)["chain_link"].backward()
         return [bool(head[-1].bias.grad.any()) for head in (network.chain_scorer.nil, network.chain_scorer.worth)]
 
@@ -71,7 +71,7 @@ def test_an_anchor_goes_to_the_mention_that_is_headed_in_it(network, linker):
     text = "She met the mayor of Paris and former President Lincoln."
     anchors = [Mention(21, 26, entity="Paris"), Mention(48, 55, entity="Abraham_Lincoln")]
     document = Document(text, mentions=anchors, layers={Layer.PARTIAL, Layer.LINKS})
-    batch = BatchBuilder(network.preprocess, network.labels, [linker.store], replace(QUIET, aligned=1))([document], 0)
+    batch = BatchBuilder(network, [linker.store], replace(QUIET, aligned=1))([document], 0)
     spans = torch.tensor([[2, 9], [2, 5], [5, 5], [7, 9]])
     mentions = SimpleNamespace(spans=spans, heads=torch.tensor([3, 3, 5, 9]), document=torch.zeros(4, dtype=torch.long))
     assert not len(batch.inputs.given_spans)
@@ -130,7 +130,7 @@ def test_a_step_waits_for_the_device_as_often_for_any_batch_and_encodes_it_once(
     network.encoder.transformer.register_forward_hook(lambda *_: passes.append(1))
 
     def waits(documents):
-        batch = BatchBuilder(network.preprocess, network.labels, [linker.store], recipe)(documents, seed=0)
+        batch = BatchBuilder(network, [linker.store], recipe)(documents, seed=0)
         return Waits().of(lambda: sum(compute_losses(network, batch, linker.store, recipe).values()).backward())
 
     waits(TRAIN[:1])  # fills the caches

@@ -1,0 +1,36 @@
+# The default model's links, from Wikipedia, news, chats and GUM at once.
+training:
+  start_from: student/model.ckpt
+  fresh_linker: true
+  freeze_mentions: true
+  int8_encoder: true
+  head_lr: 1.0e-4
+  linker_lr: 3.0e-3
+  word_dropout: 0.0
+  chain_noise: 0.2
+  kb_dropout: 0.05
+  tables: 0.3
+  aligned: 0.25
+  hasty_text: 0.1
+  namesakes: 0.2
+data:
+  train:
+    - data/wikipedia-links/train-1.jsonl.gz
+    - data/wikipedia-links/train-2.jsonl.gz
+    - {source: data/wikipedia-links/news-train.jsonl.gz, repeat: 3}
+    - {source: data/conel/train.jsonl.gz, repeat: 4}
+    - {source: "gum:train-open", repeat: 7}
+    # These have no links, and keep the chains from drifting.
+    - data/litbank/train.jsonl.gz
+    - data/gap/gap-development.tsv
+    - made-text-student.jsonl
+  dev:
+    - data/wikipedia-links/dev.jsonl.gz
+    - data/wikipedia-links/news-dev.jsonl.gz
+    - data/conel/dev.jsonl.gz
+    - gum:dev-open
+  kb: data/kb
+  other_kbs: [wikipedia]
+  batch_tokens: 1400
+trainer:
+  max_steps: 5000
