@@ -88,8 +88,15 @@ def main() -> None:
     options = parser.parse_args()
     linker = Linker.load(options.checkpoint, options.kb)
     gold = (as_transcript(with_closed_spaces(document)) for document in read_gold(options.gold))
-    found = Examples.stacked([part for document in gold for part in examples(linker, document)])
+    checkpoint = checkpoints.read(options.checkpoint)
+    if parts := [part for document in gold for part in examples(linker, document)]:
+        _calibrate(checkpoint, Examples.stacked(parts))
+    else:
+        print("The model finds no mention in the gold, so it stays uncalibrated.", file=sys.stderr)
+    checkpoints.write(checkpoint, options.output)
 
+
+def _calibrate(checkpoint: checkpoints.Checkpoint, found: Examples) -> None:
     support, link_support = Support.unstack(found.support), LinkSupport.unstack(found.link_support)
     of_chains, of_links = DeepCalibrator(Support), Calibrator(LinkSupport)
     torch.manual_seed(0)
@@ -98,11 +105,9 @@ def main() -> None:
     link_support.chain_logit = of_chains(support.own_choice, support)
     fit(of_links, link_support.chain_logit, link_support, found.is_with_sources)
 
-    checkpoint = checkpoints.read(options.checkpoint)
     for name, calibrator in (("confidence", of_chains), ("link_confidence", of_links)):
         checkpoint["state_dict"] |= calibrator.half().state_dict(prefix=f"{PREFIX}{name}.")
         checkpoint["joint"]["features"] |= {f"{name}.{layer}": own for layer, own in layouts_of(calibrator).items()}
-    checkpoints.write(checkpoint, options.output)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ data:
     - {source: taught-articles.jsonl, repeat: 2}
     - {source: taught-news.jsonl, repeat: 2}
     - {source: taught-chats.jsonl, repeat: 2}
-    - hard-pronouns.jsonl
+    - {source: hard-pronouns.jsonl, may_be_empty: true}
     - {source: "gum:train-open", repeat: 7}
     - {source: data/litbank/train.jsonl.gz, repeat: 2}
     - {source: data/gap/gap-development.tsv, repeat: 4}

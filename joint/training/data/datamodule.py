@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from pytorch_lightning import LightningDataModule
 from pytorch_lightning.utilities import rank_zero_only, suggested_max_num_workers
@@ -32,9 +32,10 @@ from joint.training.finetune.retention import Retention
 _GPU_WORKERS = 4
 
 
-class Repeated(TypedDict):
+class Source(TypedDict):
     source: str
-    repeat: int
+    repeat: NotRequired[int]
+    may_be_empty: NotRequired[bool]  # as a file that a recipe has filtered may be
 
 
 class DevBatch:
@@ -47,7 +48,7 @@ class DevBatch:
 class JointData(LightningDataModule):
     def __init__(
         self,
-        train: list[str | Repeated] | str | None = None,
+        train: list[str | Source] | str | None = None,
         dev: list[str] | str | None = None,
         kb: list[str] | str | None = None,
         batch_size: int | None = None,
@@ -173,10 +174,13 @@ class JointData(LightningDataModule):
         return DataLoader(self.dev, collate_fn=DevBatch)  # type: ignore[arg-type]
 
 
-def _repeats(corpora: list[str | Repeated]) -> Counter[str]:
+def _repeats(corpora: list[str | Source]) -> Counter[str]:
     repeats = Counter[str]()
     for corpus in corpora:
-        source, repeat = (corpus, 1) if isinstance(corpus, str) else (corpus["source"], corpus["repeat"])
+        entry = Source(source=corpus) if isinstance(corpus, str) else corpus
+        source, repeat = entry["source"], entry.get("repeat", 1)
+        if entry.get("may_be_empty") and not expand(source).stat().st_size:
+            continue
         if repeat < 1:
             raise JointError(f"the repeat of {source} must be at least 1, not {repeat}")
         repeats[source] += repeat

@@ -21,6 +21,7 @@ from scripts.data.made_links.later_clues import LaterClues
 from scripts.data.made_links.qualified_names import QualifiedNames
 
 _LONG_TALKS = (100, 100, 150, 150, 200, 300, 400, 600, 900, 1500)  # turns
+_ENOUGH_FOR_NAMESAKES = 20_000  # entities
 _SHORT_FOR_A_LONG = 100  # conversations
 _BEARERS_OF_A_FIRST_NAME = 25
 
@@ -30,22 +31,25 @@ def people_names(bearers: list[Bearer]) -> tuple[list[str], list[str]]:
     names = [base_name(bearer.entity.name).split() for bearer in bearers if bearer.sort == PERSON]
     names = [words for words in names if len(words) == 2 and all(word.isalpha() and word.istitle() for word in words)]
     counts = Counter(first for first, _ in names)
-    first_names = [
-        name for name, count in counts.items() for _ in range(int((count / _BEARERS_OF_A_FIRST_NAME) ** 0.5))
-    ]
+    common = min(_BEARERS_OF_A_FIRST_NAME, max(counts.values(), default=1))
+    first_names = [name for name, count in counts.items() for _ in range(int((count / common) ** 0.5))]
     return first_names, sorted({last for _, last in names})
 
 
 def made(options: argparse.Namespace) -> Iterator[Document]:
-    random, bearers = Random(options.seed), read_bearers(EntityStore(options.kb))
+    random, kb = Random(options.seed), EntityStore(options.kb)
+    bearers = read_bearers(kb)
     frames = Frames.of(chain.from_iterable(map(joint.read, options.texts)), bearers)
     avoided = {word for path in options.avoid for case in joint.read(path) for word in regex.findall(r"\w+", case.text)}
     names = {name: own for name, own in by_short_name(bearers.values()).items() if name not in avoided}
 
-    clues = LaterClues(names, frames, random, options.held_out)
-    yield from (clues.document() for _ in range(options.later_clues))
-    qualified = QualifiedNames(names, list(bearers.values()), frames, random)
-    yield from (qualified.document() for _ in range(options.qualified_names))
+    if len(kb) < _ENOUGH_FOR_NAMESAKES:
+        print(f"{options.kb} has too few namesakes, so only conversations are made.", file=sys.stderr)
+    else:
+        clues = LaterClues(names, frames, random, options.held_out)
+        yield from (clues.document() for _ in range(options.later_clues))
+        qualified = QualifiedNames(names, list(bearers.values()), frames, random)
+        yield from (qualified.document() for _ in range(options.qualified_names))
     if options.conversations:
         conversations = Conversations(*people_names(list(bearers.values())), frames, random)
         yield from (conversations.document() for _ in range(options.conversations))

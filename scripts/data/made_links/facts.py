@@ -53,7 +53,8 @@ def read_bearers(entities: Iterable[Entity]) -> dict[str, Bearer]:
     bearers = [_bearer(entity) for entity in entities]
     as_head = Counter(b.phrases[-1][-1] for b in bearers if b.phrases)
     as_modifier = Counter(word for b in bearers for phrase in b.phrases for word in phrase[:-1])
-    nouns = {word for word, count in as_head.items() if count >= max(_LEAST_AS_A_HEAD, as_modifier[word] / 12)}
+    least = min(_LEAST_AS_A_HEAD, len(bearers) // 100)  # a dump's sample has no word so often
+    nouns = {word for word, count in as_head.items() if count >= max(least, as_modifier[word] / 12)}
     nouns = {word for word in nouns if word.isalpha() and word.islower() and not word.endswith("ed")}
     of_people = Counter[str]()
     for bearer in bearers:

@@ -77,7 +77,8 @@ class Frames:
             self.remarks.append(sentence)
 
     def for_name(self, sort: str, random: Random) -> Frame:
-        return _shortish(self.of_names if random.random() < 0.55 else self.of_subjects, sort, random)
+        has_names = bool(self.of_names[PERSON if sort == PERSON else ANYTHING])
+        return _shortish(self.of_names if random.random() < 0.55 and has_names else self.of_subjects, sort, random)
 
     def for_description(self, sort: str, random: Random) -> Frame:
         return _shortish(self.of_subjects if random.random() < 0.88 else self.of_names, sort, random)

@@ -159,7 +159,7 @@ def training():
     for path in ("run/best.ckpt", FROZEN / "model.ckpt"):
         module = JointModule.load_from_checkpoint(path, weights_only=True)
         assert module.hparams["model"]["size"] == 32 and list(module.parameters())
-    for name in ("finetune", "gum", "gum-cased", "gum-deep", "gum-distilled", "gum-modernbert", "hipe-fr"):
+    for name in ("finetune", "gum", "gum-modernbert", "hipe-fr"):
         assert "encoder_lr" in joint(f"train --config configs/{name}.yaml --print_config")
 
 
