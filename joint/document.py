@@ -276,7 +276,7 @@ class Document:
             self.id = int(self.id)
 
     def _shown_layers(self) -> set[Layer]:
-        """Those to assume if none is stated."""
+        """Return the layers to assume if none is stated."""
         is_shown = {
             Layer.CHAINS: any(mention.chain is not None for mention in self.mentions),
             Layer.LINKS: any(mention.entity for mention in self.mentions),
@@ -338,6 +338,6 @@ def _as_offset(value: Any) -> int:
 
 
 def chain_numbers(document: Document) -> list[int]:
-    """For each mention, the place of its chain among `clusters`."""
+    """Return the index of each mention's chain in `clusters`."""
     number = {id(mention): place for place, cluster in enumerate(document.clusters()) for mention in cluster}
     return [number[id(mention)] for mention in document.mentions]

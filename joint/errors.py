@@ -36,7 +36,7 @@ def located(place: str, on_error: OnError = stop) -> Iterator[None]:
 
 @contextmanager
 def blaming(fault: str) -> Iterator[None]:
-    """For a library's parser, which may raise anything at a damaged file."""
+    """Turn any exception into a JointError, since a library's parser may raise anything at a damaged file."""
     try:
         yield
     except JointError:

@@ -44,7 +44,7 @@ def extension(path: str | Path) -> str:
 
 
 def natural_key(name: object) -> str:
-    """For sorting, with 2 before 10."""
+    """Return a sort key that puts 2 before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(name))
 
 
@@ -82,7 +82,7 @@ def open_text(path: str | Path, errors: str = "strict") -> Iterator[TextIO]:
 
 
 def start_of(stream: TextIO) -> bytes:
-    """Its first bytes, which are still there to be read."""
+    """Return a stream's first bytes, without consuming them."""
     return stream.buffer.peek(8)[:8] if hasattr(stream.buffer, "peek") else b""
 
 

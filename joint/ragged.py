@@ -167,7 +167,7 @@ def split_key(keys: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def bucket(distance: Tensor) -> Tensor:
-    """One of BUCKETS: exact up to 5, then ever wider."""
+    """Put each distance into one of BUCKETS, which are exact up to 5, and then ever wider."""
     logarithmic = (2 * distance.clamp(min=1).log2()).long() + 1
     return torch.where(distance < 6, distance, logarithmic).clamp(0, BUCKETS - 1)
 

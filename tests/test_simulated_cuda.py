@@ -10,7 +10,8 @@ import pytest
 pytestmark = pytest.mark.slow
 
 PROGRAM = """
-import simcuda, sys, torch
+import simcuda, subprocess, sys
+from pathlib import Path
 from joint import Linker
 from joint.cli import main
 from joint.paths import SAMPLE
@@ -52,11 +53,18 @@ def prediction():
         assert linker.network.device.type == "cuda" and links == ["Marie_Curie", "Warsaw", "Marie_Curie"], links
 
 
+def sharing():
+    Path("texts.jsonl").write_text(f'{{"text": "{TEXT}"}}\\n' * 4)
+    options = ["--kb=sample", "--device=cuda", "--processes-per-device=2", "-o", "linked.jsonl"]
+    subprocess.run([sys.executable, "run.py", "predict", "texts.jsonl", *options], check=True)
+    assert Path("linked.jsonl").read_text().count('"label": "Marie Curie"') == 4
+
+
 def doctor():
     assert main(["doctor"]) == 0
 
 
-for part in (training, resuming, lora, fine_tuning, prediction, doctor):
+for part in (training, resuming, lora, fine_tuning, prediction, sharing, doctor):
     part()
     print("passed:", part.__name__, flush=True)
 """
@@ -75,6 +83,6 @@ def outcome(tiny, tmp_path_factory):
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("part", ["training", "resuming", "lora", "fine_tuning", "prediction", "doctor"])
+@pytest.mark.parametrize("part", ["training", "resuming", "lora", "fine_tuning", "prediction", "sharing", "doctor"])
 def test_it_runs_on_cuda(outcome, part):
     assert f"passed: {part}\n" in outcome.stdout, outcome.stderr[-3000:]

@@ -51,7 +51,7 @@ def own_weights(network: Network) -> dict[str, Tensor]:
 
 
 def read(path: str | Path) -> Checkpoint:
-    """In the current format, whichever it was written in."""
+    """Read a checkpoint, and migrate it to the current format."""
     if not Path(path).is_file():
         raise JointError(f"{path}: no such checkpoint file")
     try:
@@ -82,7 +82,7 @@ def naming(path: str | Path) -> Iterator[None]:
 
 
 def load_network(path: str | Path, **changes: Any) -> Network:
-    """For prediction. `changes` are to its config."""
+    """Load a network for prediction, with `changes` to its config."""
     checkpoint = read(path)
     with naming(path):
         return restore(checkpoint, will_train=False, **changes).eval()

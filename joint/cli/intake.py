@@ -67,7 +67,7 @@ class Intake:
             raise JointError("none of the documents could be linked")
 
     def writable(self, linked: Iterable[Document], format: str) -> Iterator[Document]:
-        """Those of the linked documents that the output's format can hold."""
+        """Yield the linked documents that the output's format can hold."""
         lost_before = self._lost
         for number, document in enumerate(linked, 1):
             try:

@@ -16,8 +16,30 @@ if TYPE_CHECKING:
     from lightning_fabric import Fabric
 
 
+def processes_on_a_node(options: Namespace) -> int:
+    for name in ("devices", "processes_per_device", "num_nodes"):
+        if getattr(options, name) < 1:
+            raise JointError(f"--{name.replace('_', '-')} must be at least 1")
+    return options.devices * options.processes_per_device
+
+
+def has_several_processes(options: Namespace) -> bool:
+    return processes_on_a_node(options) * options.num_nodes > 1
+
+
+def device_of(local_rank: int, options: Namespace) -> str:
+    """Return a process's device. With `--device cuda:2`, the GPUs are counted from that one."""
+    kind, _, first = options.device.partition(":")
+    if kind != "cuda" or not (first or "0").isdigit():
+        return options.device
+    return f"cuda:{int(first or 0) + local_rank // options.processes_per_device}"
+
+
 def launch(files: list[str], options: Namespace) -> "Fabric":
-    """Start the other processes, unless SLURM or torchrun has. Each runs this same command."""
+    """Start the other processes, unless SLURM or torchrun has. Each runs this same command.
+
+    They exchange only a few bytes, so they meet on the CPU. NCCL would not let two of them share a GPU.
+    """
     from lightning_fabric import Fabric
     from lightning_fabric.strategies import DDPStrategy
     from lightning_fabric.utilities.exceptions import MisconfigurationException
@@ -26,9 +48,7 @@ def launch(files: list[str], options: Namespace) -> "Fabric":
         raise JointError("several processes cannot share a pipe; save the input to a file")
     try:
         strategy = DDPStrategy(timeout=timedelta(days=7))  # they meet only at the end
-        fabric = Fabric(
-            accelerator=options.device, strategy=strategy, devices=options.devices, num_nodes=options.num_nodes
-        )
+        fabric = Fabric("cpu", strategy, processes_on_a_node(options), options.num_nodes)
     except (ValueError, TypeError, RuntimeError, MisconfigurationException) as error:
         raise JointError(f"cannot run on {options.devices} × {options.device}: {str(error).splitlines()[0]}") from None
     fabric.launch()

@@ -26,13 +26,13 @@ _SURE, _UNLIKELY = 0.9, 0.2  # probabilities
 
 
 def words_of(name: str) -> tuple[str, ...]:
-    """Alike for the spellings of one name."""
+    """Return a name's words, normalised so that its spellings give the same."""
     words = [word for word in map(normalize, name.split()) if word]
     return tuple(words[:-1] if len(words) > 1 and words[-1] in en.LEGAL_FORMS else words)
 
 
 def proper_names(document: Document) -> Iterator[tuple[str, str]]:
-    """Each with its type."""
+    """Yield each name that the KB lacks, with its type."""
     named = [(m, *found) for m in document.mentions if kind_of(m) == "name" and (found := _name_in(m))]
     mistaken = {m.chain for m, _, words in named if _is_namesake(words, m)}
     undecided = {chain.id for chain in document.chains if _is_undecided(chain)}

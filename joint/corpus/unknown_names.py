@@ -52,7 +52,7 @@ def unknown_rows(documents: Iterable[Document]) -> Iterator[tuple]:
 
 
 def new_id(name: str) -> str:
-    """With a prefix, so that `kb add` overwrites no row of the user's."""
+    """Make an id from a name. It has a prefix, so that `kb add` overwrites no row of the user's."""
     return "new:" + "-".join(words_of(name))
 
 

@@ -49,7 +49,7 @@ class Bootstrap:
         self.weights = np.stack(list(_resamples(documents)))
 
     def estimate(self, counts: np.ndarray, name: Measure) -> Estimate:
-        """From [documents, 3] counts."""
+        """Estimate a score and its interval from [documents, 3] counts."""
         samples = measure(self.weights @ counts, name)
         return Estimate(float(measure(counts.sum(0), name)), *interval(samples))
 

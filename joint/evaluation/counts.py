@@ -24,7 +24,7 @@ class PrecisionRecall(Metric):
 
 
 class MatchF1(PrecisionRecall):
-    """For mentions and links, which are either right or wrong."""
+    """F1 for mentions and links, which are either right or wrong."""
 
     def update(self, found: int, false: int, missed: int) -> None:
         self.add(found, found + false, found, found + missed)

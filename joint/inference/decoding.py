@@ -169,7 +169,7 @@ class Prediction:
 
     @cached_property
     def _mention_links(self) -> list[Chain]:
-        """With only the rivals that can stop a link."""
+        """Return each mention's own link, with only the rivals that can stop a link."""
         config = self.network.config
         return self._links_alone(max(config.mention_threshold / max(config.link_lead, 1), _WORTH_SHOWING))
 
@@ -219,7 +219,7 @@ class Prediction:
 
     @cached_property
     def _mentions(self) -> list[tuple[int, Mention]]:
-        """Each mention, as yet unlinked, with its place in the output."""
+        """Return each mention, as yet unlinked, with its index in the output."""
         if self.output is None or self.inputs is None:
             return []
         found, offsets, names = self.output.mentions, self.inputs.offsets, self.network.labels.types

@@ -1,7 +1,8 @@
 """A document that cannot be linked, as when memory runs out. It must not take the others with it."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -39,8 +40,14 @@ def attempt(step: Callable[[], Result]) -> Result | Exception:
         return error
 
 
-def or_failure(step: Callable[[], Result], document: Document) -> Result:
-    result = attempt(step)
-    if isinstance(result, Exception):
-        raise result if isinstance(result, JointError) else LinkingFailure.of(document, result)
-    return result
+@contextmanager
+def reporting_failure(document: Document) -> Iterator[None]:
+    """Turn an exception into a LinkingFailure that names the document."""
+    try:
+        with gc_paused():
+            yield
+    except JointError:
+        raise
+    except Exception as error:
+        traceback.clear_frames(error.__traceback__)
+        raise LinkingFailure.of(document, error) from error

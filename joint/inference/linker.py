@@ -17,7 +17,7 @@ from joint.files import AnyPath
 from joint.formats.tables.rows import is_data_frame
 from joint.gc_pause import gc_paused
 from joint.inference.batching import Batch, Begin, Outcome, in_batches
-from joint.inference.failures import LinkingFailure, or_failure
+from joint.inference.failures import LinkingFailure, reporting_failure
 from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base
 from joint.inference.predictor import Pass, predict
 from joint.inference.runtime.precision import lower_precision
@@ -143,7 +143,10 @@ class Linker:
         if mentions is not None:
             document = replace(document, mentions=_as_mentions(mentions), layers=frozenset({Layer.MENTIONS}))
         begin = self._linking(strategy, nil_votes, link, types)
-        return or_failure(lambda: begin([document])()[0], document)
+        with reporting_failure(document):
+            finish = begin([document])
+            [linked] = finish()
+        return linked
 
     def pipe(
         self,

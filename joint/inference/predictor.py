@@ -10,7 +10,7 @@ from torch import Tensor
 
 from joint.document import Document, Layer, Mention, chain_numbers
 from joint.inference.decoding import Prediction
-from joint.inference.failures import or_failure
+from joint.inference.failures import reporting_failure
 from joint.inference.unbatch import by_document
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import in_text_order, span_key
@@ -36,7 +36,9 @@ def predict(
     link: str | None = None,
 ) -> Prediction:
     """Run the network on one document. See `Pass.finish`."""
-    return or_failure(lambda: Pass(network, [document]).finish(kb, keep_chains, hints, link)[0], document)
+    with reporting_failure(document):
+        [prediction] = Pass(network, [document]).finish(kb, keep_chains, hints, link)
+    return prediction
 
 
 class Pass:

@@ -22,7 +22,7 @@ class Passages(Tensors):
 
     @classmethod
     def of(cls, position: Tensor) -> "Passages":
-        """From each word's position in its document."""
+        """Cut documents into passages, given each word's position in its document."""
         starts_passage = position % _WORDS == 0
         words = Groups(starts_passage.cumsum(0) - 1, int(starts_passage.sum()))
         document, themselves = (position == 0).cumsum(0)[starts_passage], torch.arange(words.count)

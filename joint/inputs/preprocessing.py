@@ -50,7 +50,7 @@ class Preprocessor:
         return Preprocessor, tuple(vars(self).values())  # pickling forgets the setting above
 
     def __call__(self, document: Document, finds_mentions: bool, jitter: Random | None = None) -> Inputs | None:
-        """None if the document has no words."""
+        """Return the document's tensors, or None if it has no words."""
         original = document.text
         document, labelling = with_labels(document) if self.reads_speakers else (document, Revision(original, []))
         text = _without_surrogates(document.text)
@@ -125,7 +125,7 @@ def _with_long_forms(words: list[str], offsets: list[Span], text: str) -> list[s
 
 
 def _follows_space(text: str, words: list[Span], line_starts: set[int]) -> list[bool]:
-    """As if the text had not been wrapped after a hyphen."""
+    """Tell for each word whether a space comes before it. A line break after a hyphen is no space."""
     follows_space = [start == 0 or text[start - 1].isspace() for start, _ in words]
     for hyphen in _HYPHEN_AT_LINE_END.finditer(text):
         word = bisect_left(words, (hyphen.end(), 0))
@@ -135,7 +135,7 @@ def _follows_space(text: str, words: list[Span], line_starts: set[int]) -> list[
 
 
 def _sentences(document: Document, words: list[Span], line_starts: set[int]) -> list[int]:
-    """That of each word."""
+    """Return each word's sentence index."""
     if not document.sentences:
         breaks = list(find_sentence_starts(document.text, words, line_starts))
         return [bisect_right(breaks, index) for index in range(len(words))]

@@ -52,7 +52,7 @@ class Voices(Tensors):
         return cls(**{name: torch.cat([own[name] for own in shifted]) for name in shifted[0]})
 
     def quotation_of(self, words: Tensor) -> Tensor:
-        """The one that each is in, or -1."""
+        """Return the quotation that each word is in, or -1."""
         first, last = self.quotations.T.contiguous()
         begun, ended = (
             torch.searchsorted(first, words.contiguous(), right=True),

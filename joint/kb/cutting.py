@@ -17,7 +17,7 @@ _WORD = regex.compile(r"\p{L}{3,}|\b\d{4}\b")
 
 
 def best_known(entities: Iterable[Entity], count: int) -> list[Entity]:
-    """In order of id, with keywords in place of their descriptions."""
+    """Return the best-known entities in order of id, with keywords in place of their descriptions."""
     chosen = sorted(heapq.nlargest(count, entities, key=_fame), key=lambda entity: entity.id)
     uses = Counter(word for entity in chosen for word in _words(entity.description))
     common = {word for word, times in uses.items() if times > max(_TOO_COMMON * len(chosen), 10)}

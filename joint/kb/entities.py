@@ -50,7 +50,7 @@ class Entity:
         return Candidate(self.id, 1.0, **named, attributes=self.attributes or None)  # type: ignore[arg-type]
 
     def to_dict(self) -> dict[str, Any]:
-        """In the layout of a source, so that it can be edited and added back."""
+        """Return the entity as a source's record, so that it can be edited and added back."""
         record = asdict(self)
         if counts := record.pop("alias_counts"):
             record["aliases"] = dict(zip(self.aliases, counts, strict=True))

@@ -79,7 +79,7 @@ class EntityStore:
         return read_manifest(self.folder) != self.manifest
 
     def _map_files(self) -> None:
-        """All of them, since a mapped file outlasts its deletion."""
+        """Map all the KB's files now, since a mapped file outlasts its deletion by a writer."""
         size = self.manifest.vector_size
         self.base = Segment.open(self.data_folder, size)
         if self.manifest.patch:
@@ -210,7 +210,7 @@ class EntityStore:
         return np.bincount(grams.word_name[is_known], minlength=len(names)) > 0
 
     def _segments(self) -> list[tuple[Segment, int]]:
-        """Each with its first row."""
+        """Return each segment with its first row."""
         return [(self.base, 0), (self.patch, len(self.base))] if self.patch else [(self.base, 0)]
 
     def nearest(self, queries: Tensor, count: int) -> Tensor:

@@ -47,7 +47,7 @@ class Labels:
         )
 
     def layers(self) -> frozenset[Layer]:
-        """Those of its predictions."""
+        """Return the layers that the network's predictions annotate."""
         learnt = {
             Layer.NAMES_ONLY: self.coverage == "names",
             Layer.CHAINS: self.has_chains,

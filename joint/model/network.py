@@ -232,7 +232,7 @@ def _with_sure_chains_merged(linking: Linking, mentions: Mentions, links_all: Te
 
 
 def _company(chains: Clusters, pooled: PooledCandidates, background: Background, passages: Passages) -> Tensor:
-    """Each chain speaks for the entity that its mentions were surest of."""
+    """Summarise the entities around each chain. A chain counts as the entity that its mentions were surest of."""
     best = pooled.likeliest(1)
     _, profiles = background.entities(pair_key(chains.document[best.cluster], best.row))
     by_chain = Groups(best.cluster, len(chains))

@@ -62,7 +62,7 @@ class Linking:
 
 @dataclass
 class Confidence(Tensors):
-    """It has a row for each mention."""
+    """Calibrated probabilities, with a row for each mention."""
 
     of_chain: Tensor  # the probability that it is in the right chain
     of_link: Tensor  # and that its chain's likeliest entity is its own

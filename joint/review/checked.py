@@ -38,7 +38,7 @@ def checked_chains(document: Document) -> list[int | None]:
 
 @dataclass
 class Corrections:
-    """Those of one document."""
+    """A person's corrections to one document."""
 
     chains: dict[Span, int]  # the number of each checked mention's chain
     links: dict[Span, tuple[str | None, str | None]]  # each confirmed mention's entity, and its name
@@ -92,7 +92,7 @@ def as_gold(documents: Iterable[Document]) -> list[Document]:
 
 
 def with_found(checked: Document, found: Document) -> Document:
-    """Its own mentions, and the spans of the found ones that fit beside them."""
+    """Return the checked document, with the found mentions that fit beside its own."""
     added = [Mention(*mention.span) for mention in fitting_beside(checked, found.mentions)]
     mentions = sorted([*checked.mentions, *added], key=lambda mention: (mention.start, -mention.end))
     return replace(checked, mentions=mentions, layers=frozenset({Layer.MENTIONS, Layer.REVIEWED}))

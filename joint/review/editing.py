@@ -48,7 +48,7 @@ class Editor:
             member.confirmed, member.score = False, None
 
     def move(self, mentions: list[Mention], beside: Mention) -> None:
-        """They take the link of the chain that they join."""
+        """Move mentions into another chain, whose link they take."""
         source, target = self.chain_of(mentions[0]), self.chain_of(beside)
         if source is target:
             raise JointError("they are in that chain already")
@@ -72,7 +72,7 @@ class Editor:
         self.move(self._members(source if self.chain_of(keep) is target else target), keep)
 
     def split(self, mentions: list[Mention]) -> None:
-        """They are something else than their chain, so they start with no link."""
+        """Split mentions off into a new chain, which starts with no link."""
         source = self.chain_of(mentions[0])
         if len(mentions) == len(self._members(source)):
             raise JointError("leave at least one mention in the chain")

@@ -41,7 +41,7 @@ def label_chains(document: Document) -> None:
 
 class Namer:
     def __init__(self, document: Document, is_sure: Callable[[Mention], bool] = lambda _: True) -> None:
-        """Only the sure mentions count."""
+        """Only the mentions for which `is_sure` holds can give a label."""
         clusters = (cluster for cluster in document.clusters() if cluster[0].chain is not None)
         self.chains = {cluster[0].chain: list(filter(is_sure, cluster)) for cluster in clusters}
         self._chain_at = {mention.span: id for id, mentions in self.chains.items() for mention in mentions}

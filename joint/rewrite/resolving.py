@@ -72,7 +72,7 @@ def _checked(pronouns: Collection[str]) -> Pronoun:
 
 
 def _pronoun(mention: Mention) -> Pronoun:
-    """None for "herself" and its like, which no name can stand for."""
+    """Return which pronoun a mention is. "Herself" and its like count as none, since no name can stand for them."""
     word = mention.text.lower()
     is_other_word = mention.kind in ("name", "nominal") or (not mention.kind and mention.text in en.SPELT_LIKE_PRONOUNS)
     return Pronoun.NONE if is_other_word or word.endswith(en.REFLEXIVE_ENDINGS) else en.PRONOUNS.get(word, Pronoun.NONE)
@@ -112,7 +112,7 @@ class _Writer:
         return Edit(start, end, name)
 
     def _is_before_infinitive(self, pronoun: Mention) -> bool:
-        """As in "Will you have time?" and "let you do it"."""
+        """Tell whether the verb after it is an infinitive, as in "Will you have time?" and "let you do it"."""
         before = max(pronoun.start - 12, 0), pronoun.start
         return any(verbs.search(self.text, *before) for verbs in (en.AUXILIARY, en.CAUSATIVE))
 

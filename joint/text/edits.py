@@ -35,7 +35,7 @@ class Revision:
         return _moved(_checked(span, self._old_length), self.old_spans, self.new_spans)
 
     def to_old(self, span: Span) -> Span:
-        """It is empty if all of it was put in."""
+        """Map a span back to the old text. The result is empty if all of the span was inserted."""
         return _moved(_checked(span, len(self.text)), self.new_spans, self.old_spans)
 
 

@@ -33,7 +33,7 @@ class Line:
 
 
 def find_lines(text: str) -> list[Line]:
-    """Those that are not blank."""
+    """Return the lines that are not blank."""
     lines = []
     for block in _blocks(text):
         firsts = [0, *(at for at, wraps in enumerate(_wrapping(block), 1) if not wraps)]
@@ -44,7 +44,7 @@ def find_lines(text: str) -> list[Line]:
 
 
 def first_words(lines: list[Line], words: list[Span]) -> set[int]:
-    """The index of each line's."""
+    """Return the index of each line's first word."""
     return {bisect_left(words, (line.start, 0)) for line in lines}
 
 
@@ -89,7 +89,7 @@ class _Break:
     is_full: bool  # the next word would not have fitted in the row
 
     def is_marked(self, in_chat: bool) -> bool:
-        """By a bullet, a heading, a table, a time or a label."""
+        """Tell whether a bullet, a heading, a table, a time or a label marks the break as meant."""
         if self.following.startswith(en.AFTER_AUTHOR_OF_REPLY):
             return False
         if self.row.endswith(en.AFTER_AUTHOR_OF_REPLY):
@@ -116,5 +116,5 @@ class _Break:
 
 
 def _is_like_a_title(row: str) -> bool:
-    """As a heading is, or a name in a signature."""
+    """Tell whether a row is capitalised as a heading is, or a name in a signature."""
     return row[-1].isalnum() and not _LOWER_CASE_WORD.search(row)

@@ -114,7 +114,7 @@ def _way(word: str, other: str, are_first: bool, are_alike_in_place: bool) -> st
 
 
 def _are_two_first_names(shorter: str, longer: str) -> bool:
-    """As Paul and Paula are, or Mario and Maria, however alike they look."""
+    """Tell whether they are different names that look alike, as Paul and Paula do."""
     differ_in_ending = longer[-1] in "aeo" and longer[:-1] in (shorter, shorter[:-1]) and shorter[-1] not in "iy"
     return differ_in_ending or (en.is_first_name(shorter) and en.is_first_name(longer))
 

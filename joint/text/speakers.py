@@ -30,7 +30,7 @@ def given_turns(document: Document) -> Conversation:
 
 
 def with_labels(document: Document, form: str = "{}: ") -> tuple[Document, Revision]:
-    """Each turn that lacks its speaker's name gets it, as a sentence of its own."""
+    """Write the speaker's name before each turn that lacks it, as a sentence of its own."""
     turns = {
         sentence: speaker
         for sentence, speaker in _changes_of_speaker(document)

@@ -83,7 +83,7 @@ def find_turns(lines: list[Line]) -> Conversation:
 
 
 def address_in_turn(turns: list[Turn]) -> None:
-    """Each speaker answers the one before; the first talks to the second."""
+    """Set the addressees: each speaker answers the one before, and the first talks to the second."""
     speakers = [turn.speaker for turn in turns if turn.speaker]
     latest, other = next((speaker for speaker in speakers if speaker != speakers[0]), None), None
     for turn in turns:

@@ -23,7 +23,7 @@ def pad_linear_layers(network: nn.Module) -> None:
 
 
 def rounded_up(rows: int) -> int:
-    """One of four sizes between two powers of two."""
+    """Round a size up to one of four between two powers of two."""
     step = max(_FEWEST_ROWS, 2 ** rows.bit_length() // 8)
     return rows + -rows % step
 

@@ -75,7 +75,7 @@ def _to_fine_tune(path: str, asked: ModelConfig, labels: Labels, fresh_linker: b
 
 
 def _forget_linker(checkpoint: checkpoints.Checkpoint, asked: ModelConfig) -> None:
-    """Its weights and its settings. The queries stay."""
+    """Drop the link scorers' weights and settings from the checkpoint. The query encoder stays."""
     state, prefixes = checkpoint["state_dict"], tuple(PREFIX + part for part in _SCORING)
     checkpoint["state_dict"] = {name: value for name, value in state.items() if not name.startswith(prefixes)}
     checkpoint["joint"]["config"] |= {name: getattr(asked, name) for name in _LINKER_SETTINGS}

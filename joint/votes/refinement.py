@@ -80,7 +80,7 @@ def _descriptions(links: Document, chains: Document) -> Iterator[tuple[Span, Men
 def _follow(
     cluster: list[Mention], named: dict[Span, Mention], described: dict[Span, Mention]
 ) -> Iterator[tuple[Mention, Mention]]:
-    """Each mention with the chain's latest link, once there is one."""
+    """Yield each mention with the chain's latest link, once there is one."""
     first_name = next((_words(mention) for mention in cluster if kind_of(mention) == "name"), None)
     latest = None
     for mention in cluster:

@@ -26,7 +26,7 @@ def write_gold(files: list[Path], path: Path) -> None:
 
 
 def score(scorer: Path, gold: Path, predicted: Path, match: str = "head") -> dict[str, float]:
-    """With the settings of its own command."""
+    """Run the CRAC scorer, with the settings of its own command."""
     sys.path.append(str(scorer))
     evaluator, readers = import_module("scorer.eval.evaluator"), import_module("scorer.corefud.reader")
     reader = readers.CorefUDReader(match=match, keep_singletons=False, keep_zeros=True, zero_match_method="dependent")

@@ -37,7 +37,7 @@ class Answer:
 
     @property
     def counts(self) -> tuple[bool, bool, bool]:
-        """Whether it is a true positive, a false positive and a false negative."""
+        """Tell whether it is a true positive, a false positive and a false negative."""
         is_right = self.wanted == self.got
         return bool(self.got) and is_right, bool(self.got) and not is_right, bool(self.wanted) and not is_right
 

@@ -28,7 +28,7 @@ def names_by_entity(gold: list[Document], kb: KnowledgeBase) -> dict[str, list[s
 
 
 def folds(kb: KnowledgeBase, seed: int) -> Iterator[set[str]]:
-    """Each entity is hidden once."""
+    """Split the entities into folds, so that each is hidden once."""
     ids = sorted(entity.id for entity in kb)
     Random(seed).shuffle(ids)
     return (set(ids[fold::FOLDS]) for fold in range(FOLDS))

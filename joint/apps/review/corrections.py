@@ -51,13 +51,13 @@ class Review:
 
     @property
     def kb(self) -> KnowledgeBase:
-        """It is opened anew if `joint kb add` has run meanwhile."""
+        """Return the KB, opened anew if `joint kb add` has run meanwhile."""
         if self._kb.store.is_outdated():
             self._kb = KnowledgeBase.open(self.kb_name)
         return self._kb
 
     def unknown_entities(self) -> set[str]:
-        """Those of the file that the KB lacks."""
+        """Return the ids that the file links to and the KB lacks."""
         linked = {mention.entity for number in range(len(self.file)) for mention in self.file.document(number).mentions}
         kb = self.kb
         return {id for id in linked if id and id not in kb}

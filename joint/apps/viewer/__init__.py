@@ -63,7 +63,7 @@ def describe(kb: str | Path, entities: int) -> str:
 
 
 def frame(document: Document) -> str:
-    """For a notebook: the page in a frame that can reach nothing around it."""
+    """Return the page for a notebook, in a frame that can reach nothing around it."""
     style = "width: 100%; height: 30rem; border: 0; resize: vertical"
     sandbox, content = "allow-scripts allow-popups allow-downloads", html.escape(page([document]))
     return f'<iframe title="Linked document" sandbox="{sandbox}" style="{style}" srcdoc="{content}"></iframe>'

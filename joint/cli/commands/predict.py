@@ -10,7 +10,7 @@ from joint.api import WRITABLE
 from joint.atomic import writing_to
 from joint.cli.documents import add_documents, chosen_format, input_files, write_documents
 from joint.cli.intake import Intake, Outcome
-from joint.cli.jobs import job_name, launch
+from joint.cli.jobs import device_of, has_several_processes, job_name, launch
 from joint.cli.linked_inputs import file_to_update
 from joint.cli.options import Commands, add_model, add_strategy, load_linker
 from joint.document import LINKS, Document, Layer
@@ -37,7 +37,9 @@ def register(commands: Commands) -> None:
     help = "keep only chains of this type: from the KB's type column, or else the model's; may be repeated"
     parser.add_argument("--type", dest="types", action="append", metavar="TYPE", help=help)
     parser.add_argument("--batch-characters", type=int, metavar="N", help="text to read ahead; 0 answers line by line")
-    parser.add_argument("--devices", type=int, default=1, metavar="N", help="processes on each node, one a GPU")
+    parser.add_argument("--devices", type=int, default=1, metavar="N", help="GPUs on each node, or CPU processes")
+    help = "processes that share each GPU, since one seldom keeps it busy"
+    parser.add_argument("--processes-per-device", type=int, default=1, metavar="N", help=help)
     parser.add_argument("--num-nodes", type=int, default=1, metavar="N", help="nodes, which share the output's folder")
     parser.set_defaults(run=run)
 
@@ -49,8 +51,8 @@ def run(options: Namespace) -> int:
     target = None if options.output in (None, STDIN) else real_path(options.output)
     if target and format != "terminal" and (target.is_file() or not (target.exists() or options.output.endswith("/"))):
         return _link_in_bulk(files, format, target, options, is_in_place=in_place is not None)
-    if (options.devices, options.num_nodes) != (1, 1):
-        raise JointError("--devices and --num-nodes need a file to write to; give one with -o")
+    if has_several_processes(options):
+        raise JointError("several processes need a file to write to; give one with -o")
     return _link_in_a_stream(files, format, options)
 
 
@@ -96,9 +98,9 @@ def _link_in_bulk(files: list[str], format: str, target: Path, options: Namespac
     from joint.inference.bulk import Shards
 
     before = Review.of(target)
-    fabric = launch(files, options) if (options.devices, options.num_nodes) != (1, 1) else None
+    fabric = launch(files, options) if has_several_processes(options) else None
     rank, processes = (fabric.global_rank, fabric.world_size) if fabric else (0, 1)
-    options.device = str(fabric.device) if fabric else options.device
+    options.device = device_of(fabric.local_rank, options) if fabric else options.device
     linker, documents = load_linker(options), Intake(files, options, is_quiet=rank > 0)
     job = job_name(files, options)
     shards = Shards(target, fabric.broadcast(job) if fabric else job, processes)

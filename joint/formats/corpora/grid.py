@@ -52,7 +52,7 @@ class Grid:
         return self.document.text[slice(*self.words[word])]
 
     def word_range(self, mention: Mention) -> tuple[int, int]:
-        """Its first word and its last."""
+        """Return the indices of a span's first word and its last."""
         return bisect_left(self._starts, mention.start), bisect_right(self._ends, mention.end) - 1
 
     def word_at(self, offset: int) -> int:

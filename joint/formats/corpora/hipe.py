@@ -26,7 +26,7 @@ def is_header(line: str) -> bool:
 
 
 def read_rows(path: str | Path) -> Iterator[tuple[str, list[Row]]]:
-    """Each document's id, and the place and cells of each of its words."""
+    """Yield each document's id, with the place and the cells of each of its words."""
     header, id, rows = None, str(path), list[Row]()
     for place, line in read_lines(path):
         cells = [cell.strip() for cell in line.rstrip().split("\t")]

@@ -34,7 +34,7 @@ def corpus_files(source: str) -> list[Path]:
 
 
 def files_named(name: str) -> list[str]:
-    """Those of a file, a folder or `gum:SPLIT`, annotated or not."""
+    """Return the files that a path, a folder or `gum:SPLIT` names, annotated or not."""
     if name.startswith("gum:"):
         return list(map(str, corpus_files(name)))
     if Path(name).is_dir():

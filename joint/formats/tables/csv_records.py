@@ -15,7 +15,7 @@ _ADVICE = 'put that cell in double quotes, with "" for its own'
 
 
 class _Lines:
-    """It remembers those of the current record."""
+    """An iterator over lines that remembers those of the current record."""
 
     def __init__(self, lines: Iterable[str], skipped: int) -> None:
         self.unread, self.returned = iter(lines), deque[str]()
@@ -84,7 +84,7 @@ def _are_rows(lines: list[str], width: int, separator: str) -> Literal["surely",
 
 
 def _count_up(ids: list[str]) -> bool:
-    """As T-9 and T-10 do."""
+    """Tell whether the values count up, as T-9 and T-10 do."""
     parts = [match.groups() for id in ids if (match := re.fullmatch(r"(\D*)(\d{1,18})", id))]
     steps = {
         (stem == next_stem, int(following) - int(number)) for (stem, number), (next_stem, following) in pairwise(parts)

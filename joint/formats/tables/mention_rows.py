@@ -27,7 +27,7 @@ COLUMNS = {
 
 
 def name_of(document: Document, number: int) -> str:
-    """Its id, or else its number, from 1."""
+    """Return a document's id, or else its number, from 1."""
     return str(number if document.id is None else document.id)
 
 

@@ -23,7 +23,7 @@ _WIDE_LAYERS = (
 
 
 def has_bf16(device_type: str) -> bool:
-    """In hardware. Emulated, it is slower than fp32."""
+    """Tell whether the hardware has bf16. Emulated, it is slower than fp32."""
     if device_type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities() if device_type == "cpu" else {}
@@ -31,7 +31,7 @@ def has_bf16(device_type: str) -> bool:
 
 
 def lower_precision(network: Network, precision: str) -> None:
-    """For prediction only, and for good. `auto` is the fastest that the device has."""
+    """Change the network in place, for prediction only. `auto` is the fastest that the device has."""
     encoder, device = network.encoder, network.device
     if encoder.adapted:
         merge_update(encoder.transformer)

@@ -42,7 +42,7 @@ def has_layout(path: str) -> bool:
 
 
 def read(source: str) -> Rows:
-    """From a Parquet file, a folder of them, or `hf:NAME[:CONFIG]`."""
+    """Read articles from a Parquet file, a folder of them, or `hf:NAME[:CONFIG]`."""
     for place, row in _hub_rows(source) if source.startswith(HUB) else _local_rows(Path(source)):
         if not isinstance(row.get("title"), str) or not isinstance(row.get("text"), str):
             raise JointError(f"{place}: an article needs `title` and `text`")

@@ -31,7 +31,7 @@ def read_entities(sources: Iterable[str | Path], options: SourceOptions | None =
 
 
 def entities_from(records: Iterable[Any], options: SourceOptions) -> Iterator[Entity]:
-    """From dictionaries, Entities or the rows of a pandas DataFrame."""
+    """Read entities from dictionaries, Entities or the rows of a pandas DataFrame."""
     if options.on_article or options.types or options.format:
         raise JointError("`documents`, `types` and `format` are for files, not for records")
     if is_data_frame(records):

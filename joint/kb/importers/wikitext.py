@@ -57,7 +57,7 @@ class Article:
 
 
 def parse(page: tuple[str, str], site: Site) -> Article | None:
-    """None for a disambiguation page."""
+    """Parse an article. Return None for a disambiguation page."""
     title, wikitext = page
     if _DISAMBIGUATION.search(_COMMENT.sub("", wikitext)):
         return None

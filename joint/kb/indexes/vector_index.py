@@ -65,7 +65,7 @@ class VectorIndex:
 
 
 class ExactIndex:
-    """For a few vectors, which are quicker to multiply than to index."""
+    """Exact search in a few vectors, which are quicker to multiply than to index."""
 
     kind = "exact"
 

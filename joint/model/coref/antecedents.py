@@ -54,7 +54,7 @@ class Likeness(Features):
 
 @dataclass
 class PairFeatures(Likeness):
-    """For the pairs that reach the fine scorer."""
+    """The features of a mention and an antecedent that reach the fine scorer."""
 
     same_speaker: Tensor
     different_speaker: Tensor

@@ -28,7 +28,7 @@ class Speech(Tensors):
     probability: Tensor  # [quotes] of that answer
 
     def between(self, first_word: int, end: int, first_chain: int) -> "Speech":
-        """One document's, numbered from 0."""
+        """Return one document's quotations, with its words and chains numbered from 0."""
         own = self[(first_word <= self.spans[:, 0]) & (self.spans[:, 0] < end)]
         return Speech(own.spans - first_word, own.chain - first_chain, own.probability)
 

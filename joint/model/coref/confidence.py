@@ -70,7 +70,7 @@ class Support(Features):
 
 
 class Calibrator(nn.Module):
-    """It corrects a logit by a weighted sum of some features."""
+    """Corrects a logit by a weighted sum of some features."""
 
     def __init__(self, features: type[Features]) -> None:
         super().__init__()
@@ -91,7 +91,7 @@ class Calibrator(nn.Module):
 
 
 class DeepCalibrator(Calibrator):
-    """It has a hidden layer too."""
+    """A Calibrator with a hidden layer."""
 
     def __init__(self, features: type[Features]) -> None:
         super().__init__(features)

@@ -17,7 +17,7 @@ from joint.ragged import Groups, Tensors, look_up, pair_key
 
 @dataclass
 class Speakers(Tensors):
-    """All are [mentions]."""
+    """Who speaks each mention, and whom it stands for. Every field has a row for each mention."""
 
     pronoun: Tensor  # its Pronoun
     participant: Tensor  # the one that it stands for, if it is a label or an unquoted "I" or "you"; else 0

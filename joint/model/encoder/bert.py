@@ -12,13 +12,13 @@ from torch.nn import functional as F
 
 
 def is_plain(config: dict[str, Any]) -> bool:
-    """Whether its layers are those of the first BERT."""
+    """Tell whether a config describes the layers of the original BERT."""
     has_absolute_positions = config.get("position_embedding_type", "absolute") == "absolute"
     return config.get("hidden_act") == "gelu" and has_absolute_positions and not config.get("is_decoder")
 
 
 class Bert(nn.Module):
-    """Its weights start unset."""
+    """BERT's encoder. Its weights are unset until a checkpoint's are loaded."""
 
     def __init__(self, config: dict[str, Any]) -> None:
         super().__init__()

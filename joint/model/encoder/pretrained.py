@@ -98,7 +98,7 @@ def describe(transformer: Transformer) -> str:
 
 
 def fetched(description: str, name: str, revision: str | None) -> Transformer:
-    """With the weights of the encoder that is named."""
+    """Build the described transformer, with the pretrained weights of the named encoder."""
     from transformers import AutoConfig
 
     config = AutoConfig.for_model(**_plain_settings(json.loads(description)))
@@ -106,7 +106,7 @@ def fetched(description: str, name: str, revision: str | None) -> Transformer:
 
 
 def unfilled(description: str, will_train: bool) -> Transformer:
-    """For a checkpoint's weights."""
+    """Build the described transformer, ready for a checkpoint's weights."""
     settings = _plain_settings(json.loads(description))
     if not will_train and settings["model_type"] == "bert" and bert.is_plain(settings):
         return bert.Bert(settings)

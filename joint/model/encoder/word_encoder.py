@@ -20,7 +20,7 @@ from joint.model.encoder import pretrained
 from joint.model.encoder.lora import Adapted, add_update, is_update
 
 _CORE_TOKENS, _GPU_TOKENS = 768, 65_536  # in one pass of prediction; more would overflow a core's cache
-_WIDTH_STEP = 8
+_CPU_WIDTH_STEP, _GPU_WIDTH_STEP = 8, 64  # on a GPU, another pass costs more than padding does
 
 WindowReader = Callable[[Tensor, list[int]], Callable[[], Tensor]]
 """It takes [tokens, embedding size] to overwrite, and the windows' sizes. What it returns gives [tokens, size]."""
@@ -56,7 +56,7 @@ class Encoder(nn.Module):
         return pretrained.word_embeddings(self.transformer)
 
     def description(self) -> dict[str, Any]:
-        """All but the weights."""
+        """Return all that it takes to rebuild the encoder, except the weights."""
         return {
             "config": pretrained.describe(self.transformer),
             "tokenizer": self.cut_windows.tokenizer.to_str(),
@@ -82,7 +82,7 @@ class Encoder(nn.Module):
         return cls(transformer, tokenizer, config.window, adapted=adapted)
 
     def fetched_weights(self, prefix: str) -> dict[str, Tensor]:
-        """Those that come from the hub, and so are in no checkpoint."""
+        """Return the weights that come from the hub, and so are in no checkpoint."""
         weights = self.transformer.state_dict(prefix=f"{prefix}transformer.") if self.adapted else {}
         return {name: value for name, value in weights.items() if not is_update(name)}
 
@@ -148,7 +148,7 @@ class Encoder(nn.Module):
             return
         by_width = defaultdict(list)
         for at, size in enumerate(sizes):
-            rounded_up = size + -size % _WIDTH_STEP
+            rounded_up = size + -size % (_GPU_WIDTH_STEP if on_gpu else _CPU_WIDTH_STEP)
             by_width[min(rounded_up, self.window)].append(at)
         budget = _GPU_TOKENS if on_gpu else _CORE_TOKENS * torch.get_num_threads()
         for width, windows in by_width.items():

@@ -37,12 +37,12 @@ class ClusterTokens(Tensors):
         return cls(pair_key(forms.mention, forms.token).unique(), within(_BESIDE), within(_NEARBY))
 
     def of_clusters(self, clusters: slice) -> "ClusterTokens":
-        """That of a range of clusters, numbered from 0."""
+        """Return the tokens of a range of clusters, numbered from 0."""
         bounds = pair_key(self.own.new_tensor([clusters.start, clusters.stop]), self.own.new_zeros(2))
         return self.map(lambda keys: keys[slice(*torch.searchsorted(keys, bounds).tolist())] - bounds[0])
 
     def regrouped(self, cluster: Tensor, is_kept: Tensor) -> "ClusterTokens":
-        """Each kept cluster's tokens go to the one that `cluster` names for it."""
+        """Move each kept cluster's tokens to the cluster that `cluster` gives for it."""
 
         def moved(keys: Tensor) -> Tensor:
             old, token = split_key(keys)

@@ -88,7 +88,7 @@ def _mean_beside(heads: Tensor, side: int, words: Tensor, sentences: Groups) -> 
 
 
 def match_context(contexts: Tensor, profiles: Profiles) -> ContextMatch:
-    """Both have a row for each pair."""
+    """Compare contexts with entities' profiles. Both have a row for each pair."""
     wanted, sentence, document = contexts.split([_PROFILE, TOKEN_VECTOR_SIZE, TOKEN_VECTOR_SIZE], 1)
     return ContextMatch(
         context_fit=(wanted * profiles.learnt).unflatten(1, (_ASPECTS, -1)).sum(2) / _PROFILE**0.5,

@@ -72,7 +72,7 @@ FUSIONS: dict[str, type[Fusion]] = {
 
 
 def fuse(fusion: Fusion, mentions: Clusters, voters: Voters, is_member: Tensor) -> Clusters:
-    """One cluster for each chain, from its member mentions."""
+    """Fuse the member mentions of each chain into one cluster."""
     chains, links = voters.chains, voters.links
     parts, member = (mentions.vectors, mentions.classes, mentions.queries, mentions.contexts), where_true(is_member)
     everyone = Members(torch.cat(parts, 1), mentions.vectors, mentions.classes, 1 - links.nil.detach().exp())

@@ -66,7 +66,7 @@ class PooledCandidates(Candidates):
         return [*super().evidence(), self.pool]
 
     def likeliest(self, count: int) -> "PooledCandidates":
-        """At most `count` a chain."""
+        """Keep the `count` likeliest candidates of each chain."""
         return self[rank_in_group(self.log_odds, self.cluster) < count]
 
 

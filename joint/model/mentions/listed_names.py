@@ -28,7 +28,7 @@ _STATED = Source.NAME | Source.BASE_NAME | Source.ALIAS
 
 @dataclass
 class Listed:
-    """In text order, and never overlapping."""
+    """The spans that spell a name in the KB. They are in text order, and never overlap."""
 
     spans: Tensor  # [spans, 2]
     is_wanted: Tensor  # [spans] a whole name of a table's, which is weighed even where a mention speaks for it
@@ -154,7 +154,7 @@ def _latest_span(spans: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
 def _longest_names(
     keys: list[str], starts: list[int], may_end: list[bool], breaks: list[bool], store: EntityStore
 ) -> dict[int, int]:
-    """From the first word of each name to its last."""
+    """Return a table from the first word of each longest name to its last."""
     phrases, places = [], []
     for first in starts:
         phrase = ""

@@ -17,7 +17,7 @@ _WORDS_AT_ONCE, _COST_OF_A_SPAN = 16_000, 8
 
 @dataclass
 class Mentions(Tensors):
-    """In text order: by first word, the longer first."""
+    """The mentions of a batch, in text order: by first word, the longer first."""
 
     spans: Tensor  # [mentions, 2] first and last word
     document: Tensor  # [mentions]
@@ -39,7 +39,7 @@ class Mentions(Tensors):
 
 
 def class_layout(types: list[str]) -> Layout:
-    """That of `Mentions.classes`."""
+    """Return the names of the columns of `Mentions.classes`."""
     return {f"kind:{kind}": 1 for kind in KINDS} | {f"type:{type}": 1 for type in types}
 
 

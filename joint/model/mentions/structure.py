@@ -41,7 +41,7 @@ class StructureHead(nn.Module):
 
     @torch.inference_mode()
     def decode_types(self, mentions: Mentions) -> list[tuple[str, str | None]]:
-        """Each mention's literal type and, in metonymy, its intended one."""
+        """Return each mention's literal type and, in metonymy, its intended one."""
         pairs = zip(self._literal(mentions).tolist(), self.intended(mentions.vectors).argmax(1).tolist(), strict=True)
         types = self.labels.types
         return [(types[literal], None if meant in (0, literal + 1) else types[meant - 1]) for literal, meant in pairs]

@@ -59,11 +59,11 @@ class Candidates(Tensors):
 
     @property
     def by_spelling(self) -> Tensor:
-        """Its name is like the mention, or is the mention in other words."""
+        """Tell whether each candidate's name is spelt like the mention, or is the mention in other words."""
         return (self.search.is_spelt_alike > 0) | (self.best_phrase.longest_is_stated > 0)
 
     def of_clusters(self, clusters: slice) -> Self:
-        """Those of a range of clusters, numbered from 0."""
+        """Return the candidates of a range of clusters, numbered from 0."""
         own = self[self.range_of(clusters)]
         return replace(own, cluster=own.cluster - clusters.start)
 
@@ -108,7 +108,7 @@ class Links:
         return replace(self, scores=self.scores + discount, nil=(self.nil.exp() + unworthy + 1e-12).log().clamp(max=0))
 
     def where(self, is_kept: Tensor) -> "Links":
-        """Those of some clusters, numbered from 0."""
+        """Return the links of some clusters, numbered from 0."""
         pairs = where_true(is_kept[self.candidates.cluster])
         candidates = self.candidates[pairs]
         candidates.cluster = (is_kept.cumsum(0) - 1)[candidates.cluster]

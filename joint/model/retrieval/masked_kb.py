@@ -95,7 +95,7 @@ class MaskedKB:
         return (rows != NIL) & ~is_among(pair_key(document, rows), self.mask.hidden_entities)
 
     def entities(self, document: Tensor, rows: Tensor) -> Entities:
-        """Each entity as its document sees it."""
+        """Read entities, without what training hides from their documents."""
         encoder, mask, padding = self.encoder, self.mask, self.encoder.vocabulary.padding
         vectors, facts, letter_case = self._read(rows, "vectors", "facts", "letter_case")
         tokens, hides_description = self.tokens(document, rows), mask.hides_descriptions[document, None]

@@ -80,7 +80,7 @@ class _Row(NamedTuple):
 def name_evidence(
     keys: Tensor, written: list[WrittenName], mentions: Mentions, inputs: Inputs, kb: MaskedKB
 ) -> NameEvidence:
-    """For each pair key of (mention, row)."""
+    """Compare names and regions, for each pair key of (mention, row)."""
     is_table = kb.store.link == "all"
     queries, query_of_mention = _distinct_queries(written, mentions, inputs, kb)
     is_compared = np.array([is_table or bool(q.written.name or q.written.region_inside) for q in queries])

@@ -92,7 +92,7 @@ class Wordings:
         self.mention, self.spellings, self.is_whole = np.array(owners, int), Spellings.of(spelt), np.array(is_whole)
 
     def search(self, depth: Tensor, kb: MaskedKB, count: int) -> SpellingMatches:
-        """Each mention keeps its `depth` of the `count` best names."""
+        """Find the `count` names that are spelt most alike, of which each mention keeps its `depth`."""
         depths = depth.cpu().numpy()[self.mention]
         return SpellingMatches.join(
             [self._search(block, depths, kb, count) for block in _blocks(np.flatnonzero(depths))]
@@ -187,7 +187,7 @@ def _other_first_names(written: WrittenName) -> list[str]:
 
 
 def _blocks(values: np.ndarray) -> list[np.ndarray]:
-    """At least one."""
+    """Split the values into blocks, of which there is at least one."""
     return np.array_split(values, len(values) // _BLOCK + 1)
 
 

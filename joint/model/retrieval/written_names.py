@@ -21,7 +21,7 @@ _ANY_TYPE = -1
 
 
 class WrittenName(NamedTuple):
-    """Of one mention."""
+    """The whole name that a mention is a part of, and the regions said with it."""
 
     name: Name | None = None
     exceeds_mention: bool = False  # the mention is "Ida" in "Ida Berg"

@@ -36,7 +36,7 @@ def as_transcript(document: Document) -> Document:
 
 
 def _first_persons(document: Document) -> dict[str | None, Mention]:
-    """For each speaker, an "I" from the chain that has most of theirs."""
+    """Return an "I" of each speaker, from the chain that has most of theirs."""
     turns, said = given_turns(document).turns, defaultdict(list)
     for mention in document.mentions:
         if en.PRONOUNS.get(mention.text.lower()) == Pronoun.I and mention.chain is not None:
@@ -46,7 +46,7 @@ def _first_persons(document: Document) -> dict[str | None, Mention]:
 
 
 def with_closed_spaces(document: Document) -> Document:
-    """For a text with a space between all its tokens, as LitBank's has."""
+    """Close the spaces before punctuation, in a text that has one between all its tokens, as LitBank's has."""
     text = document.text
     if len(_SPACED_STOP.findall(text)) < _MANY:
         return document
@@ -59,7 +59,7 @@ def with_closed_spaces(document: Document) -> Document:
 
 
 def in_capitals(document: Document, random: Random) -> Document:
-    """From some place on or up to it, as a headline or a notice is."""
+    """Put the text's start or its end in capitals, as a headline or a notice is."""
     text, cut = document.text, random.randrange(len(document.text) + 1)
     cut = text.rfind(". ", 0, cut) + 1
     shouted = text[:cut].upper() + text[cut:] if cut and random.random() < 0.5 else text[:cut] + text[cut:].upper()

@@ -61,7 +61,7 @@ class NameVariants:
         return " ".join(word if word == kept else self.random.choice(self.words) for word in name.split())
 
     def subtype(self, name: str) -> str:
-        """As a vocabulary has "Gout, Juvenile" beside "Gout"."""
+        """Make a narrower name, as a vocabulary has "Gout, Juvenile" beside "Gout"."""
         return f"{name}, {self.unrelated()}"
 
     def other_entity(self, name: str) -> str:

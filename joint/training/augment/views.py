@@ -21,7 +21,7 @@ _NAME_BEFORE, _NAME_AFTER = regex.compile(r"(?<=\w|\p{Lu}\w*[ -])"), regex.compi
 
 
 def in_lower_case(document: Document, random: Random | None = None) -> Document:
-    """As chat and speech come."""
+    """Put the text in lower case, as chat and speech often are."""
     text = document.text.lower()
     return with_text(document, text) if len(text) == len(document.text) else document  # "İ" would move every offset
 
@@ -95,7 +95,7 @@ def is_free(span: Span, mentions: list[Mention]) -> bool:
 
 
 def with_candidates(document: Document, kb: EntityStore, random: Random) -> Document:
-    """Each mention brings a few candidates, as from another system's search."""
+    """Give each mention a few candidates, as another system's search would."""
 
     def listed(mention: Mention) -> Mention:
         rows = kb.lookup([normalize(mention.text)], 2 * _MOST_RIVALS)[1]["row"].tolist()

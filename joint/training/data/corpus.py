@@ -50,6 +50,6 @@ class Corpus:
         return jsonl.from_record(json.loads(self.table[index]["record"]))
 
     def texts(self) -> Iterator[list[str]]:
-        """Some at a time."""
+        """Yield the texts, some at a time."""
         for chunk in self.table.iter(_CHUNK):
             yield [json.loads(record)["text"] for record in chunk["record"]]

@@ -50,7 +50,7 @@ class Conversations:
         return self._talk(turns).document(kb="table")
 
     def _people(self, count: int, listed_by_title: float = 0) -> list[Person]:
-        """Some share a first name or a surname."""
+        """Make up people, of whom some share a first name or a surname."""
         random, people, domain = self.random, list[Person](), f"{self.random.choice(self.surnames).lower()}.com"
         while len(people) < count:
             first, last = random.choice(self.first_names), random.choice(self.surnames)

@@ -42,7 +42,7 @@ class Frame:
 
 @dataclass
 class Frames:
-    """By the sort of entity that stood in the gap."""
+    """Sentences with gaps, by the sort of entity that stood in the gap."""
 
     of_names: dict[str, list[Frame]] = field(default_factory=lambda: defaultdict(list))
     of_subjects: dict[str, list[Frame]] = field(default_factory=lambda: defaultdict(list))
@@ -84,7 +84,7 @@ class Frames:
         return _shortish(self.of_subjects if random.random() < 0.88 else self.of_names, sort, random)
 
     def remark(self, speaker: Mention | None, random: Random) -> list[Piece]:
-        """Its "I" is marked as the speaker is."""
+        """Return a sentence with no name, whose "I" is linked as the speaker is."""
         sentence = random.choice(self.remarks)
         if speaker is None:
             return [sentence]

@@ -10,13 +10,13 @@ _MEANINGS = {letter: character for character, letter in _SPACES.items()}
 
 
 def comment(line: str) -> tuple[str, str]:
-    """Its key, in lower case, and its value. Both are empty for any other line."""
+    """Return a comment's key, in lower case, and its value. Both are empty for any other line."""
     key, _, value = line.strip()[1:].partition("=") if line.lstrip().startswith("#") else ("", "", "")
     return key.strip().lower(), value.strip()
 
 
 def escape_spaces(gap: str) -> str:
-    """For `SpacesAfter`."""
+    """Escape white space for `SpacesAfter`."""
     return "".join(f"\\{_SPACES[c]}" if c in _SPACES else f"\\u{ord(c):04X}" if c.isspace() else c for c in gap)
 
 
@@ -29,5 +29,5 @@ def _unescaped(match: re.Match[str]) -> str:
 
 
 def escape_field(value: str | None) -> str:
-    """For a field of `Entity=`, where hyphens and brackets have a meaning."""
+    """Escape a field of `Entity=`, where hyphens and brackets have a meaning."""
     return re.sub(r"[-()%|=,\s]", lambda match: "%2D" if match[0] == "-" else quote(match[0]), value or "")

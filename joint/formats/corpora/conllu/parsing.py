@@ -37,7 +37,7 @@ class _Bracket:
 
 @dataclass
 class _Token:
-    """One of several words, such as "du" for "de" and "le"."""
+    """A token that stands for several words, as "du" does for "de" and "le"."""
 
     span: Span
     last_word: int
@@ -77,7 +77,7 @@ class Parsed:
 
     @property
     def entity_ids(self) -> set[str]:
-        """Those that must be unique in a file. A `GRP` counts only in its document."""
+        """Return the entity ids that must be unique in a file. A `GRP` counts only in its document."""
         is_local = (self.declaration or "").upper().startswith("GRP")
         return set() if is_local else {bracket.attributes["eid"] for bracket in self._brackets}
 
@@ -180,7 +180,7 @@ class Parsed:
 
 
 def shown_layers(declaration: str | None, mentions: list[Mention]) -> set[Layer]:
-    """Those to assume if no comment states them."""
+    """Return the layers to assume if no comment states them."""
     layers = {Layer.MENTIONS, Layer.SINGLETONS, Layer.CHAINS} if declaration else set()
     if declaration and "identity" in declaration.lower().split("-"):
         layers.add(Layer.LINKS)

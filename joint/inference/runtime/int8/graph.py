@@ -41,15 +41,15 @@ class Graph:
         return name
 
     def gelu(self, values: Value) -> Value:
-        """By tanh, which is quicker, and off by far less than int8 rounds."""
+        """Add a GELU in its tanh form, which is quicker, and off by far less than int8 rounds."""
         return self.apply("FastGelu", values)
 
     def linear_by_window(self, values: Value, weight: Tensor, bias: Tensor) -> Value:
-        """With one scale for all the tokens."""
+        """Add an int8 linear layer with one scale for all the tokens."""
         return self.apply("DynamicQuantizeMatMul", values, *quantize(weight), LEFT_OUT, bias)
 
     def linear_by_token(self, values: Value, weight: Tensor, bias: Tensor | None, follows_gelu: bool) -> Value:
-        """With each token scaled by its own range."""
+        """Add an int8 linear layer that scales each token by its own range."""
         zero, last_axis = _ZERO_AFTER_GELU if follows_gelu else _ZERO, torch.tensor([-1])
         least = torch.tensor(_LEAST_GELU) if follows_gelu else self.apply("ReduceMin", values, last_axis)
         above = self.apply("Div", self.apply("ReduceMax", values, last_axis), torch.tensor(255.0 - zero))

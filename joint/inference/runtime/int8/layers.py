@@ -10,7 +10,7 @@ _TOKENS = 256  # at a time, which fit a core's cache
 
 
 def converted(module: nn.Module) -> nn.Module:
-    """Its inner layers are replaced in place."""
+    """Replace the module's linear layers with int8 ones, in place."""
     if type(module) is nn.Linear and module.in_features > 1:
         return Int8Layers(module)
     for name, child in module.named_children():
@@ -19,7 +19,7 @@ def converted(module: nn.Module) -> nn.Module:
 
 
 class Int8Layers(nn.Module):
-    """In place of a linear layer, or of a Sequential of them with GELUs."""
+    """The int8 form of a linear layer, or of a Sequential of them with GELUs."""
 
     def __init__(self, module: nn.Module) -> None:
         super().__init__()

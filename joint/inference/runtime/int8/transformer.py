@@ -18,7 +18,7 @@ _WITH_BERTS_LAYERS = ("bert", "roberta", "xlm-roberta")
 
 
 def window_reader(transformer: Any) -> WindowReader:
-    """It uses the transformer up, so that no weight is held twice."""
+    """Return an int8 encoder of windows. The transformer loses its layers, so that no weight is held twice."""
     if transformer.config.model_type not in _WITH_BERTS_LAYERS or not bert.is_plain(transformer.config.to_dict()):
         converted(transformer)
         return lambda embedded, sizes: partial(_read_in_turn, transformer, embedded, sizes)
