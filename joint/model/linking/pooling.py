@@ -55,10 +55,12 @@ class PooledCandidates(Candidates):
     def floored(self, logits: Tensor, nil_logits: Tensor, worth: Tensor) -> tuple[Tensor, Tensor]:
         """The vote of the chain's names is a floor. Another entity may pass it, but NIL may not.
 
-        For an entity that lies elsewhere than a name says, the best vote is a ceiling.
+        For an entity that a mention's region or letter case contradicts, the best vote is a ceiling.
         """
+        names = self.names
+        is_contradicted = names.region_after_differs + names.lacks_capitals + names.is_word_of_proper_name > 0
         ceiling = nil_logits + self.pool.best_vote.logit(1e-9) - _FLOOR_MARGIN
-        logits = torch.where(self.names.region_after_differs > 0, logits.minimum(ceiling), logits)
+        logits = torch.where(is_contradicted, logits.minimum(ceiling), logits)
         floor = nil_logits + self.pool.vote_of_names.logit(1e-9).clamp(max=_HIGHEST_FLOOR) - _FLOOR_MARGIN
         return logits.maximum(floor), worth.maximum(self.worth_to_names - _FLOOR_MARGIN)
 
