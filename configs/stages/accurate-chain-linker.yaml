@@ -5,3 +5,4 @@ data:
   batch_tokens: 1000
 trainer:
   max_steps: 1800
+  val_check_interval: 900

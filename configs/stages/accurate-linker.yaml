@@ -30,3 +30,5 @@ data:
   batch_tokens: 900
 trainer:
   max_steps: 3000
+  check_val_every_n_epoch: null # it ends within its first epoch
+  val_check_interval: 1000

@@ -30,3 +30,5 @@ data:
   passage_words: 25000
 trainer:
   max_steps: 4000
+  check_val_every_n_epoch: null # it ends within its first epoch
+  val_check_interval: 1000

@@ -34,3 +34,5 @@ data:
   batch_tokens: 1400
 trainer:
   max_steps: 5000
+  check_val_every_n_epoch: null # it ends within its first epoch
+  val_check_interval: 1000

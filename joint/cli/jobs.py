@@ -48,7 +48,8 @@ def launch(files: list[str], options: Namespace) -> "Fabric":
         raise JointError("several processes cannot share a pipe; save the input to a file")
     try:
         strategy = DDPStrategy(timeout=timedelta(days=7))  # they meet only at the end
-        fabric = Fabric("cpu", strategy, processes_on_a_node(options), options.num_nodes)
+        processes = processes_on_a_node(options)
+        fabric = Fabric(accelerator="cpu", strategy=strategy, devices=processes, num_nodes=options.num_nodes)
     except (ValueError, TypeError, RuntimeError, MisconfigurationException) as error:
         raise JointError(f"cannot run on {options.devices} × {options.device}: {str(error).splitlines()[0]}") from None
     fabric.launch()

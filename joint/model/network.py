@@ -195,7 +195,8 @@ class Network(nn.Module):
     ) -> Links:
         """Pool the candidates and fuse the vectors of each chain. Without either, its surest mention speaks for it."""
         config, mentions, chains = self.config, linked.mentions, coreference.chains
-        voters = Voters.of(chains, mentions, linked.forms, linked.links, linked.fits, inputs.passages)
+        is_table = background.kb.store.link == "all"
+        voters = Voters.of(chains, mentions, linked.forms, linked.links, linked.fits, inputs.passages, is_table)
 
         is_pooled = voters.is_witness if config.pooling else voters.is_surest
         near_misses = coreference.antecedents if config.pooling and not given.chains else None
@@ -208,7 +209,8 @@ class Network(nn.Module):
         is_fused = voters.is_surest if config.fusion == "none" else voters.is_witness
         fused = fuse(self.fusion, linked.singletons, voters, is_fused)
         fused.company = _company(fused, pooled, background, inputs.passages)
-        return self.chain_scorer(fused, pooled, background)
+        trust = config.trust_in_tables if is_table and not self.training else 1
+        return self.chain_scorer(fused, pooled, background, trust)
 
     def _estimate_confidence(
         self, linking: Linking, mentions: Mentions, inputs: Inputs, links_all: Tensor

@@ -74,9 +74,9 @@ class Replay:
                 network.get_submodule(name).forward = once
 
     def _once(self, name: str, forward: Callable[..., Any]) -> Callable[..., Any]:
-        def replayed(*arguments: Any) -> Any:
+        def replayed(*arguments: Any, **options: Any) -> Any:
             if name not in self.answers:
-                self.answers[name] = forward(*arguments)
+                self.answers[name] = forward(*arguments, **options)
             return self.answers[name]
 
         return replayed

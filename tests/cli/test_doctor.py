@@ -3,6 +3,8 @@ import torch
 
 from joint.training import device_check
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
 def test_the_doctor_passes_a_sound_installation(joint, monkeypatch, precision):

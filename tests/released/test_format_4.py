@@ -53,7 +53,7 @@ def test_a_fresh_linker_has_todays_settings_and_the_old_mentions():
     path = str(FROZEN / "model.ckpt")
     old, fresh = (starting_network(ModelConfig(), path, Labels(), fresh_linker) for fresh_linker in (False, True))
     assert (old.config.spelt, fresh.config.spelt) == (0, ModelConfig.spelt)
-    assert old.mention_scorer.shortcuts.weight.min() < 0 == fresh.mention_scorer.shortcuts.weight.min()
+    assert old.mention_scorer.shortcuts.weight.min() < -1 < fresh.mention_scorer.shortcuts.weight.min()
     assert old.detector.proposer.width.equal(fresh.detector.proposer.width)
 
 

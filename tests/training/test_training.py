@@ -66,6 +66,7 @@ def marked(story, entities):
     return {"text": text, "mentions": mentions}
 
 
+@pytest.mark.slow
 def test_a_checkpoint_records_its_stages_and_their_data_but_no_path(run, tmp_path):
     again = [f"--training.start_from={run / 'model.ckpt'}", "--trainer.max_steps=1", "--data.workers=0"]
     train([*again, *QUICK, f"--run_dir={tmp_path}"])
@@ -76,6 +77,7 @@ def test_a_checkpoint_records_its_stages_and_their_data_but_no_path(run, tmp_pat
     assert "/" not in json.dumps(history)
 
 
+@pytest.mark.slow
 def test_the_exported_model_is_the_best_checkpoint(run):
     best = JointModule.load_from_checkpoint(run / "best.ckpt", weights_only=True).network
     exported = Linker.load(run / "model.ckpt", "sample", precision="fp32").network
@@ -84,6 +86,7 @@ def test_the_exported_model_is_the_best_checkpoint(run):
     assert yaml.safe_load((run / "config.yaml").read_text())["model"]["size"] == 48
 
 
+@pytest.mark.slow
 def test_wandb_logs_offline(run):
     config, history = read_offline_run(run)
     assert config["model"]["size"] == 48 and config["trainer"]["max_epochs"] == 1
@@ -93,6 +96,7 @@ def test_wandb_logs_offline(run):
     assert table["columns"][1] == "chain" and table["data"]
 
 
+@pytest.mark.slow
 def test_wandb_gets_no_word_of_a_users_own_data(tiny, tmp_path, write_lines):
     record = {"id": "Quillon-id", "text": "Quillon fell.", "mentions": [{"start": 0, "end": 7, "entity": "Paris"}]}
     mine = write_lines("mine.jsonl", [record])
@@ -104,6 +108,7 @@ def test_wandb_gets_no_word_of_a_users_own_data(tiny, tmp_path, write_lines):
     assert any(b"dev/score" in content for content in logged) and not any(b"Quillon" in content for content in logged)
 
 
+@pytest.mark.slow
 def test_a_kb_that_does_not_fit_names_the_command_that_mends_it(run, joint, tmp_path):
     (tmp_path / "kb.jsonl").write_bytes(SAMPLE_KB.read_bytes())
     joint("kb", "build", tmp_path / "kb.jsonl", "-o", tmp_path / "my kb")
@@ -115,6 +120,7 @@ def test_a_kb_that_does_not_fit_names_the_command_that_mends_it(run, joint, tmp_
     assert Linker.load(run / "model.ckpt", tmp_path / "my kb")(text) == Linker.load(run / "model.ckpt", "sample")(text)
 
 
+@pytest.mark.slow
 def test_seeds_repeat_and_runs_resume(tiny, tmp_path):
     def quick(name, *more):
         short = ["--trainer.logger", "false", "--trainer.limit_train_batches", "3", "--trainer.limit_val_batches", "1"]
@@ -133,6 +139,7 @@ def test_seeds_repeat_and_runs_resume(tiny, tmp_path):
 QUICK = ["--trainer.logger=false", "--trainer.limit_val_batches=2"]
 
 
+@pytest.mark.slow
 def test_one_kb_serves_different_document_encoders(tiny_encoder, tmp_path):
     kb = KnowledgeBase.build(SAMPLE_KB, tmp_path / "kb")
     model = [f"--model.encoder={tiny_encoder}", "--model.size=32", "--model.window=48", f"--data.kb={kb.folder}"]
@@ -144,6 +151,7 @@ def test_one_kb_serves_different_document_encoders(tiny_encoder, tmp_path):
 
 
 @pytest.mark.parametrize(("workers", "accumulated"), [(0, 1), (1, 2)])
+@pytest.mark.slow
 def test_a_run_stopped_within_an_epoch_ends_as_an_unbroken_one(tiny, tmp_path, monkeypatch, workers, accumulated):
     settings = [*tiny, *QUICK, "--trainer.max_epochs=3", "--data.batch_tokens=700", f"--data.workers={workers}"]
     settings += ["--training.checkpoint_minutes=0", f"--trainer.accumulate_grad_batches={accumulated}"]
@@ -165,6 +173,7 @@ def test_a_run_stopped_within_an_epoch_ends_as_an_unbroken_one(tiny, tmp_path, m
     torch.testing.assert_close(resumed["state_dict"], unbroken["state_dict"], rtol=0, atol=1e-3)
 
 
+@pytest.mark.slow
 def test_a_frozen_encoder_stays_and_gradient_checkpointing_changes_nothing(tiny, tmp_path):
     def trained(name, *options):
         arguments = [*tiny, *QUICK, "--trainer.max_steps=3", f"--run_dir={tmp_path / name}", *options]
@@ -179,6 +188,7 @@ def test_a_frozen_encoder_stays_and_gradient_checkpointing_changes_nothing(tiny,
 
 
 @pytest.mark.parametrize("limit", ["max_steps", "max_time"])
+@pytest.mark.slow
 def test_a_run_in_stages_takes_the_steps_of_an_unbroken_one(tiny, tmp_path, monkeypatch, limit):
     seeds = []
 
@@ -197,6 +207,7 @@ def test_a_run_in_stages_takes_the_steps_of_an_unbroken_one(tiny, tmp_path, monk
     assert seeds[:8] == seeds[8:]
 
 
+@pytest.mark.slow
 def test_a_refused_resume_leaves_the_run_as_it_was(tiny, tmp_path, capsys):
     frozen = ["--training.freeze_encoder=true", "--training.encoder_lr=1e-4"]
     train([*tiny, *QUICK, *frozen, "--trainer.max_steps=1", f"--run_dir={tmp_path}"])

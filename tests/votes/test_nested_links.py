@@ -26,8 +26,8 @@ def test_a_part_that_is_mentioned_again_keeps_its_link():
     assert not repeated_links([WHOLE, *chain])
 
 
-def test_an_echo_is_nil_and_lists_the_entity(linker, monkeypatch):
-    monkeypatch.setattr("joint.inference.decoding.echoes", lambda mentions: [0])
+def test_a_repeated_link_is_nil_and_lists_the_entity(linker, monkeypatch):
+    monkeypatch.setattr("joint.inference.decoding.repeated_links", lambda mentions: [0])
     document = linker("Marie Curie left.")
     [chain] = document.chains
     assert document.mentions[0].entity is chain.entity is None

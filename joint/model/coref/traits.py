@@ -146,16 +146,20 @@ def traits_of(
 ) -> list[Traits]:
     """Another linker's links are hints. They keep no chains apart, or a vote could never correct them."""
     is_name = mentions.kinds.argmax(1) == KINDS.index("name")
-    entity = torch.where(is_name & (links.probability > SURE_LINK), links.row, NIL)
+    is_sure = links.probability > SURE_LINK
+    entity = torch.where(is_name & is_sure, links.row, NIL)
+    # A table's rows may be concepts, whose names are common nouns.
+    may_name_row = mentions.kinds.argmax(1) != KINDS.index("pronoun") if is_table else is_name
+    sure_entity = torch.where(may_name_row & is_sure & (not are_hints), links.row, NIL)
     speaker = speakers.participant * (speakers.pronoun != Pronoun.YOU)
-    columns = mentions.spans, mentions.heads, is_name, mentions.is_group, speakers.pronoun, entity, speaker
+    columns = mentions.spans, mentions.heads, is_name, mentions.is_group, speakers.pronoun, entity, sure_entity, speaker
     spans = map(tuple, inputs.name_spans.tolist())
     reordered = {span: n.words for span, n in zip(spans, inputs.names, strict=True) if n.form == Form.INVERTED}
     traits = []
-    for first, last, head, has_name, is_group, pronoun, row, participant in torch.column_stack(columns).tolist():
+    for first, last, head, has_name, is_group, pronoun, row, sure, participant in torch.column_stack(columns).tolist():
         wording = _Wording(0, ()) if pronoun or is_group else _wording_of(head, first, last, has_name, inputs)
         pronouns = Pronoun.THEY.value if is_group else pronoun | wording.pronoun
-        name, sure = reordered.get((first, last), wording.name), NIL if are_hints else row
+        name = reordered.get((first, last), wording.name)
         traits.append(
             Traits(pronouns, (name,) if name else (), row, participant, bool(is_group), sure, is_table and sure != NIL)
         )

@@ -56,11 +56,13 @@ class EntityScorer(nn.Module):
         self.pair = NamedLinear(self.features, hidden)
         self.rivals = nn.Linear(hidden, hidden, bias=False)
         self.entity = mlp(hidden, hidden, 1, 0)
-        self.shortcuts = WeightedSum(Shortcuts, context_fit=1.0)
+        # Few names have a region that contradicts them, and a short run would not take that weight far enough from 0.
+        self.shortcuts = WeightedSum(Shortcuts, context_fit=1.0, lies_elsewhere=-0.5)
         self.nil = mlp(summary, hidden, 1, 0)
         self.worth = mlp(hidden, _WORTH_SIZE, 1, 0)
 
-    def forward(self, clusters: Clusters, candidates: Candidates, background: Background) -> Links:
+    def forward(self, clusters: Clusters, candidates: Candidates, background: Background, trust: float = 1) -> Links:
+        """`trust` is the share that counts of the scorer's correction to the candidates' own odds."""
         summary = torch.cat([self.narrow(clusters.vectors), 2 * clusters.classes, 2 * clusters.cues.stack()], 1)
         cluster, everyone = candidates.cluster, torch.arange(len(clusters), device=summary.device)
         blocks = in_blocks(Groups(cluster, len(clusters)).sizes(), _PAIRS_AT_ONCE)
@@ -71,6 +73,8 @@ class EntityScorer(nn.Module):
             logits, worth = map(torch.cat, zip(*parts, strict=True))
 
         options, nil_logits = Groups(torch.cat([cluster, everyone]), len(clusters)), self.nil(summary)[:, 0].float()
+        if trust != 1:
+            logits, nil_logits = candidates.log_odds.lerp(logits.float(), trust), trust * nil_logits
         logits, worth = candidates.floored(logits, nil_logits[cluster], worth)
         scores, nil = options.log_softmax(torch.cat([logits, nil_logits])).split([len(cluster), len(clusters)])
         return Links(candidates, scores, nil, worth)

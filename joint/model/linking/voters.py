@@ -13,7 +13,7 @@ from joint.document import KINDS
 from joint.inputs.passages import Passages
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.mentions.surface_forms import SurfaceForms
-from joint.model.retrieval.candidates import Links
+from joint.model.retrieval.candidates import SURE_LINK, Links
 from joint.model.retrieval.descriptions import Fits
 from joint.ragged import Groups, find, look_up, pair_key, rank_in_group
 
@@ -41,11 +41,20 @@ class Voters:
 
     @classmethod
     def of(
-        cls, chains: Groups, mentions: Mentions, forms: SurfaceForms, links: Links, fits: Fits, passages: Passages
+        cls,
+        chains: Groups,
+        mentions: Mentions,
+        forms: SurfaceForms,
+        links: Links,
+        fits: Fits,
+        passages: Passages,
+        is_table: bool,
     ) -> "Voters":
         """A witness is the surest of its wording. Names come first, linked or not, and pronouns last."""
         kinds, sureness, fits = mentions.kinds.detach().softmax(1), links.top().probability, fits.map(torch.detach)
         is_name, is_pronoun = kinds[:, KINDS.index("name")], kinds[:, KINDS.index("pronoun")]
+        if is_table:  # its rows may be concepts, whose names are common nouns
+            is_name = torch.where(sureness > SURE_LINK, 1 - is_pronoun, is_name)
         fit = Groups(fits.description, len(mentions)).max(fits.logit.sigmoid())
         says = sureness + fit / 2 + is_name - is_pronoun
 

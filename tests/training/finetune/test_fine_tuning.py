@@ -14,6 +14,8 @@ from joint.training.data.held_out import HeldOut
 from joint.training.finetune.rehearsal import Rehearsal
 from joint.training.finetune.retention import Retention
 
+pytestmark = pytest.mark.slow
+
 FINE_TUNE = ["--config=configs/finetune.yaml", "--trainer.logger=false", "--data.workers=0"]
 STAFF = {"1": "Ida Berg", "2": "Omar Haddad", "3": "Wei Chen", "4": "Lucia Rossi"}
 STRANGERS = ["Peter Novak", "Grace Adeyemi", "Hans Keller"]
