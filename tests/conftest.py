@@ -13,6 +13,20 @@ settings.register_profile("quick", max_examples=60, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_configure(config):
+    """The workers inherit these settings. Each gets one core, and reuses its memory, which saves page faults."""
+    if config.getoption("numprocesses", None):
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**28))
+        os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**29))
+
+
+def pytest_collection_modifyitems(items):
+    """Files with slow tests go first, so that no worker is left with one at the end."""
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
     """Keep the tests out of the user's cache and wandb account."""

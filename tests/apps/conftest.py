@@ -17,7 +17,7 @@ def downloads(tmp_path_factory):
     return tmp_path_factory.mktemp("downloads")
 
 
-@pytest.fixture(scope="module", params=PROGRAMS)
+@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.slow) for name in PROGRAMS])
 def browser(request, downloads):
     if not (program := next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)):
         pytest.skip(f"needs {request.param} on PATH")

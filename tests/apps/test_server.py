@@ -116,6 +116,7 @@ def test_nif_with_a_bad_iri_or_a_repeated_span(client):
     assert answer.count("Q270") == 300 and len(answer) < 2 * len(turtle)
 
 
+@pytest.mark.slow
 def test_sigterm_ends_it_quietly_while_uploads_stall_or_break_off(running):
     head = "POST {} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: 99\r\n\r\n{{"
     with running("serve", "--kb", "sample") as (address, process), ExitStack() as stack:

@@ -62,6 +62,7 @@ def ids_in(path):
     return [document.id for document in formats.read(path)]
 
 
+@pytest.mark.slow
 def test_training_killed_while_saving_resumes_into_the_same_wandb_run(tiny, tmp_path):
     arguments = ["train", *tiny, *SHORT, "--run_dir", str(tmp_path), "--trainer.max_epochs", "3"]
     assert subprocess.run([sys.executable, "-c", DIES_WHILE_SAVING, *arguments]).returncode == -signal.SIGKILL
@@ -72,6 +73,7 @@ def test_training_killed_while_saving_resumes_into_the_same_wandb_run(tiny, tmp_
     assert logs == 2 * [(tmp_path / "wandb-id.txt").read_text()]
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_last_checkpoint_whole(tiny, tmp_path):
     train([*tiny, *SHORT, "--run_dir", str(tmp_path), "--trainer.max_epochs", "1", "--trainer.logger", "false"])
     before = {path: path.read_bytes() for path in tmp_path.glob("*.ckpt")}
@@ -97,6 +99,7 @@ def test_a_loss_that_is_not_finite_names_the_documents(tiny, tmp_path, write_lin
         train([*tiny, "--data.train", data, "--data.dev", data, f"--run_dir={tmp_path}", "--trainer.logger=false"])
 
 
+@pytest.mark.slow
 def test_two_training_processes_score_as_one(joint, tmp_path, write_lines):
     """On corpora that leave heads unused, and a dev set that two processes cannot share evenly."""
     spans = {"text": "Paris fell.", "mentions": [{"start": 0, "end": 5}], "layers": ["mentions", "names-only"]}
@@ -123,6 +126,7 @@ def test_two_training_processes_score_as_one(joint, tmp_path, write_lines):
     assert alone["mention_true_positives"] > 0
 
 
+@pytest.mark.slow
 def test_prediction_that_is_killed_resumes_with_nothing_lost_or_doubled(joint, tmp_path, write_lines):
     source = write_lines("in.jsonl", [{"id": number, "text": DEV[number % 9].text} for number in range(200)])
     arguments = ["predict", source, "-o", tmp_path / "out.jsonl"]
@@ -166,6 +170,7 @@ def test_a_run_can_be_continued_into_another_format(joint, tmp_path, write_lines
     assert ids_in(tmp_path / "out.jsonl") == [0, 1, 2]
 
 
+@pytest.mark.slow
 def test_two_predicting_processes_write_each_document_once(tmp_path, write_lines):
     records = [{"id": number, "text": document.text} for number, document in enumerate(DEV[:7])]
     source = write_lines("in.jsonl", [*records[:2], {"text": 3}, *records[2:]])

@@ -28,6 +28,7 @@ def links(documents):
 @pytest.mark.parametrize(
     ("device", "precision"), [("cpu", "fp32"), ("cpu", "auto"), pytest.param("cuda", "fp32", marks=needs_gpu)]
 )
+@pytest.mark.slow
 def test_a_result_does_not_depend_on_the_batch(device, precision):
     linker = Linker.load(device=device, precision=precision)
     book = TEXTS[0] + " Rain fell on the fields and the roads in the valley." * 400 + " " + TEXTS[0]
@@ -88,6 +89,7 @@ def test_an_unknown_precision_is_refused():
 
 
 @pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.slow
 def test_training_in_bf16(device, tmp_path):
     trainer = {"accelerator": device, "devices": 1, "precision": "bf16-mixed", "max_steps": 3, "logger": "false"}
     trainer["gradient_clip_val"] = 0.01

@@ -11,7 +11,7 @@ CHAT = "Ingrid Solberg: Have you seen my badge?\nTomas Reyes: No, but I will loo
 MAIL = "From: Ingrid Solberg\nTo: Tomas Reyes\nSubject: Keys\n\nI have your keys.\n\nRegards,\nIngrid\nHarbour Office"
 
 
-@pytest.fixture(scope="module", params=["released", "accurate"])
+@pytest.fixture(scope="module", params=["released", pytest.param("accurate", marks=pytest.mark.slow)])
 def model(request):
     return Linker.load(request.param, "sample")
 

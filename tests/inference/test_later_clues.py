@@ -16,7 +16,7 @@ ENTITIES = {
 }
 
 
-@pytest.fixture(scope="module", params=["released", "accurate"])
+@pytest.fixture(scope="module", params=["released", pytest.param("accurate", marks=pytest.mark.slow)])
 def model(request, tmp_path_factory):
     records = [
         {"id": name, "name": name, "description": description, "popularity": count + 1}

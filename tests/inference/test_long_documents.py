@@ -52,7 +52,9 @@ def test_joining_unrelated_texts_keeps_their_sure_links(linker, texts, seed):
         shift += len(text) + 2
 
 
-@pytest.mark.parametrize(("checkpoint", "turns"), [("released", 1200), ("accurate", 200)])
+@pytest.mark.parametrize(
+    ("checkpoint", "turns"), [("released", 1200), pytest.param("accurate", 200, marks=pytest.mark.slow)]
+)
 def test_a_speaker_is_as_sure_after_many_turns_and_an_outsider_stays_out(staff, checkpoint, turns):
     linker, random = Linker.load(checkpoint, staff), Random(0)
     speakers = ["Ingrid Halvorsen", "Ingrid Halvorsen", "Mona Lisowski"]

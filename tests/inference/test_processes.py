@@ -35,6 +35,7 @@ def test_a_pickle_loads_the_same_linker_anywhere_and_changes_with_its_kb(tmp_pat
     assert pickle.loads(pickle.dumps(linker))("Warsaw and Paris") == expected
 
 
+@pytest.mark.slow
 def test_the_manuals_datasets_example_and_spacy_in_two_processes(linker, tmp_path):
     (tmp_path / "my-kb").symlink_to(linker.kb.folder)
     example = re.search(r"```python\n(from datasets.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]

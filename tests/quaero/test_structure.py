@@ -111,6 +111,7 @@ def test_even_random_weights_give_a_well_formed_tree(linker, seed):
     assert all(len(cluster) == 1 and not cluster[0].entity for cluster in document.clusters())
 
 
+@pytest.mark.slow
 def test_the_structure_is_learnt(tiny_encoder, joint, tmp_path):
     text = TAGGED.replace("ministre", "river").replace("Budget", "Paris").replace("Suisse", "Canada")
     (tmp_path / "a.ne").write_text(text, encoding="utf-8")

@@ -80,6 +80,7 @@ def test_json_lines_lose_nothing(joint, name):
     assert holds(*([json.loads(line) for line in text.splitlines()] for text in (written, stored)))
 
 
+@pytest.mark.slow
 def test_the_program_still_runs(tmp_path):
     done = subprocess.run([sys.executable, FROZEN / "program.py", FROZEN], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -58,6 +58,7 @@ def test_a_fresh_linker_has_todays_settings_and_the_old_mentions():
 
 
 @pytest.mark.parametrize("program", ["knowledge_bases.py", "links.py"])
+@pytest.mark.slow
 def test_the_programs_still_run(program, tmp_path):
     done = subprocess.run([sys.executable, FROZEN / program, FROZEN], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -38,6 +38,7 @@ def test_predictions_on_the_sample(exact):
     assert not differences(exact)
 
 
+@pytest.mark.slow
 def test_scores_on_a_fifth_of_gum_dev(data, tmp_path):
     kb = joint.KnowledgeBase.build(data / "kb" / "wikipedia-core.jsonl.gz", tmp_path / "kb")
     scores = joint.evaluate(list(joint.read("gum:dev"))[::5], joint.Linker.load(kb=kb, precision="fp32"))
@@ -63,6 +64,7 @@ def without_votes(*arguments, pool=network.pool):
     ],
     ids=["scorer", "pooling", "fusion"],
 )
+@pytest.mark.slow
 def test_the_golden_predictions_notice_a_broken(breakage, exact, monkeypatch):
     monkeypatch.setattr(*breakage)
     assert differences(exact)

@@ -38,6 +38,7 @@ def test_scores_equal_elevants(data, joint, corpus, name):
 
 
 @pytest.mark.parametrize("name", AIDA_RECALL)
+@pytest.mark.slow
 def test_recall_on_aida(data, joint, tmp_path, name):
     files = data / "aida" / "gold.jsonl", "--predictions", data / "aida" / f"{name}.jsonl"
     joint("analyze", *files, "--chains", "gold", "-o", tmp_path)
@@ -85,6 +86,7 @@ def test_the_bootstrap_agrees_with_scipy():
     assert Bootstrap(30).compare(baseline, baseline)[1] == 1
 
 
+@pytest.mark.slow
 def test_analyze_our_model(joint, tmp_path):
     dev = SAMPLE / "dev.jsonl"
     options = ["--train", SAMPLE / "train.jsonl", "-o", tmp_path, "--wandb"]

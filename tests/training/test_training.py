@@ -137,6 +137,7 @@ def test_seeds_repeat_and_runs_resume(tiny, tmp_path):
 
 
 QUICK = ["--trainer.logger=false", "--trainer.limit_val_batches=2"]
+SMALL = [f"--data.train={DEV}", f"--data.dev={DEV}", "--data.kb=sample"]  # twelve documents
 
 
 @pytest.mark.slow
@@ -153,7 +154,7 @@ def test_one_kb_serves_different_document_encoders(tiny_encoder, tmp_path):
 @pytest.mark.parametrize(("workers", "accumulated"), [(0, 1), (1, 2)])
 @pytest.mark.slow
 def test_a_run_stopped_within_an_epoch_ends_as_an_unbroken_one(tiny, tmp_path, monkeypatch, workers, accumulated):
-    settings = [*tiny, *QUICK, "--trainer.max_epochs=3", "--data.batch_tokens=700", f"--data.workers={workers}"]
+    settings = [*tiny, *QUICK, *SMALL, "--trainer.max_epochs=3", "--data.batch_size=2", f"--data.workers={workers}"]
     settings += ["--training.checkpoint_minutes=0", f"--trainer.accumulate_grad_batches={accumulated}"]
     train([*settings, f"--run_dir={tmp_path / 'unbroken'}"])
 
@@ -198,7 +199,7 @@ def test_a_run_in_stages_takes_the_steps_of_an_unbroken_one(tiny, tmp_path, monk
         return step(module, batch, index)
 
     monkeypatch.setattr(JointModule, "training_step", recording)
-    settings = [*tiny, *QUICK, "--trainer.max_epochs=2", "--data.batch_size=16"]
+    settings = [*tiny, *QUICK, *SMALL, "--trainer.max_epochs=2", "--data.batch_size=3"]
     short, long = {"max_steps": (2, -1), "max_time": ("00:00:00:01", "01:00:00:00")}[limit]
     train([*settings, f"--trainer.{limit}={short}", f"--run_dir={tmp_path / 'stages'}"])
     assert 0 < len(seeds) < 4

@@ -66,6 +66,11 @@ def test_a_chain_does_not_contradict_itself(chains, marked, expected):
     assert chains(marked) == expected
 
 
+def test_common_nouns_that_are_sure_of_two_rows_stay_apart_only_in_a_table(chains):
+    text = "The [erosion] caused the [leak]."
+    assert (chains(text, [4, 5], is_table=True), chains(text, [4, 5])) == ([0, 1], [0, 0])
+
+
 def test_sure_links_speak_for_and_against_a_merge(chains):
     text = "[Georgia] traded with [Georgia]."
     assert (chains(text, score=2.0), chains(text, [4, 5], score=2.0)) == ([0, 0], [0, 1])
