@@ -33,7 +33,7 @@ def _from_format_4(checkpoint: dict[str, Any]) -> None:
     """It compared no written names or descriptions with the candidates, and had no calibration of links."""
     description = checkpoint["joint"]
     description["format_version"] = 5
-    description["config"] |= {"description_depth": 0, "trust_in_tables": 1.0}
+    description["config"]["description_depth"] = 0
     new_parts = "retriever.descriptions.", "described_antecedents.", "link_confidence."
     description["untrained"] = [*description.get("untrained", ()), *new_parts]
     # Its scorers never saw a name that contradicts a row, so they start with a weight against one.

@@ -35,8 +35,6 @@ class ModelConfig:
         lora_rank: If over 0, the encoder learns only an update of this rank, and a checkpoint holds only that.
             Loading it fetches the encoder again, at the revision that it was trained on.
         encoder_revision: The encoder's commit on the hub; by default its latest.
-        trust_in_tables: In a KB whose default is `all`, prediction takes only this share of the chain scorer's
-            correction to its mentions' votes, since the tables that it is trained on are made up.
         language: The code of the language that it is trained on.
     """
 
@@ -63,7 +61,6 @@ class ModelConfig:
     encoder_revision: str | None = None
     description_depth: int = 64
     language: str = "en"
-    trust_in_tables: float = 0.5
 
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""

@@ -209,8 +209,7 @@ class Network(nn.Module):
         is_fused = voters.is_surest if config.fusion == "none" else voters.is_witness
         fused = fuse(self.fusion, linked.singletons, voters, is_fused)
         fused.company = _company(fused, pooled, background, inputs.passages)
-        trust = config.trust_in_tables if is_table and not self.training else 1
-        return self.chain_scorer(fused, pooled, background, trust)
+        return self.chain_scorer(fused, pooled, background)
 
     def _estimate_confidence(
         self, linking: Linking, mentions: Mentions, inputs: Inputs, links_all: Tensor

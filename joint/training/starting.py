@@ -29,7 +29,6 @@ _LINKER_SETTINGS = (
     "scorer_size",
     "link_threshold",
     "link_lead",
-    "trust_in_tables",
     "mention_threshold",
 )
 

@@ -61,8 +61,7 @@ class EntityScorer(nn.Module):
         self.nil = mlp(summary, hidden, 1, 0)
         self.worth = mlp(hidden, _WORTH_SIZE, 1, 0)
 
-    def forward(self, clusters: Clusters, candidates: Candidates, background: Background, trust: float = 1) -> Links:
-        """`trust` is the share that counts of the scorer's correction to the candidates' own odds."""
+    def forward(self, clusters: Clusters, candidates: Candidates, background: Background) -> Links:
         summary = torch.cat([self.narrow(clusters.vectors), 2 * clusters.classes, 2 * clusters.cues.stack()], 1)
         cluster, everyone = candidates.cluster, torch.arange(len(clusters), device=summary.device)
         blocks = in_blocks(Groups(cluster, len(clusters)).sizes(), _PAIRS_AT_ONCE)
@@ -73,8 +72,6 @@ class EntityScorer(nn.Module):
             logits, worth = map(torch.cat, zip(*parts, strict=True))
 
         options, nil_logits = Groups(torch.cat([cluster, everyone]), len(clusters)), self.nil(summary)[:, 0].float()
-        if trust != 1:
-            logits, nil_logits = candidates.log_odds.lerp(logits.float(), trust), trust * nil_logits
         logits, worth = candidates.floored(logits, nil_logits[cluster], worth)
         scores, nil = options.log_softmax(torch.cat([logits, nil_logits])).split([len(cluster), len(clusters)])
         return Links(candidates, scores, nil, worth)
