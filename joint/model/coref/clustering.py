@@ -127,9 +127,7 @@ class _Forest:
     def _join(self, mention: int, other: int) -> None:
         own, chain = self._root(mention), self._root(other)
         if own != chain:
-            self.parent[own], self.checked_chains[chain] = (
-                chain,
-                max(self.checked_chains[own], self.checked_chains[chain]),
-            )
+            self.parent[own] = chain
+            self.checked_chains[chain] = max(self.checked_chains[own], self.checked_chains[chain])
             if self.traits[own] != NO_TRAITS:
                 self.traits[chain] = self.traits[chain].joined(self.traits[own])

@@ -25,9 +25,8 @@ class ReviewedMentions(Tensors):
     def over(self, links: TopLinks, mentions: Mentions) -> TopLinks:
         row = self._for(mentions, self.row)
         is_unchecked = row == UNCHECKED
-        return TopLinks(
-            torch.where(is_unchecked, links.row, row), torch.where(is_unchecked, links.probability, row >= 0)
-        )
+        probability = torch.where(is_unchecked, links.probability, row >= 0)
+        return TopLinks(torch.where(is_unchecked, links.row, row), probability)
 
     def _for(self, mentions: Mentions, values: Tensor) -> Tensor:
         place = find(span_key(self.spans), span_key(mentions.spans))
