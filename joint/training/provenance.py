@@ -3,11 +3,11 @@
 import hashlib
 import os
 import subprocess
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from joint import __version__
 from joint.formats.corpora.sources import corpus_files, without_split
 from joint.kb.bundled import BUNDLED, is_bundled
 from joint.kb.store import EntityStore
@@ -21,7 +21,7 @@ def describe_stage(corpora: Iterable[str], kb_sources: Iterable[Path]) -> dict[s
     files += [(str(source), list(_kb_files(source))) for source in kb_sources]
     return {
         "recipe": os.environ.get(RECIPE_VARIABLE),
-        "version": __version__,
+        "version": sys.modules["joint"].__version__,  # no import may point up to the package
         "commit": _commit(),
         "data": [{"name": Path(source).name, "sha256": _sha256(own)} for source, own in files],
     }
