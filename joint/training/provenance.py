@@ -10,7 +10,7 @@ from typing import Any
 
 from joint.formats.corpora.sources import corpus_files, without_split
 from joint.kb.bundled import BUNDLED, is_bundled
-from joint.kb.store import EntityStore
+from joint.kb.folder import read_manifest
 from joint.paths import CONFIGS
 from joint.training.recipes import RECIPE_VARIABLE
 
@@ -32,7 +32,7 @@ def _kb_files(source: Path) -> Iterable[Path]:
         return [BUNDLED[str(source)]]
     if not source.is_dir():
         return [source]
-    manifest = EntityStore(source).manifest
+    manifest = read_manifest(source)
     return (source / segment / "entities.arrow" for segment in (manifest.data, manifest.patch) if segment)
 
 
