@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from joint import Document, JointError, Linker
+from joint import Document, Linker
 from joint.checkpoints import checkpoint as checkpoints
 from joint.checkpoints.migrations import PREFIX
 from joint.checkpoints.transfer import layouts_of
@@ -23,6 +23,7 @@ from joint.model.features import Features
 from joint.model.linking.confidence import LinkSupport
 from joint.ragged import Tensors
 from joint.training.augment.layouts import as_transcript, with_closed_spaces
+from scripts.running import run
 
 STEPS, DECAY = 1500, 0.1
 UNKNOWN = -1
@@ -111,7 +112,4 @@ def _calibrate(checkpoint: checkpoints.Checkpoint, found: Examples) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

@@ -15,7 +15,7 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from joint import Document, JointError, Linker, Mention
+from joint import Document, Linker, Mention
 from joint.evaluation import bootstrap
 from joint.evaluation.overlap import count_by_overlap
 from joint.formats.corpora.sources import read_gold
@@ -23,6 +23,7 @@ from joint.kb.importers.sources import read_entities
 from joint.text.segmentation import find_words
 from joint.votes.voting import VOTES
 from scripts.evaluation.strategies import DICTIONARY, JOINT, from_text
+from scripts.running import run
 
 PERSON = "Marie Curie"
 ODD: dict[str, Callable[[str], str]] = {
@@ -91,7 +92,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

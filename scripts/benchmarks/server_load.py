@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-import joint
 from joint.apps.server import LIMITS
 from joint.formats.corpora.sources import read_gold
 from joint.text.segmentation import find_words
+from scripts.running import run
 
 NEWS = "$JOINT_DATA/wikipedia-links/news-test.jsonl.gz"
 CLIENTS = 16
@@ -79,7 +79,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except joint.JointError as error:
-        sys.exit(str(error))
+    run(main)

@@ -3,7 +3,6 @@
 import argparse
 import json
 import lzma
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from joint.atomic import replacing
 from joint.kb.cutting import best_known
 from joint.kb.entities import Entity
 from joint.kb.importers.sources import read_entities
+from scripts.running import run
 
 
 def compact(entity: Entity) -> str:
@@ -33,7 +33,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except joint.JointError as error:
-        sys.exit(str(error))
+    run(main)

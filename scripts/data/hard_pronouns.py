@@ -7,10 +7,11 @@ import argparse
 import sys
 from itertools import chain
 
-from joint import Document, JointError, formats
+from joint import Document, formats
 from joint.formats import jsonl
 from joint.lang import en
 from joint.training.data.passages import passages
+from scripts.running import run
 
 PASSAGE_WORDS = 90  # as long as GAP's texts
 
@@ -35,7 +36,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

@@ -11,12 +11,13 @@ from random import Random
 
 import regex
 
-from joint import Document, JointError, Linker, Mention, Quote, formats
+from joint import Document, Linker, Mention, Quote, formats
 from joint.document import Layer
 from joint.formats import jsonl
 from joint.lang import en
 from joint.training.augment.layouts import with_closed_spaces
 from joint.training.data.passages import passages
+from scripts.running import run
 
 PASSAGE_WORDS = 1000  # as long as GUM's documents
 PASSAGES = 8  # of an article, so that no subject takes over
@@ -97,7 +98,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

@@ -1,14 +1,13 @@
 """F1ᵉ with and without pooling and fusion: retrained, or switched at prediction time, and on gold chains."""
 
 import argparse
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from joint import Document, JointError, KnowledgeBase, Linker
+from joint import Document, KnowledgeBase, Linker
 from joint.checkpoints.checkpoint import load_network
 from joint.evaluation.bootstrap import Bootstrap
 from joint.formats.corpora.sources import read_gold
@@ -17,6 +16,7 @@ from joint.paths import checkpoint_path
 from joint.study.running import study_case
 from joint.study.study import Cell, Table
 from joint.study.tables import to_markdown
+from scripts.running import run
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "as trained": {},
@@ -72,7 +72,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

@@ -14,10 +14,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import joint
-from joint import Document, JointError, KnowledgeBase, Linker, Mention
+from joint import Document, KnowledgeBase, Linker, Mention
 from joint.formats.corpora.sources import expand
 from joint.votes.alignment import head_of
 from scripts.evaluation.strategies import HEADER, JOINT, Row, from_text
+from scripts.running import run
 
 CASES = ("plain-cases/cases", "report-cases/later-clues", "report-cases/table-cases", "report-cases/more-cases")
 
@@ -96,7 +97,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

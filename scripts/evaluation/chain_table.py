@@ -1,14 +1,13 @@
 """The table of chain scores in docs/evaluation.md, all from raw text, with 95% intervals. Needs JOINT_DATA."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from functools import cache
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from joint import Document, JointError, KnowledgeBase, Linker
+from joint import Document, KnowledgeBase, Linker
 from joint.document import CONFIDENCE, THIRD_PERSON
 from joint.evaluation.bootstrap import Bootstrap, Measure
 from joint.evaluation.calibration import Calibration
@@ -19,6 +18,7 @@ from joint.lang import en
 from joint.lang.pronouns import Pronoun
 from joint.rewrite.resolving import replacements
 from joint.training.augment.layouts import with_closed_spaces
+from scripts.running import run
 
 Rows = Iterator[tuple[str, str]]
 Counts = list[tuple[int, int, int]]
@@ -98,7 +98,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

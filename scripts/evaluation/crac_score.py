@@ -14,6 +14,7 @@ from udapi.block.corefud.movehead import MoveHead
 import joint
 from joint.formats.corpora.gum import split_files
 from joint.formats.corpora.sources import expand
+from scripts.running import run
 
 
 def write_gold(files: list[Path], path: Path) -> None:
@@ -56,7 +57,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except joint.JointError as error:
-        sys.exit(str(error))
+    run(main)

@@ -1,7 +1,6 @@
 """What speech recognition costs in names found: WER and slot error rate on the Earnings-21 calls in a folder."""
 
 import argparse
-import sys
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from joint.quaero.pairing import Costs
 from joint.quaero.projection import Speech, project, word_errors
 from joint.quaero.scoring import score_slots
 from joint.quaero.slots import slots_of
+from scripts.running import run
 
 TYPES = {"PERSON": "person", "ORG": "organization", "GPE": "place", "LOC": "place", "FAC": "place"}
 MANUAL, CONTROL = "manual", "manual, no case or punctuation"
@@ -57,7 +57,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

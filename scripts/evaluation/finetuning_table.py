@@ -1,7 +1,6 @@
 """Fine-tune on so many of NCBI's training documents, and print a row of docs/training.md. Needs JOINT_DATA."""
 
 import argparse
-import sys
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -9,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import joint
-from joint import Document, JointError, KnowledgeBase, Linker
+from joint import Document, KnowledgeBase, Linker
 from joint.evaluation.bootstrap import Bootstrap, Estimate, measure
 from joint.evaluation.overlap import count_by_overlap
 from joint.evaluation.protocols import answer_key
@@ -17,6 +16,7 @@ from joint.formats.corpora.sources import expand, read_gold
 from joint.training.cli import train
 from joint.training.run_folder import EXPORTED
 from scripts.evaluation.linking_table import MEDIC, company_text
+from scripts.running import run
 
 
 def tuned(documents: list[Document], kb: KnowledgeBase, folder: Path, seed: int) -> Path:
@@ -63,7 +63,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

@@ -5,7 +5,6 @@ Each row is a function of a Linker with the full KB, and a split: `ROWS["news"](
 
 import argparse
 import csv
-import sys
 from collections import Counter
 from collections.abc import Callable
 from copy import copy
@@ -15,7 +14,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 import numpy as np
 
-from joint import Document, JointError, KnowledgeBase, Linker, Mention
+from joint import Document, KnowledgeBase, Linker, Mention
 from joint.evaluation.dictionary import Dictionary
 from joint.evaluation.overlap import count_by_overlap
 from joint.evaluation.protocols import answer_key
@@ -23,6 +22,7 @@ from joint.evaluation.scorecard import Scorecard
 from joint.formats.corpora.sources import expand, read_gold
 from scripts.evaluation import people
 from scripts.evaluation.strategies import DICTIONARY, HEADER, JOINT, Outputs, Row, by_strategy, from_text, together
+from scripts.running import run
 
 MEDIC, COMPANY = "ncbi-disease/medic.jsonl.gz", "company/entities.csv"
 _PEOPLE = ("Employee", "Contact")
@@ -199,7 +199,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

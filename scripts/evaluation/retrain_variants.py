@@ -4,7 +4,6 @@ All before that step is frozen and computed once a batch, so the variants learn 
 """
 
 import argparse
-import sys
 from collections.abc import Callable
 from contextlib import chdir
 from dataclasses import replace
@@ -17,7 +16,6 @@ import yaml
 from torch import nn
 from tqdm import tqdm
 
-from joint import JointError
 from joint.checkpoints import checkpoint as checkpoints
 from joint.checkpoints.transfer import Weights, transfer
 from joint.inference.runtime.precision import read_in_int8
@@ -30,6 +28,7 @@ from joint.training.data.datamodule import JointData
 from joint.training.data.sampler import StepSampler
 from joint.training.losses.combined import compute_losses
 from joint.training.optimizer import make_optimizer
+from scripts.running import run
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "both": {},
@@ -127,7 +126,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

@@ -9,9 +9,10 @@ from shutil import copytree
 from tempfile import TemporaryDirectory
 
 import joint
-from joint import Document, JointError, KnowledgeBase, Linker
+from joint import Document, KnowledgeBase, Linker
 from joint.corpus.proper_names import words_of
 from joint.formats.corpora.sources import expand, read_gold
+from scripts.running import run
 
 FOLDS = 5
 
@@ -66,7 +67,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

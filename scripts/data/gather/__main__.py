@@ -4,7 +4,6 @@ import argparse
 import gzip
 import os
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +18,7 @@ from joint.model.encoder.pretrained import load_pretrained, word_embeddings
 from joint.model.plugins import make_entity_encoder
 from scripts.data.gather import conel, gap, litbank
 from scripts.data.gather.wikipedia import entities_and_links
+from scripts.running import run
 
 CORPORA: dict[str, Callable[[Path], None]] = {"conel": conel.write, "gap": gap.write, "litbank": litbank.write}
 OPTIONAL = ("long-texts.jsonl.gz", "report-cases/later-clues.jsonl")  # made links do without them
@@ -80,7 +80,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

@@ -10,7 +10,7 @@ from random import Random
 import regex
 
 import joint
-from joint import Document, JointError
+from joint import Document
 from joint.formats import jsonl
 from joint.kb.indexes.aliases import base_name
 from joint.kb.store import EntityStore
@@ -19,6 +19,7 @@ from scripts.data.made_links.facts import PERSON, Bearer, by_short_name, read_be
 from scripts.data.made_links.frames import Frames
 from scripts.data.made_links.later_clues import LaterClues
 from scripts.data.made_links.qualified_names import QualifiedNames
+from scripts.running import run
 
 _LONG_TALKS = (100, 100, 150, 150, 200, 300, 400, 600, 900, 1500)  # turns
 _ENOUGH_FOR_NAMESAKES = 20_000  # entities
@@ -75,7 +76,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)

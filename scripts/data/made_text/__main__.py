@@ -4,12 +4,12 @@ import argparse
 import sys
 from random import Random
 
-from joint import JointError
 from joint.formats import jsonl
 from joint.formats.corpora.sources import read_gold
 from scripts.data.made_text.grammar import Grammar
 from scripts.data.made_text.referents import Names
 from scripts.data.made_text.writer import write_document
+from scripts.running import run
 
 
 def main() -> None:
@@ -26,7 +26,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except JointError as error:
-        sys.exit(str(error))
+    run(main)
