@@ -17,5 +17,15 @@ steps:
     prints: made-links.jsonl
   - stage: accurate-chain-linker
     configs: [chain-linker, accurate-chain-linker]
-  - script: scripts.calibrate accurate-chain-linker/model.ckpt accurate.ckpt --kb data/kb --gold gum:dev-open data/litbank/dev.jsonl.gz
+  - script: scripts.data.labelled written --most {size:2000} --checkpoint accurate-chain-linker/model.ckpt --kb data/kb
+    prints: written.jsonl
+  - script: >-
+      scripts.data.labelled data/long-texts.jsonl.gz --most {size:100} --people data/gap/gap-development.tsv
+      --checkpoint accurate-chain-linker/model.ckpt --kb data/kb
+    prints: retold.jsonl
+  - script: scripts.data.made_text data/gap/gap-development.tsv --documents {size:2000} --seed 3
+    prints: made-text-joint.jsonl
+  - stage: accurate-joint
+    configs: [joint, accurate-joint]
+  - script: scripts.calibrate accurate-joint/model.ckpt accurate.ckpt --kb data/kb --gold gum:dev-open data/litbank/dev.jsonl.gz
     writes: accurate.ckpt

@@ -20,5 +20,6 @@ steps:
   - stage: student
   - stage: linker
   - stage: chain-linker
-  - script: scripts.calibrate chain-linker/model.ckpt default.ckpt --kb data/kb --gold gum:dev-open data/litbank/dev.jsonl.gz
+  - stage: joint
+  - script: scripts.calibrate joint/model.ckpt default.ckpt --kb data/kb --gold gum:dev-open data/litbank/dev.jsonl.gz
     writes: default.ckpt

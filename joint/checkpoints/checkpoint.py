@@ -106,7 +106,7 @@ def rebuild(
     """A network with those of the checkpoint's weights that it has a place for."""
     description = checkpoint["joint"]
     config = replace(ModelConfig(**description["config"]), **changes)
-    encoder = Encoder.from_description(description["encoder"], config.window, will_train)
+    encoder = Encoder.from_description(description["encoder"], config.window, will_train, config.context)
     values = encoder.fetched_weights("encoder.") | _unpacked(checkpoint["state_dict"])
     weights = Weights(values, description["features"])
     stored = description["vocabulary"]

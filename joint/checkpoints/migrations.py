@@ -27,6 +27,8 @@ def migrate(checkpoint: Any) -> None:
         _from_format_3(checkpoint)
     if description["format_version"] == 4:
         _from_format_4(checkpoint)
+    if "chain_decoder.clashes" in description["features"]:
+        _clashes_as_direct_weights(checkpoint)
 
 
 def _from_format_4(checkpoint: dict[str, Any]) -> None:
@@ -45,6 +47,16 @@ def _from_format_4(checkpoint: dict[str, Any]) -> None:
         description["features"][f"{scorer}.shortcuts"]["inputs"] |= dict.fromkeys(against, 1)
         state = checkpoint["state_dict"]
         state[weight] = torch.cat([state[weight].float(), torch.tensor([-0.75, -0.5, -0.75])])
+
+
+def _clashes_as_direct_weights(checkpoint: dict[str, Any]) -> None:
+    """Its chains had no learnt state. It weighed their clashes, and joined only those that an antecedent was in."""
+    features, state = checkpoint["joint"]["features"], checkpoint["state_dict"]
+    checkpoint["joint"]["untrained"] = [*checkpoint["joint"].get("untrained", ()), "chain_decoder."]
+    clashes = state.pop(f"{PREFIX}chain_decoder.clashes.weight").float()
+    inputs = features.pop("chain_decoder.clashes")["inputs"] | {"has_no_edge": 1}
+    features["chain_decoder.memory.direct"] = {"inputs": inputs}
+    state[f"{PREFIX}chain_decoder.memory.direct.weight"] = torch.cat([clashes, torch.tensor([-20.0])])[None]
 
 
 def _from_format_3(checkpoint: dict[str, Any]) -> None:

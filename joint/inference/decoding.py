@@ -10,6 +10,7 @@ import torch
 
 from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, link_of
 from joint.inference.anchors import KnownAs, find_anchor
+from joint.inference.pairs import add_pairs
 from joint.inference.unbatch import DocumentOutput
 from joint.inputs.batch import Inputs
 from joint.kb.store import NIL, EntityStore
@@ -84,8 +85,8 @@ class Prediction:
 
     def explained(self, document: Document) -> Document:
         """Add to a strategy's output all that is the same in every strategy, and the origins of each chain's link."""
-        label_chains(document)
         if self.output is None or self.output.mention_links is None:
+            label_chains(document)
             return document
         links = [link for chain in document.chains for link in chain.options()]
         rows = {link.entity: self._rows[link.entity] for link in links if link.entity in self._rows}
@@ -106,6 +107,8 @@ class Prediction:
                 chain.description = self.kb.column("description", [rows[chain.entity]])[0] or None
         self._add_anchors(document.mentions)
         self._add_members(document.chains)
+        add_pairs(document)
+        label_chains(document)
         return document
 
     def _add_members(self, chains: list[Chain]) -> None:
@@ -187,10 +190,10 @@ class Prediction:
         )
 
     def _quotes(self) -> list[Quote]:
-        if not (self.output and self.output.speech and self.inputs):
+        if not (self.output and self.output.quotes and self.inputs):
             return []
-        speech, offsets = self.output.speech, self.inputs.offsets
-        rows = zip(speech.spans.tolist(), speech.chain.tolist(), speech.probability.tolist(), strict=True)
+        quotes, offsets = self.output.quotes, self.inputs.offsets
+        rows = zip(quotes.spans.tolist(), quotes.chain.tolist(), quotes.probability.tolist(), strict=True)
         return [
             Quote(offsets[first][0], offsets[last][1], self._chain_ids.get(chain), round(probability, 4))
             for (first, last), chain, probability in rows

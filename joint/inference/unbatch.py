@@ -9,11 +9,30 @@ import torch
 from torch import Tensor
 
 from joint.inputs.batch import Inputs
-from joint.model.coref.attribution import Speech
+from joint.model.coref.memory import NO_ITEM
 from joint.model.mentions.groups import Words
 from joint.model.mentions.mention_encoder import Mentions
-from joint.model.outputs import Confidence, Output
+from joint.model.outputs import Confidence, Coreference, Output
 from joint.model.retrieval.candidates import Links
+from joint.ragged import Tensors
+
+
+@dataclass
+class Quotes(Tensors):
+    spans: Tensor  # [quotes, 2]
+    chain: Tensor  # [quotes] the speaker's; below 0 if no mention stands for them
+    probability: Tensor  # [quotes] of that answer
+
+    @classmethod
+    def of(cls, coreference: Coreference, inputs: Inputs) -> "Quotes":
+        speech = coreference.joins.speech
+        chain = coreference.chains.index[speech.speaker].masked_fill(speech.speaker == NO_ITEM, -1)
+        return cls(inputs.voices.quotations[speech.quotation], chain, speech.probability)
+
+    def between(self, first_word: int, end: int, first_chain: int) -> "Quotes":
+        """Return one document's quotes, with its words and chains numbered from 0."""
+        own = self[(first_word <= self.spans[:, 0]) & (self.spans[:, 0] < end)]
+        return Quotes(own.spans - first_word, own.chain - first_chain, own.probability)
 
 
 @dataclass
@@ -25,7 +44,7 @@ class DocumentOutput:
     mention_links: Links | None = None
     chain_links: Links | None = None
     confidence: Confidence | None = None
-    speech: Speech | None = None
+    quotes: Quotes | None = None
     groups: dict[Words, list[Words]] = field(default_factory=dict)
 
 
@@ -38,8 +57,7 @@ def by_document(
     groups = _groups_by_document(output.detection.groups, word_bounds)
     if linking:
         mention_links, chain_links = linking.wanted(mentions, links_all)
-        attribution = linking.coreference.attribution
-        speech = attribution.speech(inputs.voices.quotations, linking.coreference.chains) if attribution else None
+        quotes = Quotes.of(linking.coreference, inputs)
 
     bounds = torch.searchsorted(mentions.spans[:, 0].contiguous(), mentions.spans.new_tensor(word_bounds)).tolist()
     for (words_before, words_end), (first, end) in zip(pairwise(word_bounds), pairwise(bounds), strict=True):
@@ -54,7 +72,7 @@ def by_document(
             part.mention_links = mention_links.of_clusters(slice(first, end))
             part.chain_links = chain_links.of_clusters(slice(first_chain, end_chain))
             part.confidence = output.confidence and output.confidence[first:end]
-            part.speech = speech and speech.between(words_before, words_end, first_chain)
+            part.quotes = quotes.between(words_before, words_end, first_chain)
         yield part
 
 

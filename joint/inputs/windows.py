@@ -3,13 +3,14 @@
 import math
 from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from random import Random
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from joint.errors import JointError
 from joint.inputs.tokenization import tokenize_text, tokenize_words
 from joint.ragged import Tensors, expand_ranges, where_true
 
@@ -38,31 +39,38 @@ class Windows(Tensors):
 
 
 class WindowCutter:
-    def __init__(self, tokenizer: Tokenizer, window: int, word_by_word: bool) -> None:
-        """`word_by_word` is for an encoder that was trained on words tokenised apart."""
+    def __init__(self, tokenizer: Tokenizer, window: int, word_by_word: bool, context: int = 0) -> None:
+        """`word_by_word` is for an encoder that was trained on words tokenised apart. See ModelConfig for `context`."""
+        if not 0 <= context <= window // 4:
+            raise JointError(
+                f"the context must be from 0 to {window // 4} tokens, a quarter of the window, not {context}"
+            )
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        self.tokenizer, self.word_by_word = tokenizer, word_by_word
+        self.tokenizer, self.word_by_word, self.context = tokenizer, word_by_word, context
         framed = tokenizer.encode("a")
         first, length = framed.special_tokens_mask.index(0), framed.special_tokens_mask.count(0)
         self.opening, self.closing = framed.ids[:first], framed.ids[first + length :]
-        self.room = window - len(self.opening) - len(self.closing)
+        self.room = window - len(self.opening) - len(self.closing) - 2 * context
 
     def __call__(self, words: list[str], follows_space: list[bool], sentence: Tensor, jitter: Random | None) -> Windows:
         """With `jitter` the cuts vary, which makes new training examples of a document each epoch."""
         tokens = (tokenize_words if self.word_by_word else tokenize_text)(self.tokenizer, words, follows_space)
         sentence_starts = (where_true(sentence[tokens.word].diff()) + 1).tolist()
-        lengths = self._lengths(len(tokens), sentence_starts, jitter)
+        cuts = torch.tensor(self._cuts(len(tokens), sentence_starts, jitter))
+        starts, ends = (cuts[:-1] - self.context).clamp(min=0), (cuts[1:] + self.context).clamp(max=len(tokens))
+        window, token = expand_ranges(starts, ends - starts)
 
-        ids = [id for window in tokens.ids.split(lengths) for id in (*self.opening, *window.tolist(), *self.closing)]
         frame = len(self.opening) + len(self.closing)
-        window = torch.repeat_interleave(torch.tensor(lengths))
-        place = torch.arange(len(tokens)) + frame * window + len(self.opening)  # of each token, among `ids`
-        token_word = torch.full([len(ids)], NO_WORD).index_put((place,), tokens.word)
+        read = tokens.ids[token].split((ends - starts).tolist())
+        ids = [id for own in read for id in (*self.opening, *own.tolist(), *self.closing)]
+        place = torch.arange(len(token)) + frame * window + len(self.opening)  # of each token that is read, among `ids`
+        token_word = torch.full([len(ids)], NO_WORD).index_put((place,), tokens.word[token])
+        own_place = place[(cuts[window] <= token) & (token < cuts[window + 1])]  # of each token, in its own window
         part_word, part = expand_ranges(*tokens.ranges(len(words)))
-        return Windows([length + frame for length in lengths], torch.tensor(ids), token_word, part_word, place[part])
+        return Windows((ends - starts + frame).tolist(), torch.tensor(ids), token_word, part_word, own_place[part])
 
-    def _lengths(self, tokens: int, sentence_starts: list[int], jitter: Random | None) -> list[int]:
+    def _cuts(self, tokens: int, sentence_starts: list[int], jitter: Random | None) -> list[int]:
         """Windows of about one length, cut between sentences where possible."""
         cuts = [0]
         while (left := tokens - cuts[-1]) > self.room:
@@ -73,4 +81,4 @@ class WindowCutter:
             nearest = [cut - start for cut in sentence_starts[max(after - 1, 0) : after + 1]]
             fitting = [length for length in nearest if aim / 2 < length <= self.room]
             cuts.append(start + min(fitting, key=lambda length: abs(length - aim), default=self.room))
-        return [end - start for start, end in pairwise([*cuts, tokens])]
+        return [*cuts, tokens]

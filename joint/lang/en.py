@@ -42,6 +42,8 @@ DEFINITE_DETERMINERS = _words("the this that")
 DEMONSTRATIVES = _words("this that these those")
 CONJUNCTIONS = _words("and AND &")
 BEFORE_CONJUNCTS = _words("both")
+BOTH = regex.compile(r"(?i)(?:they|them)(?: (?:are|were|have|had|will))? both\b|(?:both|the two|the pair) of them\b")
+SINGULAR_VERBS = _words("is was has does")
 RELATIVE_PRONOUNS = _words("who which whose that where")
 AFTER_HEAD = _words("of in at on from for with to by who which that")
 """A noun phrase's head comes before the first of these."""
@@ -121,6 +123,8 @@ OPENERS = frozenset(PRONOUNS) | _words(
     congratulations welcome kind warm many"""
 )
 """Words that get a capital from their place in a sentence or a greeting."""
+GREETINGS = _words("hi hey hello dear oh thanks bye goodbye sorry")
+"""A name after one of these is called out, as it is after a comma."""
 CALENDAR = regex.compile(
     r"""(?ix) (?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?s? | q[1-4] | h[12] | fy\d*
     | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | may | june? | july? | aug(?:ust)? | sep(?:t|tember)?
@@ -158,15 +162,31 @@ CARDINALS = "one two three four five six seven eight nine ten"
 
 HEADERS = {name: name for name in ("from", "to", "cc", "bcc", "date", "sent", "subject", "reply-to")}
 """From a header as a text writes it, to the standard one that it stands for."""
+NAME_HEADERS = {"x-from": "from", "x-to": "to"}
+"""Those in which an archive repeats a standard one, with names in place of addresses."""
 SENDER_FIELDS = _words("sender author reporter requester")
 FIELDS = _words(
     """action actions address agenda apologies attendees background caution chapter comment conclusion cons context
     decision description details edit email error example fax figure fyi fw fwd goal goals idea important issue
-    location mobile nb note notes p.s. phone plan problem pros ps re reason reminder result section source status step
-    summary table tel time tip title tldr todo topic update warning wrote"""
+    location message mobile nb note notes p.s. phone plan problem pros ps re reason reminder result section
+    source status step summary table tel time tip title tldr todo topic update warning wrote"""
 )
 """Words that start a line with a colon, and are no speaker."""
 BEFORE_DATE_OF_REPLY, AFTER_AUTHOR_OF_REPLY = "On ", "wrote:"
+MESSAGE_BREAK = regex.compile(
+    r"(?i)[-_=* ]*(?:original message\W*$|(?:begin )?forwarded message\b|forwarded by .{1,100}\son\s\d)"
+)
+ABOUT_THE_SENDER = regex.compile(r"(?i)sent by:|please respond to\b")
+FAREWELL_PATTERN = (
+    r"(?:with )?(?:(?:best|kind|kindest|warm|warmest) )?regards|(?:best|warm) wishes|(?:all the )?best|warmly"
+    r"|(?:yours )?(?:sincerely|faithfully|truly)|(?:sincerely )?yours|cordially|respectfully"
+)
+THANKS_PATTERN = r"(?:many )?thanks(?: again| a lot| in advance)?|thank you|cheers|love|take care"
+"""A name after one of these is the writer's only on a line of its own."""
+DISCLAIMER = regex.compile(
+    r"""(?ix) not\s+(?:the|an)\s+(?:intended|named)\s+(?:recipient|addressee)
+    | received?\s+this\s+(?:e-?mail|message|communication|transmission)\s+(?:in\s+error|by\s+mistake)"""
+)
 WROTE_PATTERN = r"wrote|writes"
 CHAT_SENDER, CHAT_RECIPIENT = "From", "to"
 RELATIVE_DAY_PATTERN, BEFORE_TIME = r"today|yesterday", "at"

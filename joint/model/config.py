@@ -35,6 +35,7 @@ class ModelConfig:
         lora_rank: If over 0, the encoder learns only an update of this rank, and a checkpoint holds only that.
             Loading it fetches the encoder again, at the revision that it was trained on.
         encoder_revision: The encoder's commit on the hub; by default its latest.
+        context: Tokens on either side of a window's own that it reads too, so that its ends have context.
         language: The code of the language that it is trained on.
     """
 
@@ -61,6 +62,7 @@ class ModelConfig:
     encoder_revision: str | None = None
     description_depth: int = 64
     language: str = "en"
+    context: int = 0
 
     def changes(self) -> dict[str, Any]:
         """The settings that are not the defaults."""

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import torch
+from torch import Tensor
+
 from joint.document import Document, Layer
 
 _COVERAGES = ("partial", "names", "chained", "all")  # from the narrowest to the widest
@@ -45,6 +48,12 @@ class Labels:
             has_discourse=self.has_discourse or other.has_discourse,
             has_quotes=self.has_quotes or other.has_quotes,
         )
+
+    def is_person(self, types: Tensor) -> Tensor:
+        """Tell for each row of the types' logits whether it is a person's. Not every corpus has that type."""
+        if "person" not in self.types:
+            return types.new_zeros(len(types), dtype=torch.bool)
+        return types.argmax(1) == self.types.index("person")
 
     def layers(self) -> frozenset[Layer]:
         """Return the layers that the network's predictions annotate."""

@@ -14,10 +14,11 @@ from joint.kb.store import EntityStore
 from joint.kb.vocabulary import Vocabulary
 from joint.model.config import ModelConfig
 from joint.model.coref.antecedents import AntecedentScorer
-from joint.model.coref.attribution import QuoteAttributor
+from joint.model.coref.attribution import Attribution, QuoteAttributor
 from joint.model.coref.clustering import ChainDecoder
 from joint.model.coref.confidence import Calibrator, DeepCalibrator, Support
 from joint.model.coref.described_antecedents import DescribedAntecedents
+from joint.model.coref.items import Items
 from joint.model.coref.reviewed_mentions import UNCHECKED, ReviewedMentions
 from joint.model.coref.speakers import Speakers
 from joint.model.coref.sure_links import merge_sure_chains
@@ -34,7 +35,7 @@ from joint.model.linking.pooling import PooledCandidates, PoolEvidence, pool
 from joint.model.linking.scorer import EntityScorer
 from joint.model.linking.voters import Voters
 from joint.model.mentions.detector import Detection, MentionDetector
-from joint.model.mentions.groups import fit_their_groups
+from joint.model.mentions.groups import fit_their_groups, whole_names
 from joint.model.mentions.listed_names import Listed, listed_spans, staying
 from joint.model.mentions.mention_encoder import Mentions, class_layout
 from joint.model.mentions.surface_forms import SurfaceForms
@@ -87,7 +88,7 @@ class Network(nn.Module):
         self.antecedent_scorer = AntecedentScorer(size, classes, config.antecedents, dropout)
         self.described_antecedents = DescribedAntecedents(size, classes, dropout)
         self.attributor = QuoteAttributor(encoder.size, size, classes, dropout) if labels.has_quotes else None
-        self.chain_decoder = ChainDecoder()
+        self.chain_decoder = ChainDecoder(size, classes, dropout)
         self.confidence, self.link_confidence = DeepCalibrator(Support), Calibrator(LinkSupport)
         self.retriever = Retriever(entities.query_encoder(encoder.size, size, dropout), dropout)
         self.context = ContextReader(encoder.size, size, dropout)
@@ -112,7 +113,7 @@ class Network(nn.Module):
             return Output(detection, None)
 
         every_span = self._link_each_mention(words, detection.mentions, inputs, background, links_all, given)
-        linked = self._without_unlinked_listed_spans(every_span, inputs, links_all)
+        linked = self._settle_mentions(every_span, inputs, links_all)
         detection = replace(detection, mentions=linked.mentions)
         if not len(detection.mentions):
             return Output(detection, None)
@@ -155,14 +156,19 @@ class Network(nn.Module):
         links = self.mention_scorer(singletons, retrieval.candidates, background)
         return LinkedMentions(mentions, forms, singletons, links, retrieval.fits)
 
-    def _without_unlinked_listed_spans(
-        self, linked: LinkedMentions, inputs: Inputs, links_all: Tensor
-    ) -> LinkedMentions:
-        """A span that only the KB proposed is a mention if it links."""
+    def _settle_mentions(self, linked: LinkedMentions, inputs: Inputs, links_all: Tensor) -> LinkedMentions:
+        """A span that only the KB proposed is a mention if it links, and "A and B" is no group if it is one name."""
         mentions = linked.mentions
-        if not mentions.is_only_listed.any():
+        if not (mentions.is_only_listed | mentions.is_group).any():
             return linked
-        stays = staying(mentions, linked.links.wanted(links_all[mentions.document]), self.config.mention_threshold)
+        wanted = linked.links.wanted(links_all[mentions.document])
+        stays = staying(mentions, wanted, self.config.mention_threshold)
+        if not self.training:
+            is_linked = wanted.top().probability >= self.config.mention_threshold
+            # Two people may well have the names of a famous pair.
+            is_name, is_inside = whole_names(mentions, is_linked & ~self.labels.is_person(mentions.types), inputs)
+            is_group, is_tentative = mentions.is_group & ~is_name, mentions.is_tentative & ~is_name
+            mentions, stays = replace(mentions, is_group=is_group, is_tentative=is_tentative), stays & ~is_inside
         kept = mentions[stays]
         forms = SurfaceForms.of(kept, inputs, self.entity_encoder.vocabulary)
         singletons, links = linked.singletons.where(stays), linked.links.where(stays)
@@ -173,17 +179,17 @@ class Network(nn.Module):
     ) -> Coreference:
         """Speakers, antecedents and the mentions' own links decide the chains."""
         mentions = linked.mentions
-        attribution = self.attributor(words, mentions, inputs) if self.attributor else None
-        has_speakers = self.labels.has_discourse
-        speakers = Speakers.of(mentions, inputs, attribution) if has_speakers else Speakers.nobody(mentions)
+        attribution = self.attributor(words, mentions, inputs) if self.attributor else Attribution.nothing(mentions)
+        speakers = Speakers.of(mentions, inputs) if self.labels.has_discourse else Speakers.nobody(mentions)
         links = given.links(mentions) if given.links else linked.links.top()
         links = given.reviewed.over(links, mentions) if given.reviewed else links
 
         bonus = self.described_antecedents(linked.fits, mentions, linked.links, inputs)
         antecedents = self.antecedent_scorer(mentions, linked.forms, links, bonus, speakers, inputs)
         traits = traits_of(mentions, links, speakers, inputs, are_hints=bool(given.links), is_table=store.link == "all")
-        checked = given.checked_chains(mentions)
-        joins = self.chain_decoder(antecedents, traits, speakers, noise.chain_temperature, checked)
+        is_person = self.labels.is_person(mentions.types)
+        items = Items.of(mentions, is_person, antecedents, attribution, speakers, traits, inputs)
+        joins = self.chain_decoder(mentions, items, traits, given.checked_chains(mentions), noise.chain_temperature)
 
         chains, allowed = given.chains or joins.chains, None
         if given.candidates:

@@ -33,7 +33,7 @@ class LinkedMentions:
 
 @dataclass
 class Coreference:
-    attribution: Attribution | None  # None if the network has not learnt quotations
+    attribution: Attribution  # it has no rows if the network has not learnt quotations
     speakers: Speakers
     antecedents: Antecedents
     joins: Joins

@@ -1,5 +1,6 @@
 """The words by which a chain is best called: its fullest name, or else a short description, with no pronoun in it."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ _ASIDE = regex.compile(rf",\s|\s[(\[<–—-]|\s(?:{en.ASIDE_PATTERN})\s")
 _LAST_CAPITALISED = regex.compile(rf"\p{{Lu}}(?:{BREAK}|\S)*(?:\s\d\S*)?", regex.REVERSE)
 _REST_OF_DESCRIPTION = regex.compile(rf"(?:-\w+)*(?:\s\d\S*|\s{en.OF}(?:\s[\w-]+){{1,3}}$)?")
 _COORDINATED = regex.compile(rf"(?:,\s[^,]{{1,40}}){{0,6}},?\s(?:{en.COORDINATOR_PATTERN})\s")
+_MARKUP = regex.compile(r"`+|(?<!\w)[*_]+(?=\w)|(?<=\w)[*_]+(?!\w)")  # a span may hold only one mark of a pair
 _BETWEEN_MEMBERS = en.CONJUNCTIONS | {","}  # the model heads a group in one of these
 
 
@@ -45,10 +47,37 @@ class Namer:
         clusters = (cluster for cluster in document.clusters() if cluster[0].chain is not None)
         self.chains = {cluster[0].chain: list(filter(is_sure, cluster)) for cluster in clusters}
         self._chain_at = {mention.span: id for id, mentions in self.chains.items() for mention in mentions}
+        self._in_order: dict[int | None, list[Mention]] = {}
+        self._members = {chain.id: chain.members for chain in document.chains}
         self._names: dict[int | None, Label | None] = {}
 
     def label(self, chain: int | None) -> Label | None:
-        return self._name(chain) or next(filter(None, map(self._label_of, self.chains.get(chain, ()))), None)
+        described = filter(None, map(self._label_of, self.chains.get(chain, ())))
+        return self._name(chain) or next(described, None) or self._of_members(chain)
+
+    def nearest(self, pronoun: Mention, fullest: Label) -> Label:
+        """Return the label for one pronoun. A thing keeps the shorter name that it last had, if the fuller adds words
+        in front: "Northern Portugal" is not "Portugal", though a chain may hold both."""
+        if pronoun.type == "person" or not fullest.is_name:
+            return fullest
+        names = self._names_in_order(pronoun.chain)
+        latest = bisect_left(names, pronoun.start, key=lambda mention: mention.start) - 1
+        label = self._label_of(names[latest]) if latest >= 0 else None
+        is_its_end = label and en.without_article(fullest.text).endswith(f" {en.without_article(label.text)}")
+        return label if label and is_its_end else fullest
+
+    def _names_in_order(self, chain: int | None) -> list[Mention]:
+        if chain not in self._in_order:
+            names = (mention for mention in self.chains[chain] if kind_of(mention) == "name")
+            self._in_order[chain] = sorted(names, key=lambda mention: mention.start)
+        return self._in_order[chain]
+
+    def _of_members(self, chain: int | None) -> Label | None:
+        """Name two people whom only a pronoun brings together."""
+        names = list(map(self._name, self._members.get(chain, ()) if chain is not None else ()))
+        if len(names) != 2 or not (names[0] and names[1] and self.chains.get(chain)):
+            return None
+        return Label(f"{names[0].text} {en.AND} {names[1].text}", self.chains[chain][0])
 
     def _name(self, chain: int | None) -> Label | None:
         if chain not in self._names:
@@ -64,7 +93,7 @@ class Namer:
         if (kind := kind_of(mention)) == "pronoun":
             return None
         end, is_group = _end_of_label(mention)
-        phrase = en.FINAL_POSSESSIVE.sub("", unwrapped(self._with_owners(mention, end)))
+        phrase = en.FINAL_POSSESSIVE.sub("", _MARKUP.sub("", unwrapped(self._with_owners(mention, end))).strip())
         if kind == "name" and not is_group:
             phrase = _without_description(phrase) if mention.type == "person" else phrase
             phrase = en.definite_name(phrase)

@@ -54,7 +54,8 @@ def replacements(
         for mention in tied_to(source, cluster, is_sure):
             is_inside_source = mention is not source and source.start <= mention.start < source.end
             if _pronoun(mention) & wanted and not is_inside_source:
-                yield Replacement(mention, source, writer.edit(mention, label.text))
+                own = namer.nearest(mention, label)
+                yield Replacement(mention, own.source, writer.edit(mention, own.text))
 
 
 def check_confidence(confidence: float) -> None:

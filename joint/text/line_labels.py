@@ -36,6 +36,7 @@ _LABEL = regex.compile(
     regex.VERBOSE,
 )
 _ONLY_A_STAMP = regex.compile(_STAMP)
+_CONTACT = regex.compile(r"\s*(?:[+(]*\d[\d ()./-]{6,24}|\S{1,64}@[\w.-]{3,80}|(?:https?://|www\.)\S{3,200})")
 _NAMES_ONLY = regex.compile(rf"\s*\p{{Lu}}\w+(?:,? (?:\p{{Lu}}[\w'’-]*|{en.AND}|{en.OF}|&))*$")
 
 
@@ -47,6 +48,7 @@ class LineLabel:
     has_stamp: bool
     fills_line: bool
     heads_name: bool  # only capitalised words follow it, as in a form
+    heads_contact: bool  # only a telephone number or an address does, as in a signature
 
     @property
     def header(self) -> str | None:
@@ -57,7 +59,7 @@ class LineLabel:
     @property
     def may_be_speaker(self) -> bool:
         words = self.name.lower().split() or [""]
-        return not (self.header or words[0] in en.FIELDS or words[-1] in en.FIELDS)
+        return not (self.header or self.heads_contact or words[0] in en.FIELDS or words[-1] in en.FIELDS)
 
 
 def find_label(line: str, following: str = "") -> LineLabel | None:
@@ -68,7 +70,8 @@ def find_label(line: str, following: str = "") -> LineLabel | None:
         return None
     end, has_stamp = match.end(), bool(match["stamp"])
     heads_name = not has_stamp and bool(_NAMES_ONLY.match(line, end))
-    return LineLabel(match["name"], match.span("name"), end, has_stamp, end == len(line), heads_name)
+    heads_contact = not has_stamp and bool(_CONTACT.fullmatch(line, end))
+    return LineLabel(match["name"], match.span("name"), end, has_stamp, end == len(line), heads_name, heads_contact)
 
 
 def is_field_name(word: str) -> bool:

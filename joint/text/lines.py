@@ -96,6 +96,8 @@ class _Break:
             return True
         if _ITEM.match(self.following) or is_stamp(self.following) or is_stamp(self.row):
             return True
+        if en.MESSAGE_BREAK.match(self.following) or en.MESSAGE_BREAK.match(self.row):
+            return True
         if _STANDS_ALONE.match(self.following) or _STANDS_ALONE.match(self.row):
             return True
         if (label := self.following_label) and (

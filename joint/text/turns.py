@@ -1,7 +1,7 @@
 """Who speaks to whom, by a text's layout: speakers' labels, e-mail headers and quoted replies."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import regex
 
@@ -9,9 +9,10 @@ from joint.document import Span
 from joint.lang import en
 from joint.text.line_labels import LineLabel, find_label
 from joint.text.lines import Line
+from joint.text.messages import authors_above_headers, is_disclaimer, signature, starts_message
 
 _PERSON = regex.compile(
-    r"""\s*<?["']?(?P<name>[^\s<>"(\[;][^<>"(\[;\n]{0,80}?)["']?\s*(?:[<(\[][^\n]*|;|$)|\s*<(?P<name>\S{3,80})>"""
+    r"""\s*<?["']?(?P<name>[^\s<>"(\[;][^<>"(\[;\n]{0,80}?)["']?\s*(?:[<(\[/][^\n]*|;|$)|\s*<(?P<name>\S{3,80})>"""
 )
 _SEVERAL = regex.compile(rf"[;>]\W*\w|\w[ @]\S+, \S+[ @]\w|,.*,| {en.AND} ")  # but not "Curie, Marie"
 _ON = rf"{en.BEFORE_DATE_OF_REPLY.strip()}\s"
@@ -21,8 +22,9 @@ _WROTE = regex.compile(
         (?:\s\([^()]*\))? (?P<address>\s<[^<>]{{0,100}}>)? \s+(?:{en.WROTE_PATTERN}):""",
     regex.VERBOSE | regex.DOTALL,
 )
-_LONGEST_HEADER = 300
-_UNNAMED_WRITER = "> 0"
+_NAME_IN_ADDRESS = regex.compile(r"\p{L}{2,}(?:\.\p{L})?\.\p{L}{2,}(?=@)")
+_LONGEST_HEADER, _WORDS_OF_A_BODY = 300, 4
+_UNNAMED_WRITER, _ANY_READER = "> 0", "> any"
 
 
 @dataclass
@@ -38,47 +40,83 @@ class Turn:
 class Conversation:
     turns: list[Turn] = field(default_factory=list)
     labels: dict[Span, str] = field(default_factory=dict)  # where a participant is named
+    aliases: dict[str, str] = field(default_factory=dict)  # keys that stand for another
 
-    def name(self, line: Line, span: Span) -> str:
-        """Record a label in the line, and give its key."""
-        surname, _, given = line.text[slice(*span)].casefold().partition(", ")
-        key = self.labels[line.start + span[0], line.start + span[1]] = " ".join(f"{given} {surname}".split())
+    def name(self, line: Line, span: Span, same_as: str | None = None) -> str:
+        """Record a label in the line, and give its key. It may be known to be another name of a participant."""
+        own = _key(line.text[slice(*span)])
+        if same_as and " " in own:
+            self.aliases.setdefault(own, same_as)
+        key = self.labels[line.start + span[0], line.start + span[1]] = same_as or self.aliases.get(own, own)
         return key
+
+
+def _key(label: str) -> str:
+    """It is the same for "Berg, Ida M.", "Ida Berg" and "ida.berg@…"."""
+    if address := _NAME_IN_ADDRESS.match(label):
+        label = address[0].replace(".", " ")
+    surname, _, given = label.casefold().partition(", ")
+    words = f"{given} {surname}".split()
+    return " ".join([*words[:1], *(word for word in words[1:-1] if len(word.strip(".")) > 1), *words[1:][-1:]])
+
+
+@dataclass
+class _Message:
+    """The lines of one message share it, so that a signature at its end tells who wrote them all."""
+
+    speaker: str | None
+    addressee: str | None = None
+    has_body: bool = False
+    signature: tuple[Line, Span] | None = None  # the last, since one that is pasted in may come before it
 
 
 def find_turns(lines: list[Line]) -> Conversation:
     """A line belongs to the chat that is going on, or else to the latest message at its depth of quoting."""
     conversation, following = Conversation(), [*lines[1:], *lines[-1:]]
     labels = [find_label(line.text, after.text) for line, after in zip(lines, following, strict=True)]
-    regulars, openers = _chat_speakers(labels)
-    messages: dict[int, Turn] = {}
+    authors = authors_above_headers(lines, labels)
+    regulars, openers = _chat_speakers([None if at in authors else label for at, label in enumerate(labels)])
+    messages: dict[int, _Message] = {}
     chat: list[Turn] = []
+    written: list[tuple[Line, _Message]] = []
     answered: list[str] = []  # by a writer whom no header names
     is_in_chat = outlasts_paragraph = False
     for at, (line, after, label) in enumerate(zip(lines, following, labels, strict=True)):
         message = messages.get(line.depth) or _unattributed(line, messages)
-        is_header = bool(label and label.header)
-        if label and is_header:
-            message = _after_header(message, line, label, conversation)
+        is_header = bool(label and label.header) or at in authors or starts_message(line)
+        if at in authors:
+            message = _Message(conversation.name(line, authors[at]))
+        elif starts_message(line):
+            message = _Message(_unnamed(line))
+        elif label:
+            message = _after_label(message, line, label, conversation)
         messages[line.depth] = message
 
         if author := _author_of_reply(line, after):
             quoted = conversation.name(line, author)
-            messages[after.depth] = Turn(line.start, quoted, message.speaker)
+            messages[after.depth] = _Message(quoted, message.speaker)
             if not message.speaker:
                 answered.append(quoted)
         elif label and at in openers and (label.name in regulars or not message.speaker):
             chat.append(Turn(line.start, conversation.name(line, label.span)))
-            conversation.turns.append(chat[-1])
             is_in_chat, outlasts_paragraph = True, label.name in regulars and not message.speaker
             continue
         is_in_chat &= not (author or is_header) and (outlasts_paragraph or not line.follows_blank)
         if not is_in_chat:
-            conversation.turns.append(Turn(line.start, message.speaker, message.addressee))
+            written.append((line, message))
+            message.has_body |= not (label or is_header) and line.text.count(" ") >= _WORDS_OF_A_BODY
+            if signed := signature(line, lines[at - 1] if at else None):
+                message.signature = line, signed
     address_in_turn(chat)
-    for turn in conversation.turns if answered else ():
-        if not turn.speaker:
-            turn.speaker, turn.addressee = _UNNAMED_WRITER, turn.addressee or answered[0]
+    for line, message in written:
+        if message.signature and message.signature[0] is line:
+            message.speaker = conversation.name(*message.signature, message.speaker)
+    for _, message in written if answered else ():
+        message.speaker, message.addressee = message.speaker or _UNNAMED_WRITER, message.addressee or answered[0]
+    turns = [
+        Turn(line.start, own.speaker, _ANY_READER if is_disclaimer(line) else own.addressee) for line, own in written
+    ]
+    conversation.turns = sorted([*chat, *turns], key=lambda turn: turn.start)
     return conversation
 
 
@@ -115,19 +153,35 @@ def _author_of_reply(line: Line, following: Line) -> Span | None:
     return match.span("name") if match and is_of_mail else None
 
 
-def _unattributed(line: Line, messages: dict[int, Turn]) -> Turn:
+def _unattributed(line: Line, messages: dict[int, _Message]) -> _Message:
     """A quoted reply with no name above it is by whoever is being answered."""
     if not line.depth:
-        return Turn(line.start, None)
-    answer = messages.get(line.depth - 1, Turn(0, None))
-    return Turn(line.start, answer.addressee or f"> {line.depth}", answer.speaker)
+        return _Message(None)
+    answer = messages.get(line.depth - 1, _Message(None))
+    return _Message(answer.addressee or f"> {line.depth}", answer.speaker)
 
 
-def _after_header(message: Turn, line: Line, label: LineLabel, conversation: Conversation) -> Turn:
-    person = _PERSON.match(line.text, label.end) if label.header in ("from", "to") else None
-    if not person or (label.header == "to" and _SEVERAL.search(line.text, label.end, label.end + _LONGEST_HEADER)):
+def _unnamed(line: Line) -> str:
+    """Return a key for an author who has not been named, and is not the one before."""
+    return f"{_UNNAMED_WRITER} {line.start}"
+
+
+def _after_label(message: _Message, line: Line, label: LineLabel, conversation: Conversation) -> _Message:
+    repeated = en.NAME_HEADERS.get(label.name.lower())
+    header = label.header or repeated
+    if label.header == "to" and message.has_body and message.speaker:
+        message = _Message(_unnamed(line))
+    person = _PERSON.match(line.text, label.end) if header in ("from", "to") else None
+    if not person or (header == "to" and _SEVERAL.search(line.text, label.end, label.end + _LONGEST_HEADER)):
         return message
-    key = conversation.name(line, person.span("name"))
-    if label.header == "to":
-        return Turn(line.start, message.speaker, key)
-    return Turn(line.start, key, None if message.speaker else message.addressee)
+    span = person.span("name")
+    if label.header == "from" and not en.CONJUNCTIONS.isdisjoint(person["name"].split()):
+        return _Message(_unnamed(line))  # a couple shares the address, and only a signature tells which of them writes
+    if repeated:
+        if key := message.speaker if header == "from" else message.addressee:
+            conversation.name(line, span, key)
+        return message
+    if header == "to":
+        return replace(message, addressee=conversation.name(line, span))
+    has_own_addressee = not message.speaker or (message.speaker.startswith(_UNNAMED_WRITER) and not message.has_body)
+    return _Message(conversation.name(line, span), message.addressee if has_own_addressee else None)

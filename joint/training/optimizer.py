@@ -12,7 +12,7 @@ from joint.errors import JointError
 from joint.model.network import Network
 from joint.training.config import TrainingConfig
 
-_LINKER = ("retriever", "described_antecedents", "context", "mention_scorer", "fusion", "chain_scorer")
+_LINKER = ("retriever", "described_antecedents", "chain_decoder", "context", "mention_scorer", "fusion", "chain_scorer")
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 
 

@@ -23,6 +23,7 @@ PASSAGE_WORDS = 1000  # as long as GUM's documents
 PASSAGES = 8  # of an article, so that no subject takes over
 SHORTEST = 1500  # characters; less is mostly the remains of lists
 PRONOUN_WEIGHT = 200  # a passage with a "he" or "she" in every 50 words is five times as likely as one with none
+SURE_OF_CHAIN = 0.8  # below it, a student would learn to leave apart what the teacher could not place
 LABELS = ("{}: ", "{}: ", "[10:15] {}: ", "<{}> ")
 # What follows "singer" in "singer-songwriter Ida Berg, who …".
 _NAME_AFTER_ROLE = regex.compile(
@@ -68,8 +69,13 @@ def head_in_name(mention: Mention) -> None:
 
 
 def without_links(document: Document) -> Document:
-    mentions = [Mention(*m.span, type=m.type, chain=m.chain, kind=m.kind, head=m.head) for m in document.mentions]
-    quotes = [Quote(*quote.span, quote.speaker) for quote in document.quotes]
+    worded = [mention for mention in document.mentions if any(map(str.isalnum, mention.text))]
+    mentions = [Mention(*m.span, type=m.type, chain=m.chain, kind=m.kind, head=m.head) for m in worded]
+    for mention, taught in zip(mentions, worded, strict=True):
+        if taught.chain_score is not None and taught.chain_score < SURE_OF_CHAIN:
+            mention.extra["doubtful"] = True
+    chains = {mention.chain for mention in mentions}
+    quotes = [Quote(*quote.span, quote.speaker if quote.speaker in chains else None) for quote in document.quotes]
     layers = document.layers - {Layer.LINKS}
     return Document(document.text, document.id, mentions, layers=layers, quotes=quotes)
 

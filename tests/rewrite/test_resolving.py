@@ -41,6 +41,11 @@ def scored(marked, *chain_scores):
             "Ann Lee, who likes her job, said I hurt herself; Ann Lee did.",
         ),
         ("[Ann] sold [her] book, so I let [her] go.", "Ann sold Ann's book, so I let Ann go."),
+        (
+            "[Northern Chile] is dry. [Chile] sells [its] copper.",
+            "Northern Chile is dry. Chile sells Chile's copper.",
+        ),
+        ("Use `[Acme Sync`]; [it] is free.", "Use `Acme Sync`; Acme Sync is free."),
         ("[A dog] barked. [It] left.", "A dog barked. The dog left."),
         ("One left. [Another pilot] stayed. [He] won.", "One left. Another pilot stayed. The other pilot won."),
         ("[Few pilots] said [they] knew.", "Few pilots said they knew."),

@@ -127,3 +127,55 @@ def test_given_speakers_are_written_in_once_and_map_back_to_nothing():
 )
 def test_quotations(text, expected):
     assert [text[start:end] for start, end in find_quotations(text)] == expected
+
+
+FORWARDED = """\
+From: ravi.shah@example.org
+To: maya@example.org
+X-From: Shah, Ravi K.
+
+Here is the first note for you.
+
+---------------------- Forwarded by Ravi Shah/Docks/Acme on 03/14/2001 09:41 AM ---------------------------
+
+{author}
+To: Ravi Shah/Docks/Acme@Acme
+cc:
+Subject: Cranes
+
+Here is the second note for you.
+
+If you are not the intended recipient, delete it unread.
+"""
+
+
+@pytest.mark.parametrize(
+    "author",
+    [
+        "Odile Marchand@ACME\n03/13/2001 05:02 PM",
+        "Odile Marchand\n03/13/2001\n05:02 PM\nSent by: Tom Vik",
+        "Odile Marchand/Legal/Acme on 03/13/2001 05:02:11 PM",
+        '"Odile Marchand" <om@example.org> on 03/13/2001 05:02:11 PM\nPlease respond to om@example.org',
+        "odile.marchand@example.org on 03/13/2001 05:02:11 PM",
+    ],
+)
+def test_a_forwarded_message_is_by_the_author_above_its_header(author):
+    text = FORWARDED.format(author=author)
+    assert parties(text, "first") == ("ravi shah", "maya@example.org")
+    assert parties(text, "second") == ("odile marchand", "ravi shah")
+    assert parties(text, "unread")[1] not in (None, "ravi shah")
+
+
+def test_a_message_that_names_no_author_is_not_by_the_one_before():
+    for text in (FORWARDED.format(author=""), FORWARDED.format(author="").replace("Forwarded by", "")):
+        assert parties(text, "second")[0] not in (None, "ravi shah")
+
+
+@pytest.mark.parametrize("ending", ["Kind regards,\nIda Berg", "Thanks\n\nIda Berg, Sales", "Best wishes, Ida Berg"])
+def test_a_signature_names_the_author(ending):
+    letter = f"Dear Tom,\n\nThe crane is mended.\n\n{ending}\nDesk: 020 7946 0000"
+    assert parties(letter, "crane") == ("ida berg", None)
+
+
+def test_someone_who_is_thanked_is_no_author():
+    assert parties("The crane is mended.\n\nThanks, Ida", "crane") == (None, None)

@@ -53,13 +53,13 @@ def test_both_recipes_run_from_a_dump_and_go_on_after_a_kill(data, toy_data, tin
     assert done.returncode == 0, done.stderr[-3000:]
     assert done.stderr.count(" is there\n") == 2 and "Restoring states from" in done.stderr
     accurate, default = (read(folder / f"{name}.ckpt")["joint"]["history"] for name in ("accurate", "default"))
-    assert [stage["recipe"] for stage in (*accurate, *default)] == ["accurate"] * 4 + ["default"] * 3
+    assert [stage["recipe"] for stage in (*accurate, *default)] == ["accurate"] * 5 + ["default"] * 4
     assert accurate[0]["steps"] == max(steps_before, 2) and str(tmp_path) not in json.dumps(accurate + default)
     assert Linker.load(folder / "default.ckpt", folder / "data" / "kb").network.labels.has_links
 
     group = json.loads((folder / "recipe.json").read_text())["group"].encode()
     logs = [log for log in folder.glob("*/wandb/offline-run-*/*.wandb") if group in log.read_bytes()]
-    assert len({log.parents[2] for log in logs}) == 7
+    assert len({log.parents[2] for log in logs}) == 9
 
 
 def test_each_step_makes_a_file_of_its_own_from_configs_that_exist():

@@ -98,14 +98,14 @@ class AntecedentScorer(nn.Module):
         queries, keys = self.coarse(vectors).chunk(2, 1)
         as_anaphor, as_antecedent, left, right = self.roles(torch.cat([vectors, mentions.classes()], 1)).chunk(4, 1)
         keep = self.keep if self.training else min(self.keep, _KEPT_IN_PREDICTION)
-        keep = min(keep, len(mentions))
+        keep, is_quoted_i = min(keep, len(mentions)), speakers.is_quoted_i
 
         results = []
         for block in blocks(mentions, forms, inputs, keep):
             # Coarse: [later, earlier]
             later, likeness = block.later[:, None], _likeness(block, forms, links, speakers)
-            # A speaker must find its chain without its own "I", which only follows it there.
-            block.is_allowed &= speakers.leader[block.earlier] != later
+            # A speaker must find its chain without its quoted "I", which only follows it there.
+            block.is_allowed &= ~(is_quoted_i[block.earlier] & (speakers.quotation[later] < 0))
             distance = later - block.earlier
             match = (queries[block.later] @ keys[block.earlier].T).float() / _COARSE_SIZE**0.5
             coarse = match + self.coarse_likeness(likeness) + self.coarse_distance[bucket(distance)]

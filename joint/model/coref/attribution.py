@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from joint.inputs.batch import Inputs
 from joint.model.features import Features, Layout, NamedLinear, Width
 from joint.model.mentions.mention_encoder import Mentions
-from joint.ragged import BUCKETS, IMPOSSIBLE, Groups, Tensors, bucket, in_blocks, one_hot, take, where_true
+from joint.ragged import BUCKETS, IMPOSSIBLE, Tensors, bucket, in_blocks, one_hot, take, where_true
 
 NOT_SPEECH, UNNAMED, FIRST_MENTION = range(3)  # the columns of the scores
 _BEFORE, _AFTER = 18, 6  # mentions
@@ -20,36 +20,18 @@ _QUOTATIONS_AT_ONCE = 256
 
 
 @dataclass
-class Speech(Tensors):
-    """The quotations that someone says."""
-
-    spans: Tensor  # [quotes, 2]
-    chain: Tensor  # [quotes] the speaker's; below 0 if no mention names them
-    probability: Tensor  # [quotes] of that answer
-
-    def between(self, first_word: int, end: int, first_chain: int) -> "Speech":
-        """Return one document's quotations, with its words and chains numbered from 0."""
-        own = self[(first_word <= self.spans[:, 0]) & (self.spans[:, 0] < end)]
-        return Speech(own.spans - first_word, own.chain - first_chain, own.probability)
-
-
-@dataclass
 class Attribution(Tensors):
     index: Tensor  # [quotations, k] mentions outside any quotation
     scores: Tensor  # [quotations, FIRST_MENTION + k] log-probabilities
 
-    def speakers(self) -> tuple[Tensor, Tensor]:
-        """[quotations] the likeliest mention, and the probability that any is the speaker, or 0 if that is low."""
-        probabilities = self.scores.detach()[:, FIRST_MENTION:].exp()
-        likeliest, total = self.index.gather(1, probabilities.argmax(1, keepdim=True))[:, 0], probabilities.sum(1)
-        return likeliest, total * (total > _SURE)
+    @classmethod
+    def nothing(cls, mentions: Mentions) -> "Attribution":
+        options = _BEFORE + _AFTER
+        return cls(mentions.heads.new_zeros(0, options), mentions.scores.new_zeros(0, FIRST_MENTION + options))
 
-    def speech(self, quotations: Tensor, chains: Groups) -> Speech:
-        probabilities, (speaker, sureness) = self.scores.exp(), self.speakers()
-        chain = chains.index[speaker].masked_fill(sureness == 0, -1)
-        of_chain = (probabilities[:, FIRST_MENTION:] * (chains.index[self.index] == chain[:, None])).sum(1)
-        probability = torch.where(chain < 0, probabilities[:, UNNAMED], of_chain)
-        return Speech(quotations, chain, probability)[probabilities[:, NOT_SPEECH] < _SURE]
+    @property
+    def is_speech(self) -> Tensor:
+        return self.scores[:, NOT_SPEECH].exp() < _SURE
 
 
 @dataclass

@@ -1,133 +1,114 @@
-"""From antecedent scores to chains, with the whole of each chain in view.
+"""From scores of pairs to chains. Each item in turn joins a chain, or starts one.
 
-A mention joins the chain that holds most of its probability, once the clashes with that chain have been weighed.
+An option starts from the probability that the pairs give its chain. A learnt scorer corrects that by the chain's state.
 """
 
-import math
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from joint.model.coref.antecedents import Antecedents, with_none
+from joint.model.coref.forest import Forest
+from joint.model.coref.items import Items
+from joint.model.coref.memory import NO_ITEM, ChainMemory, Readings, Scorer, states_after
+from joint.model.coref.placing import OPTION_FEATURES, OPTIONS, Placer
 from joint.model.coref.reviewed_mentions import UNCHECKED
-from joint.model.coref.speakers import Speakers
-from joint.model.coref.traits import NO_CLASH, NO_TRAITS, Clashes, Traits, are_two, clashes
-from joint.model.features import Named
-from joint.ragged import Groups
+from joint.model.coref.traits import Traits
+from joint.model.features import Layout
+from joint.model.mentions.mention_encoder import Mentions
+from joint.ragged import Groups, Tensors, take
 
-_OPTIONS = 8
-_OUT_OF_REACH = 9  # an option so far below the best is not worth a look at its chain
+
+@dataclass
+class Choices(Tensors):
+    """Each item's options, as they stood when it was placed. The first is to start a chain."""
+
+    scores: Tensor  # [items, options] logits; IMPOSSIBLE pads
+    antecedent: Tensor  # [items, options] a mention of each option's chain, or NO_ITEM,
+    latest: Tensor  # its latest item,
+    first_name: Tensor  # and its first name
+    previous: Tensor  # [items] the item before it in the chain that it joined
+
+
+@dataclass
+class Speech(Tensors):
+    """The quotations that someone says."""
+
+    quotation: Tensor  # [quotes] its place among the text's
+    speaker: Tensor  # [quotes] a mention of whoever says it, or NO_ITEM
+    probability: Tensor  # [quotes] of that answer
 
 
 @dataclass
 class Joins:
     chains: Groups  # numbered in text order
-    options: Tensor  # [mentions, options] columns of `with_none`
-    antecedents: Tensor  # [mentions, options] a mention itself stands for none
-    scores: Tensor  # [mentions, options] logits, with the clashes
+    order: Tensor  # [mentions] in which they were placed
+    antecedents: Tensor  # [mentions, options] a mention of each option's chain; a mention itself stands for none
+    scores: Tensor  # [mentions, options] logits; a quoted "I" has those of its quotation
     by_link: Tensor  # [mentions] how sure its link is, if that alone joined it to an earlier chain; else 0
-
-
-class ClashWeights(Named):
-    def __init__(self) -> None:
-        super().__init__()
-        self.inputs = dict.fromkeys(Clashes._fields, 1)
-        self.weight = nn.Parameter(torch.tensor(Clashes()))
+    speech: Speech
+    choices: Choices
 
 
 class ChainDecoder(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, size: int, classes: Layout, dropout: float) -> None:
         super().__init__()
-        self.clashes = ClashWeights()
+        self.memory = ChainMemory(size, classes, dict.fromkeys(OPTION_FEATURES, 1), dropout)
 
     def forward(
-        self,
-        antecedents: Antecedents,
-        traits: list[Traits],
-        speakers: Speakers,
-        temperature: float = 0,
-        checked_chains: Tensor | None = None,
+        self, mentions: Mentions, items: Items, traits: list[Traits], checked_chains: Tensor, temperature: float = 0
     ) -> Joins:
-        """A temperature adds noise, so that the linker trains on chains with mistakes."""
-        scores = with_none(antecedents.scores.detach())
-        gumbel_noise = -torch.empty_like(scores).exponential_().log() if temperature else 0
-        noisy, options = (scores + temperature * gumbel_noise).topk(min(_OPTIONS, scores.shape[1]))
-        themselves = torch.arange(len(scores), device=scores.device)[:, None]
-        earlier = torch.cat([themselves, antecedents.index], 1).gather(1, options)
+        """A temperature adds noise, so that training meets chains with mistakes."""
+        readings, scorer = self.memory.read(mentions, items.features), self.memory.scorer()
+        learns = torch.is_grad_enabled() and self.memory.correction.weight.requires_grad
+        rows = items.rows(traits)
+        checked = checked_chains.tolist() + [UNCHECKED] * len(items.quotations)
+        forest = Forest([row.traits for row in rows], [row.leader for row in rows], checked)
+        placer = Placer(
+            rows, forest, Readings(*_arrays(readings)), Scorer(*_arrays(vars(scorer).values())), keeps_features=learns
+        )
+        noise = -temperature * torch.empty(len(rows), OPTIONS).exponential_().log().numpy() if temperature else None
+        for number in items.order.tolist():
+            placer.place(rows[number], None if noise is None else noise[number])
 
-        checked = [UNCHECKED] * len(traits) if checked_chains is None else checked_chains.tolist()
-        forest = _Forest(traits, speakers.leader.tolist(), checked, self.clashes.weight.tolist())
-        for mention, row in enumerate(zip(earlier.tolist(), (noisy - noisy[:, :1]).tolist(), strict=True)):
-            forest.place(mention, *row)
-        kinds = scores.new_tensor(list(forest.clash_numbers))  # [kinds of clash, features]
-        weighed = (kinds * self.clashes.weight).sum(1)[options.new_tensor(forest.clash_of_option)]
-        by_link = torch.zeros_like(scores[:, 0])
-        return Joins(forest.chains(options), options, earlier, scores.gather(1, options) + weighed, by_link)
+        tensor = partial(torch.as_tensor, device=items.order.device)
+        antecedent, latest, first_name = tensor(placer.members).unbind(2)
+        choices = Choices(tensor(placer.scores), antecedent, latest, first_name, tensor(placer.previous))
+        if learns:  # the same scores again, all at once and with a gradient
+            states = take(states_after(readings, choices.previous), latest % (len(rows) + 1))
+            features = tensor(placer.features)
+            correction = scorer(readings.bias[:, None], readings.query[:, None], states, features).float()
+            choices.scores = choices.scores + (correction - correction.detach()) * features.any(2)
+        return _joins(choices, tensor(placer.chosen), items, forest)
 
 
-class _Forest:
-    """Chains as disjoint sets of mentions. A root holds its chain's traits and the number of its checked chain."""
+def _arrays(tensors: Collection[Tensor]) -> list[np.ndarray]:
+    """Move them to the host together, since each move waits for the device."""
+    joined = torch.cat([values.detach().float().flatten() for values in tensors]).cpu()
+    parts = joined.split([values.numel() for values in tensors])
+    return [part.view(values.shape).numpy() for part, values in zip(parts, tensors, strict=True)]
 
-    def __init__(
-        self, traits: list[Traits], leaders: list[int], checked_chains: list[int], weights: list[float]
-    ) -> None:
-        self.traits, self.leaders, self.weights = traits.copy(), leaders, weights
-        self.parent = list(range(len(traits)))
-        self.clash_numbers, self.clash_scores = {NO_CLASH: 0}, [0.0]
-        self.clash_of_option: list[list[int]] = []
-        self.checked_chains, first_with = checked_chains.copy(), dict[int, int]()
-        for mention, number in enumerate(checked_chains):
-            if number != UNCHECKED:
-                self._join(mention, first_with.setdefault(number, mention))
-        for follower, leader in enumerate(leaders):
-            if self._may_join(self._root(follower), self._root(leader)):
-                self._join(follower, leader)
 
-    def place(self, mention: int, earlier: list[int], scores: list[float]) -> None:
-        """The options come best first, and the best has the score 0."""
-        own, clash_of = self._root(mention), [0] * len(earlier)
-        self.clash_of_option.append(clash_of)
-        if self.leaders[mention] != mention:
-            return
-        mass: dict[int, float] = {}
-        best = -math.inf
-        for option, (antecedent, score) in enumerate(zip(earlier, scores, strict=True)):
-            chain = self._root(antecedent)
-            if not self._may_join(own, chain):
-                continue
-            if chain != own and self.traits[own] != NO_TRAITS and score > best - _OUT_OF_REACH:
-                clash_of[option] = self._number(clashes(self.traits[own], self.traits[chain]))
-                score += self.clash_scores[clash_of[option]]
-            best = max(best, score)
-            mass[chain] = mass.get(chain, 0) + math.exp(score)
-        self._join(own, max(mass, key=mass.__getitem__, default=own))
+def _joins(choices: Choices, chosen: Tensor, items: Items, forest: Forest) -> Joins:
+    """Leave the quotations out of the chains."""
+    mentions, scores = len(chosen) - len(items.quotations), choices.scores.detach()
+    roots, numbers = list(map(forest.root, range(len(chosen)))), dict[int, int]()
+    chain = chosen.new_tensor([numbers.setdefault(root, len(numbers)) for root in roots[:mentions]])
+    speaker = chosen.new_tensor([forest.states[root].latest_mention for root in roots[mentions:]])
 
-    def chains(self, like: Tensor) -> Groups:
-        numbers: dict[int, int] = {}
-        index = [numbers.setdefault(self._root(mention), len(numbers)) for mention in range(len(self.parent))]
-        return Groups(like.new_tensor(index), len(numbers))
-
-    def _number(self, clash: Clashes) -> int:
-        if clash not in self.clash_numbers:
-            self.clash_numbers[clash] = len(self.clash_scores)
-            self.clash_scores.append(sum(weight * flag for weight, flag in zip(self.weights, clash, strict=True)))
-        return self.clash_numbers[clash]
-
-    def _root(self, mention: int) -> int:
-        while self.parent[mention] != mention:
-            self.parent[mention] = self.parent[self.parent[mention]]
-            mention = self.parent[mention]
-        return mention
-
-    def _may_join(self, root: int, other: int) -> bool:
-        are_both_checked = self.checked_chains[root] != UNCHECKED and self.checked_chains[other] != UNCHECKED
-        return root == other or not (are_both_checked or are_two(self.traits[root], self.traits[other]))
-
-    def _join(self, mention: int, other: int) -> None:
-        own, chain = self._root(mention), self._root(other)
-        if own != chain:
-            self.parent[own] = chain
-            self.checked_chains[chain] = max(self.checked_chains[own], self.checked_chains[chain])
-            if self.traits[own] != NO_TRAITS:
-                self.traits[chain] = self.traits[chain].joined(self.traits[own])
+    themselves = torch.arange(mentions, device=chain.device)
+    decider = torch.where(items.leader[:mentions] >= mentions, items.leader[:mentions], themselves)
+    antecedents = choices.antecedent[decider]
+    probability = scores[mentions:].softmax(1).gather(1, chosen[mentions:, None])[:, 0]
+    return Joins(
+        chains=Groups(chain, len(numbers)),
+        order=items.order[items.order < mentions],
+        antecedents=torch.where(antecedents == NO_ITEM, themselves[:, None], antecedents),
+        scores=scores[decider],
+        by_link=torch.zeros_like(scores[:mentions, 0]),
+        speech=Speech(items.quotations, speaker, probability),
+        choices=choices,
+    )

@@ -43,11 +43,12 @@ class Support(Features):
         chain, themselves = chains.index, torch.arange(len(mentions), device=chains.index.device)
         is_follower, is_mention = speakers.leader != themselves, joins.antecedents != themselves[:, None]
         # In '"I agree," said Ida', it is Ida that starts the chain.
-        first = chains.min(themselves.masked_fill(is_follower, len(mentions)))
-        is_first, size = first[chain] == themselves, chains.sizes()[chain]
+        rank = joins.order.argsort()
+        is_first, size = chains.min(rank)[chain] == rank, chains.sizes()[chain]
         is_own, probabilities = chain[joins.antecedents] == chain[:, None], joins.scores.softmax(1)
         taken = probabilities * (is_own & (is_mention | is_first[:, None]))
-        choice = torch.where(is_follower, speakers.leader_probability, taken.sum(1)).maximum(joins.by_link)
+        is_labelled = is_follower & ~speakers.is_quoted_i
+        choice = taken.sum(1)[speakers.leader].masked_fill(is_labelled, 1).maximum(joins.by_link)
         by_antecedent = Groups(joins.antecedents.flatten(), len(mentions))
         passage = passages.of_word[mentions.heads]
         keys, by_passage = Groups.by_key(pair_key(chain, passage))
@@ -57,7 +58,7 @@ class Support(Features):
             own_choice=choice.logit(_LEAST),
             is_first=is_first,
             is_alone=size == 1,
-            is_follower=is_follower,
+            is_follower=is_follower | speakers.is_quoted_i,
             chosen_by_member=by_antecedent.max((probabilities * (is_mention & is_own)).flatten()),
             chosen_by_other=by_antecedent.max((probabilities * ~is_own).flatten()),
             antecedents_choices=(taken * choice[joins.antecedents]).sum(1),

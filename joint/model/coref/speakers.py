@@ -1,16 +1,14 @@
-"""Each mention's part in the conversation. An "I" is whoever speaks, so it follows that mention into its chain."""
+"""Each mention's part in the conversation. An "I" follows its speaker's label, or its quotation's first "I"."""
 
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import span_key
 from joint.lang.pronouns import Pronoun
-from joint.model.coref.attribution import Attribution
 from joint.model.mentions.mention_encoder import Mentions
 from joint.ragged import Groups, Tensors, look_up, pair_key
 
@@ -24,15 +22,14 @@ class Speakers(Tensors):
     is_label: Tensor
     quotation: Tensor  # the one that it is in, or -1
     leader: Tensor  # the mention that it follows, or itself
-    leader_probability: Tensor
 
     @classmethod
     def nobody(cls, mentions: Mentions) -> "Speakers":
         zeros, themselves = torch.zeros_like(mentions.heads), torch.arange(len(mentions), device=mentions.heads.device)
-        return cls(zeros, zeros, zeros > 0, zeros - 1, themselves, zeros + 1.0)
+        return cls(zeros, zeros, zeros > 0, zeros - 1, themselves)
 
     @classmethod
-    def of(cls, mentions: Mentions, inputs: Inputs, attribution: Attribution | None) -> "Speakers":
+    def of(cls, mentions: Mentions, inputs: Inputs) -> "Speakers":
         voices, (first, last) = inputs.voices, mentions.spans.T
         is_pronoun = (first == last) & (mentions.kinds.argmax(1) == KINDS.index("pronoun"))
         pronoun, quotation = voices.pronoun[first] * is_pronoun, voices.quotation_of(first)
@@ -46,10 +43,11 @@ class Speakers(Tensors):
         is_bound = (labelled > 0) | (is_i & (participant > 0))  # "you" may be anyone who is called by name
         _, parties = Groups.by_key(pair_key(mentions.document, participant * is_bound))
         leader = torch.where(is_bound, parties.min(themselves)[parties.index], themselves)
-        probability = torch.ones_like(mentions.scores)
-        if attribution is not None:
-            # The padding is for the mentions that are in no quotation.
-            speaker, sureness = (F.pad(values, (0, 1))[quotation] for values in attribution.speakers())
-            follows = is_i & (sureness > 0)
-            leader, probability = torch.where(follows, leader[speaker], leader), torch.where(follows, sureness, 1)
-        return cls(pronoun, participant, labelled > 0, quotation, leader, probability)
+        is_quoted_i = is_i & (quotation >= 0)
+        _, quoted = Groups.by_key(quotation.masked_fill(~is_quoted_i, -1))
+        leader = torch.where(is_quoted_i, quoted.min(themselves)[quoted.index], leader)
+        return cls(pronoun, participant, labelled > 0, quotation, leader)
+
+    @property
+    def is_quoted_i(self) -> Tensor:
+        return (self.pronoun == Pronoun.I) & (self.quotation >= 0)

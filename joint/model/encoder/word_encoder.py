@@ -34,6 +34,7 @@ class Encoder(nn.Module):
         window: int,
         word_by_word: bool = False,
         adapted: Adapted | None = None,
+        context: int = 0,
     ) -> None:
         super().__init__()
         if getattr(transformer, "pooler", None) is not None:
@@ -47,7 +48,7 @@ class Encoder(nn.Module):
         self.line_start = nn.Parameter(torch.zeros(self.embeddings.shape[1]))
         self.size: int = transformer.config.hidden_size
         self.window = pretrained.usable_window(transformer, window)
-        self.cut_windows = WindowCutter(tokenizer, self.window, word_by_word)
+        self.cut_windows = WindowCutter(tokenizer, self.window, word_by_word, context)
         self.uses_bf16 = False  # in prediction; in training, the Trainer decides
         self.stand_in: WindowReader | None = None  # for a frozen transformer; it is faster, and never saved
 
@@ -65,21 +66,23 @@ class Encoder(nn.Module):
         }
 
     @classmethod
-    def from_description(cls, description: dict[str, Any], window: int, will_train: bool = True) -> "Encoder":
+    def from_description(
+        cls, description: dict[str, Any], window: int, will_train: bool = True, context: int = 0
+    ) -> "Encoder":
         adapted = Adapted(**description["adapted"]) if description.get("adapted") else None
         if adapted:
             transformer = pretrained.fetched(description["config"], adapted.name, adapted.revision)
         else:
             transformer = pretrained.unfilled(description["config"], will_train)
         tokenizer = Tokenizer.from_str(description["tokenizer"])
-        return cls(transformer, tokenizer, window, description["word_by_word"], adapted)
+        return cls(transformer, tokenizer, window, description["word_by_word"], adapted, context)
 
     @classmethod
     def from_config(cls, config: ModelConfig) -> "Encoder":
         name, revision = config.encoder, config.encoder_revision
         transformer, tokenizer = pretrained.load_pretrained(name, revision)
         adapted = Adapted(name, pretrained.commit_of(name, revision), config.lora_rank) if config.lora_rank else None
-        return cls(transformer, tokenizer, config.window, adapted=adapted)
+        return cls(transformer, tokenizer, config.window, adapted=adapted, context=config.context)
 
     def fetched_weights(self, prefix: str) -> dict[str, Tensor]:
         """Return the weights that come from the hub, and so are in no checkpoint."""

@@ -52,12 +52,12 @@ def _reach(is_source: Tensor, joins: Joins, speakers: Speakers) -> Tensor:
     chain = joins.chains.index
     weights = (joins.scores.softmax(1) * (chain[joins.antecedents] == chain[:, None])).tolist()
     reach, antecedents = is_source.float().tolist(), joins.antecedents.tolist()
-    leaders, sureness = speakers.leader.tolist(), speakers.leader_probability.tolist()
-    for mention, leader in enumerate(leaders):
+    leaders = speakers.leader.tolist()
+    for mention in joins.order.tolist():
         if reach[mention]:
             continue
-        if leader != mention:
-            reach[mention] = sureness[mention] * reach[leader]
+        if leaders[mention] != mention:
+            reach[mention] = reach[leaders[mention]]
         else:
             reach[mention] = sum(
                 w * reach[earlier] for w, earlier in zip(weights[mention], antecedents[mention], strict=True)
@@ -70,7 +70,7 @@ def link_probabilities(
 ) -> Tensor:
     """[mentions] that of its chain's likeliest entity. If it does not belong there, its own vote decides.
 
-    An "I" is as sure as the mention of its speaker, if that is who speaks.
+    An "I" is as sure as the mention that it follows.
     """
     top, themselves = chain_links.top(), torch.arange(len(belongs), device=belongs.device)
     keys = pair_key(themselves, top.row[chains.index])
@@ -78,4 +78,4 @@ def link_probabilities(
     belongs = belongs.masked_fill(chains.sizes()[chains.index] == 1, 1)
     probability = belongs * top.probability[chains.index] + (1 - belongs) * own_vote
     leader = torch.where(chains.index[speakers.leader] == chains.index, speakers.leader, themselves)
-    return probability[leader] * speakers.leader_probability
+    return probability[leader]

@@ -5,6 +5,7 @@ from collections import defaultdict
 import torch
 from torch import Tensor
 
+from joint.inputs.batch import Inputs
 from joint.inputs.spans import Nesting
 from joint.lang import en
 from joint.model.mentions.mention_encoder import Mentions
@@ -50,6 +51,27 @@ def find_groups(mentions: list[list[int]], words: list[str], sentence: list[int]
             groups[first, last] = members[-size:]
             nesting.add(first, last)
     return groups
+
+
+def whole_names(mentions: Mentions, is_linked: Tensor, inputs: Inputs) -> tuple[Tensor, Tensor]:
+    """Return masks of the groups that are one thing's name after all, and of the mentions inside those.
+
+    Such a name is linked as a whole, or somewhere takes a singular verb, as in "Bain and Lowe has moved".
+    """
+    first, last = mentions.spans.T
+    is_found = inputs.finds_mentions[mentions.document]
+    groups = where_true(mentions.is_group & is_found & inputs.is_capitalised[first] & inputs.is_capitalised[last])
+    columns = first, last, mentions.document, is_linked, inputs.starts_sentence[first]
+    wordings, are_one = [], set()
+    for start, end, document, has_link, opens_sentence in torch.column_stack(columns)[groups].tolist():
+        wordings.append((document, *inputs.keys[start : end + 1]))
+        is_singular = opens_sentence and not en.SINGULAR_VERBS.isdisjoint(inputs.keys[end + 1 : end + 2])
+        if has_link or is_singular:
+            are_one.add(wordings[-1])
+    names = groups[groups.new_tensor([wording in are_one for wording in wordings], dtype=torch.bool)]
+    is_name = torch.zeros_like(mentions.is_group).index_fill(0, names, True)
+    end_of_name = last.masked_fill(~is_name, -1).cummax(0).values  # a mention comes after those around it
+    return is_name, (last <= end_of_name) & ~is_name
 
 
 def may_name_group(candidates: Candidates, mentions: Mentions) -> Tensor:

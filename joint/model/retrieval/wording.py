@@ -26,6 +26,7 @@ def phrases_around(head: int, first: int, last: int, inputs: Inputs) -> Iterator
     starts = [start for start in range(max(first, head - _REACH), head + 1) if keys[start]]
     ends = [end for end in range(head, min(last, head + _REACH) + 1) if keys[end]]
     has_acronym = keys[first : last + 1] != keys_in_full[first : last + 1]
+    has_conjunction = not en.CONJUNCTIONS.isdisjoint(inputs.words[first : last + 1]) and inputs.words[last].istitle()
     for end in ends:
         singulars = _singulars(keys[end]) if end == head else ()
         for start in starts:
@@ -33,8 +34,19 @@ def phrases_around(head: int, first: int, last: int, inputs: Inputs) -> Iterator
             yield before + keys[end], start, end, Wording.AS_WRITTEN
             for singular in singulars:
                 yield before + singular, start, end, Wording.SINGULAR
+            if has_conjunction and (other := _with_other_conjunction(start, end, inputs)) != before + keys[end]:
+                yield other, start, end, Wording.AS_WRITTEN
             if has_acronym and (long_form := "".join(keys_in_full[start : end + 1])) not in ("", before + keys[end]):
                 yield long_form, start, end, Wording.SPELT_OUT
+
+
+def _with_other_conjunction(start: int, end: int, inputs: Inputs) -> str:
+    """Spell "Ernst and Young" as the alias table spells "Ernst & Young", and the other way round."""
+    keys = inputs.keys[start : end + 1]
+    for at in range(1, len(keys) - 1):
+        if inputs.words[start + at] in en.CONJUNCTIONS:
+            keys[at] = "" if keys[at] else en.AND
+    return "".join(keys)
 
 
 def _singulars(word: str) -> list[str]:

@@ -1,8 +1,9 @@
 """The DataModule: corpora and the KB that their links point into."""
 
+import math
 import os
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -34,7 +35,7 @@ _GPU_WORKERS = 4
 
 class Source(TypedDict):
     source: str
-    repeat: NotRequired[int]
+    repeat: NotRequired[float]
     may_be_empty: NotRequired[bool]  # as a file that a recipe has filtered may be
 
 
@@ -60,7 +61,8 @@ class JointData(LightningDataModule):
         """The data. With none of `train`, `dev` and `kb`, it is the bundled sample.
 
         Args:
-            train: Files, folders or `gum:train`. In a list, `{source: FILE, repeat: 3}` counts three times an epoch.
+            train: Files, folders or `gum:train`. In a list, `{source: FILE, repeat: 3}` counts three times an epoch,
+                and with `repeat: 0.1` every tenth document is taken.
             dev: Files, folders or `gum:dev`. The best checkpoint is chosen on these. By default a fifth of `train`.
             kb: A built KB, or sources, which are built once and cached. Without one, links are not learnt.
             batch_size: The most documents in one step of one process.
@@ -111,8 +113,9 @@ class JointData(LightningDataModule):
 
     def _training_passages(self) -> Iterator[Document]:
         for source, repeat in self.repeats.items():
-            for document in self._read([source]):
-                yield from list(filter(has_gold, passages(document, self.passage_words))) * repeat
+            for number, document in enumerate(self._read([source])):
+                if times := math.ceil((number + 1) * repeat) - math.ceil(number * repeat):
+                    yield from list(filter(has_gold, passages(document, self.passage_words))) * times
 
     def retain(self, retention: Retention) -> None:
         self.train = self._corpus(map(retention.for_training, self.train))
@@ -174,15 +177,15 @@ class JointData(LightningDataModule):
         return DataLoader(self.dev, collate_fn=DevBatch)  # type: ignore[arg-type]
 
 
-def _repeats(corpora: list[str | Source]) -> Counter[str]:
-    repeats = Counter[str]()
+def _repeats(corpora: list[str | Source]) -> dict[str, float]:
+    repeats = defaultdict[str, float](float)
     for corpus in corpora:
         entry = Source(source=corpus) if isinstance(corpus, str) else corpus
         source, repeat = entry["source"], entry.get("repeat", 1)
         if entry.get("may_be_empty") and not expand(source).stat().st_size:
             continue
-        if repeat < 1:
-            raise JointError(f"the repeat of {source} must be at least 1, not {repeat}")
+        if repeat <= 0:
+            raise JointError(f"the repeat of {source} must be over 0, not {repeat}")
         repeats[source] += repeat
     return repeats
 

@@ -30,6 +30,7 @@ class MentionTargets(Tensors):
     row: Tensor
     is_scored: Tensor
     is_settled_later: Tensor  # only its chain tells its link
+    is_doubtful: Tensor  # a teacher was unsure of its chain
     type: Tensor
     kind: Tensor
     head: Tensor
@@ -180,6 +181,7 @@ def _mention_rows(
             row_of(mention.entity),
             is_scored(mention, document),
             mention.extra.get("settled_later") is True,
+            mention.extra.get("doubtful") is True,
             _number(mention.type, labels.types),
             _number(mention.kind or usual_kind, KINDS),
             word_at(mention.head[0]) if mention.head else NONE,

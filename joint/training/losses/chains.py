@@ -9,14 +9,17 @@ from torch.nn import functional as F
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import span_words
-from joint.model.coref.antecedents import with_none
+from joint.model.coref.antecedents import Antecedents, with_none
 from joint.model.coref.attribution import Attribution
+from joint.model.coref.clustering import Joins
+from joint.model.coref.memory import NO_ITEM
 from joint.model.mentions.mention_encoder import Mentions
-from joint.model.outputs import Coreference
 from joint.ragged import IMPOSSIBLE, Groups, is_among, pair_key
 from joint.training.data.targets import NO_SPEECH, NONE, Targets
 
 _COARSE_WEIGHT = 0.3
+_MEMBERS_JUDGED, _FADING = 6, 0.75  # of a chain, and the weight of each against the next
+_WORTH_JOINING = 0.45
 _NAME = KINDS.index("name")
 
 
@@ -35,6 +38,7 @@ class Referents:
         _, chains = Groups.by_key(gold.chain)
         is_lone_description = (gold.kind == KINDS.index("nominal")) & (chains.sizes()[chains.index] == 1)
         by_chain = ~targets.is_partial[document] | (gold.is_mention & ~is_lone_description)
+        by_chain &= gold.is_doubtful < 1
         by_link = targets.has_links[document] & (gold.referent != NONE)
         has_chains = targets.has_chains[document]
         return cls(torch.where(has_chains, gold.chain, gold.referent), torch.where(has_chains, by_chain, by_link))
@@ -63,22 +67,49 @@ def _other_names(antecedents: Tensor, mentions: Mentions, inputs: Inputs, target
     return has_name[:, None] & (mentions.kinds.argmax(1) == _NAME)[antecedents] & shares_none
 
 
-def coreference_loss(coreference: Coreference, referents: Referents, is_apart: Tensor) -> Tensor:
-    """The marginal likelihood of all right antecedents: by the coarse scores, the fine ones, and with the clashes."""
-    antecedents, joins = coreference.antecedents, coreference.joins
+def coreference_loss(antecedents: Antecedents, referents: Referents, is_apart: Tensor) -> Tensor:
+    """The marginal likelihood of all right antecedents: by the coarse scores and by the fine ones."""
     number, is_known = referents.number, referents.is_known
     is_possible = antecedents.scores > IMPOSSIBLE
     is_unknown = is_possible & ~(is_known[:, None] & is_known[antecedents.index]) & ~is_apart
     is_antecedent = is_possible & (number[antecedents.index] == number[:, None]) & (number[:, None] != NONE)
     has_none = ~is_antecedent.any(1, keepdim=True)
     # An unknown pair is left out. Were it ever right, the model would learn to chain such a corpus's every mention.
-    is_right, is_rival = torch.cat([has_none, is_antecedent], 1), F.pad(~is_unknown, (1, 0), value=True)
+    is_right, is_rival = torch.cat([has_none, is_antecedent], 1), F.pad(~is_unknown | is_antecedent, (1, 0), value=True)
 
     fine, coarse = (
         _marginal_loss(with_none(scores), is_right, is_rival) for scores in (antecedents.scores, antecedents.coarse)
     )
-    joined = _marginal_loss(joins.scores, is_right.gather(1, joins.options), is_rival.gather(1, joins.options))
-    return (fine + _COARSE_WEIGHT * coarse + joined).sum()
+    return (fine + _COARSE_WEIGHT * coarse).sum()
+
+
+def chain_loss(joins: Joins, referents: Referents, mentions: Mentions, inputs: Inputs, targets: Targets) -> Tensor:
+    """Each item should choose the best of the chains that the decoder had made so far, mistakes and all.
+
+    A chain with a name is whoever that names, and is better than one without, which is what its latest items are.
+    """
+    choices, speakers = joins.choices, targets.quote_speakers[joins.speech.quotation]
+    # The padding is for NO_ITEM.
+    number = F.pad(torch.cat([referents.number, speakers]), (0, 1), value=NONE)
+    is_known = F.pad(torch.cat([referents.is_known, speakers >= 0]), (0, 1))
+    previous, own = F.pad(choices.previous, (0, 1), value=NO_ITEM), number[:-1, None]
+
+    def corefers(other: Tensor) -> Tensor:
+        return (number[other] == own) & (own != NONE) & is_known[other]
+
+    member, agreeing, known = choices.latest, torch.zeros_like(choices.scores), torch.zeros_like(choices.scores)
+    for age in range(_MEMBERS_JUDGED):
+        agreeing, known = agreeing + _FADING**age * corefers(member), known + _FADING**age * is_known[member]
+        member = previous[member]
+    share = agreeing / known.clamp(min=1e-3)
+    worth = torch.where(is_known[choices.first_name], corefers(choices.first_name) + 0.4 * share, share)
+    best = worth.amax(1, keepdim=True)
+    is_right = torch.cat([best < _WORTH_JOINING, worth[:, 1:] >= (0.75 * best).clamp(min=_WORTH_JOINING)], 1)
+
+    is_apart = surely_apart(choices.antecedent[: len(mentions)].clamp(min=0), mentions, inputs, targets)
+    is_judged = ((known > 0) & is_known[:-1, None]) | F.pad(is_apart, (0, 0, 0, len(speakers)))
+    is_rival = F.pad(is_judged[:, 1:], (1, 0), value=True) | is_right
+    return _marginal_loss(choices.scores, is_right, is_rival).sum()
 
 
 def attribution_loss(attribution: Attribution, referents: Referents, targets: Targets) -> Tensor:

@@ -16,7 +16,7 @@ from joint.ragged import is_among
 from joint.training.config import TrainingConfig
 from joint.training.data.batches import Batch
 from joint.training.data.targets import NONE, Targets
-from joint.training.losses.chains import Referents, attribution_loss, coreference_loss, surely_apart
+from joint.training.losses.chains import Referents, attribution_loss, chain_loss, coreference_loss, surely_apart
 from joint.training.losses.links import link_losses
 
 
@@ -35,8 +35,14 @@ def compute_losses(network: Network, batch: Batch, store: EntityStore, recipe: T
     if linking and targets.layers & {Layer.CHAINS, Layer.LINKS}:
         coreference, referents = linking.coreference, Referents.of(detection.mentions, targets)
         is_apart = surely_apart(coreference.antecedents.index, detection.mentions, inputs, targets)
-        losses["coreference"] = recipe.coreference_weight * coreference_loss(coreference, referents, is_apart)
-        if (attribution := coreference.attribution) is not None:
+        losses["coreference"] = recipe.coreference_weight * coreference_loss(
+            coreference.antecedents, referents, is_apart
+        )
+        losses["chain"] = recipe.coreference_weight * chain_loss(
+            coreference.joins, referents, detection.mentions, inputs, targets
+        )
+        if network.attributor:
+            attribution = coreference.attribution
             losses["attribution"] = recipe.coreference_weight * attribution_loss(attribution, referents, targets)
     if linking and Layer.LINKS in targets.layers:
         kb = MaskedKB(store, network.entity_encoder, batch.kb_mask)

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from itertools import pairwise
 from random import Random
 from types import SimpleNamespace
 
@@ -47,6 +48,17 @@ def test_the_tokens_are_those_of_the_running_text(tokenizer):
     assert windows_of(Document(text), tokenizer).tokens.tolist() == tokenizer.encode(text).ids
     inside_a_word = Document(text, mentions=[Mention(0, 3)])
     assert windows_of(inside_a_word, tokenizer).tokens.tolist() == tokenizer.encode(text).ids
+
+
+def test_context_is_read_twice_and_each_word_keeps_its_own_tokens(tokenizer):
+    document = Document(" ".join(["The river runs by the city's port."] * 30))
+    plain, wide = (
+        Preprocessor(WindowCutter(tokenizer, 64, False, context), tokenizer)(document, True).windows
+        for context in (0, 9)
+    )
+    assert wide.tokens[wide.part_token].equal(plain.tokens[plain.part_token]) and max(wide.sizes) <= 64
+    for before, after in pairwise(wide.token_word.split(wide.sizes)):
+        assert before[-19:-1].equal(after[1:19])
 
 
 def test_each_word_has_the_tokens_that_spell_it(tokenizer):

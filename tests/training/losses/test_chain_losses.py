@@ -39,9 +39,8 @@ def gradient_signs(batch, kind="nominal", type=0):
     found.kinds, found.types = kinds, torch.eye(2)[[0, 0, 0, type, 0]]
     possible = scores.masked_fill(everyone[:4] >= everyone[:, None], -1e4)
     antecedents = Antecedents(everyone[:4].minimum(everyone[:, None]), possible, possible)
-    joins = SimpleNamespace(scores=torch.zeros(5, 1), options=torch.zeros(5, 1, dtype=torch.long))
-    linking, referents = SimpleNamespace(antecedents=antecedents, joins=joins), Referents.of(found, batch.targets)
-    coreference_loss(linking, referents, surely_apart(antecedents.index, found, batch.inputs, batch.targets)).backward()
+    is_apart = surely_apart(antecedents.index, found, batch.inputs, batch.targets)
+    coreference_loss(antecedents, Referents.of(found, batch.targets), is_apart).backward()
     return scores.grad.sign().tolist()
 
 
@@ -55,6 +54,12 @@ def test_a_partial_corpus_says_nothing_of_unmarked_mentions_or_lone_descriptions
     batch = batch_of(marked(layers))
     assert gradient_signs(batch)[4] == signs
     assert batch.inputs.finds_mentions.all() and batch.targets.teaches_mentions.tolist() == [layers == WHOLE]
+
+
+def test_a_teachers_doubt_is_no_evidence_against_a_pair(batch_of):
+    document = marked(WHOLE)
+    document.mentions[1].extra["doubtful"] = True
+    assert gradient_signs(batch_of(document))[4] == [-1, 0, 1, 1]
 
 
 def test_a_first_mention_is_not_drawn_to_an_unknown_one(batch_of):
