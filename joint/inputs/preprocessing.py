@@ -89,7 +89,7 @@ class Preprocessor:
             sentence=sentence,
             names=list(compress(names.values(), has_words.tolist())),
             name_spans=name_spans[has_words],
-            voices=Voices.of(conversation, find_quotations(text), words, offsets),
+            voices=Voices.of(conversation, find_quotations(text), words, keys, offsets),
             document=torch.zeros(len(words), dtype=torch.long),
             position=torch.arange(len(words)),
             passages=Passages.of(torch.arange(len(words))),

@@ -22,15 +22,22 @@ class Voices(Tensors):
     speaker: Tensor  # [words]
     addressee: Tensor  # [words]
     pronoun: Tensor  # [words] the Pronoun that it is spelt like
+    sets_off_name: Tensor  # [words] punctuation or a greeting, as beside a name that is called out
     labels: Tensor  # [labels, 2] first and last word, in text order
     labelled: Tensor  # [labels] the participant that each names
     quotations: Tensor  # [quotations, 2] in text order
 
     @classmethod
-    def of(cls, conversation: Conversation, quotations: list[Span], words: list[str], offsets: list[Span]) -> "Voices":
+    def of(
+        cls, conversation: Conversation, quotations: list[Span], words: list[str], keys: list[str], offsets: list[Span]
+    ) -> "Voices":
         turns, labels = conversation.turns, sorted(conversation.labels.items())
-        keys = [None, *(key for turn in turns for key in (turn.speaker, turn.addressee)), *conversation.labels.values()]
-        number = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        named = [
+            None,
+            *(key for turn in turns for key in (turn.speaker, turn.addressee)),
+            *conversation.labels.values(),
+        ]
+        number = {key: number for number, key in enumerate(dict.fromkeys(named))}
         parties = torch.tensor([(0, 0), *((number[turn.speaker], number[turn.addressee]) for turn in turns)])
         starts = [turn.start for turn in turns]
         speaker, addressee = parties[torch.tensor([bisect_right(starts, start) for start, _ in offsets])].T
@@ -39,8 +46,15 @@ class Voices(Tensors):
         labelled = torch.tensor([number[key] for _, key in labels], dtype=torch.long)
         is_label, is_quotation = (spans[:, 0] <= spans[:, 1] for spans in (label_spans, quotation_spans))  # has words
         pronoun = torch.tensor([_PRONOUNS.get(word.lower(), 0) for word in words])
+        sets_off = torch.tensor([not key or key in en.GREETINGS for key in keys])
         return cls(
-            speaker, addressee, pronoun, label_spans[is_label], labelled[is_label], quotation_spans[is_quotation]
+            speaker,
+            addressee,
+            pronoun,
+            sets_off,
+            label_spans[is_label],
+            labelled[is_label],
+            quotation_spans[is_quotation],
         )
 
     @classmethod

@@ -159,7 +159,7 @@ class Network(nn.Module):
     def _settle_mentions(self, linked: LinkedMentions, inputs: Inputs, links_all: Tensor) -> LinkedMentions:
         """A span that only the KB proposed is a mention if it links, and "A and B" is no group if it is one name."""
         mentions = linked.mentions
-        if not (mentions.is_only_listed | mentions.is_group).any():
+        if not (mentions.is_only_listed | (mentions.is_group & (not self.training))).any():
             return linked
         wanted = linked.links.wanted(links_all[mentions.document])
         stays = staying(mentions, wanted, self.config.mention_threshold)

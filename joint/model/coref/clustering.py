@@ -6,6 +6,7 @@ An option starts from the probability that the pairs give its chain. A learnt sc
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 import torch
@@ -15,7 +16,6 @@ from joint.model.coref.forest import Forest
 from joint.model.coref.items import Items
 from joint.model.coref.memory import NO_ITEM, ChainMemory, Readings, Scorer, states_after
 from joint.model.coref.placing import OPTION_FEATURES, OPTIONS, Placer
-from joint.model.coref.reviewed_mentions import UNCHECKED
 from joint.model.coref.traits import Traits
 from joint.model.features import Layout
 from joint.model.mentions.mention_encoder import Mentions
@@ -64,15 +64,13 @@ class ChainDecoder(nn.Module):
         """A temperature adds noise, so that training meets chains with mistakes."""
         readings, scorer = self.memory.read(mentions, items.features), self.memory.scorer()
         learns = torch.is_grad_enabled() and self.memory.correction.weight.requires_grad
-        rows = items.rows(traits)
-        checked = checked_chains.tolist() + [UNCHECKED] * len(items.quotations)
-        forest = Forest([row.traits for row in rows], [row.leader for row in rows], checked)
-        placer = Placer(
-            rows, forest, Readings(*_arrays(readings)), Scorer(*_arrays(vars(scorer).values())), keeps_features=learns
-        )
-        noise = -temperature * torch.empty(len(rows), OPTIONS).exponential_().log().numpy() if temperature else None
-        for number in items.order.tolist():
-            placer.place(rows[number], None if noise is None else noise[number])
+        rows = items.rows(traits, checked_chains)
+        forest = Forest(rows)
+        on_the_host = Readings(*_arrays(readings)), Scorer(*_arrays(vars(scorer).values()))
+        placer = Placer(rows, forest, *on_the_host, keeps_features=learns)
+        random = np.random.default_rng(torch.initial_seed())  # which training sets for each step
+        for item in sorted(rows, key=attrgetter("rank")):
+            placer.place(item, random.gumbel(0, temperature, OPTIONS) if temperature else None)
 
         tensor = partial(torch.as_tensor, device=items.order.device)
         antecedent, latest, first_name = tensor(placer.members).unbind(2)
@@ -87,17 +85,18 @@ class ChainDecoder(nn.Module):
 
 def _arrays(tensors: Collection[Tensor]) -> list[np.ndarray]:
     """Move them to the host together, since each move waits for the device."""
-    joined = torch.cat([values.detach().float().flatten() for values in tensors]).cpu()
-    parts = joined.split([values.numel() for values in tensors])
-    return [part.view(values.shape).numpy() for part, values in zip(parts, tensors, strict=True)]
+    joined = torch.cat([values.detach().float().flatten() for values in tensors]).numpy(force=True)
+    parts = np.split(joined, np.cumsum([values.numel() for values in tensors]))
+    return [part.reshape(values.shape) for part, values in zip(parts, tensors, strict=False)]
 
 
 def _joins(choices: Choices, chosen: Tensor, items: Items, forest: Forest) -> Joins:
     """Leave the quotations out of the chains."""
     mentions, scores = len(chosen) - len(items.quotations), choices.scores.detach()
     roots, numbers = list(map(forest.root, range(len(chosen)))), dict[int, int]()
-    chain = chosen.new_tensor([numbers.setdefault(root, len(numbers)) for root in roots[:mentions]])
-    speaker = chosen.new_tensor([forest.states[root].latest_mention for root in roots[mentions:]])
+    chains = [numbers.setdefault(root, len(numbers)) for root in roots[:mentions]]
+    speakers = [forest.states[root].latest_mention for root in roots[mentions:]]
+    chain, speaker = chosen.new_tensor(chains + speakers).split([mentions, len(speakers)])
 
     themselves = torch.arange(mentions, device=chain.device)
     decider = torch.where(items.leader[:mentions] >= mentions, items.leader[:mentions], themselves)
@@ -105,7 +104,7 @@ def _joins(choices: Choices, chosen: Tensor, items: Items, forest: Forest) -> Jo
     probability = scores[mentions:].softmax(1).gather(1, chosen[mentions:, None])[:, 0]
     return Joins(
         chains=Groups(chain, len(numbers)),
-        order=items.order[items.order < mentions],
+        order=items.order.argsort()[:mentions].argsort(),
         antecedents=torch.where(antecedents == NO_ITEM, themselves[:, None], antecedents),
         scores=scores[decider],
         by_link=torch.zeros_like(scores[:mentions, 0]),

@@ -8,7 +8,6 @@ from torch.nn import functional as F
 
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
-from joint.lang import en
 from joint.lang.pronouns import Pronoun
 from joint.model.coref.speakers import Speakers
 from joint.model.mentions.mention_encoder import Mentions
@@ -42,6 +41,10 @@ def turns_of_words(speech: Tensor, inputs: Inputs) -> Tensor:
     return (steps.clamp(max=1) + _BETWEEN_DOCUMENTS * (inputs.position == 0)).cumsum(0)
 
 
+def most_turns(inputs: Inputs) -> int:
+    return len(inputs) + _BETWEEN_DOCUMENTS * len(inputs.texts)
+
+
 def words_since_speech(word: Tensor, speech: Tensor, inputs: Inputs) -> Tensor:
     """Count the words back to the end of a quotation. With none in the document, it is as after a long silence."""
     closings = speech[:, 1].contiguous()
@@ -50,11 +53,11 @@ def words_since_speech(word: Tensor, speech: Tensor, inputs: Inputs) -> Tensor:
 
 
 def roles_of(mentions: Mentions, is_person: Tensor, speakers: Speakers, inputs: Inputs) -> Tensor:
-    """[mentions] Only people have a role, and only within what someone says."""
+    """Return each mention's role. Only people have one, and only within what someone says."""
     first, last = mentions.spans.T
     speaker = inputs.voices.speaker[first]
     is_said = (speakers.quotation >= 0) | (speaker > 0)
-    sets_off = first.new_tensor([not key or key in en.GREETINGS for key in inputs.keys]).bool()
+    sets_off = inputs.voices.sets_off_name
     starts_clause = inputs.starts_sentence | sets_off.roll(1)
     ends_clause = (inputs.starts_sentence | sets_off).roll(-1)
     is_pronoun = mentions.kinds.argmax(1) == KINDS.index("pronoun")

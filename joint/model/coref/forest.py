@@ -1,22 +1,23 @@
 """Chains as disjoint sets of items. A root holds its chain's state."""
 
 from joint.model.coref.chain_state import ChainState
+from joint.model.coref.items import Item
 from joint.model.coref.reviewed_mentions import UNCHECKED
-from joint.model.coref.traits import NO_TRAITS, Traits, are_two
+from joint.model.coref.traits import NO_TRAITS, are_two
 
 
 class Forest:
-    def __init__(self, traits: list[Traits], leaders: list[int], checked_chains: list[int]) -> None:
+    def __init__(self, items: list[Item]) -> None:
         """It starts with the chains that a person has checked, and with each follower beside its leader."""
-        self.parent = list(range(len(traits)))
-        self.states = list(map(ChainState, traits, checked_chains))
+        self.parent = list(range(len(items)))
+        self.states = [ChainState(item.traits, item.checked_chain) for item in items]
         first_with = dict[int, int]()
-        for item, number in enumerate(checked_chains):
-            if number != UNCHECKED:
-                self.join(item, first_with.setdefault(number, item))
-        for follower, leader in enumerate(leaders):
-            if leader != follower and self.may_join(self.root(follower), self.root(leader)):
-                self.join(follower, leader)
+        for item in items:
+            if item.checked_chain != UNCHECKED:
+                self.join(item.number, first_with.setdefault(item.checked_chain, item.number))
+        for item in items:
+            if item.leader != item.number and self.may_join(self.root(item.number), self.root(item.leader)):
+                self.join(item.number, item.leader)
 
     def root(self, item: int) -> int:
         while self.parent[item] != item:

@@ -15,17 +15,17 @@ from joint.inputs.batch import Inputs
 from joint.lang.pronouns import Pronoun
 from joint.model.coref.antecedents import Antecedents, with_none
 from joint.model.coref.attribution import FIRST_MENTION, UNNAMED, Attribution
-from joint.model.coref.dialogue import Role, roles_of, turns_of_words, words_since_speech
+from joint.model.coref.dialogue import Role, most_turns, roles_of, turns_of_words, words_since_speech
+from joint.model.coref.reviewed_mentions import UNCHECKED
 from joint.model.coref.speakers import Speakers
 from joint.model.coref.traits import NO_TRAITS, Traits
 from joint.model.features import Features, Width
 from joint.model.mentions.mention_encoder import Mentions
-from joint.ragged import Groups, Tensors, one_hot, where_true
+from joint.ragged import Groups, Tensors, is_among, one_hot, where_true
 
 _EDGES = 8  # of an item
 _LONGEST_WAIT = 80  # mentions for which a "you" waits for the answer
 _TICKS = 4  # of a mention: its own, and those of the quotations, "I" and "you" that wait for it
-_PRONOUNS = [pronoun.value for pronoun in Pronoun]
 _OF_A_PERSON = (Pronoun.I | Pronoun.YOU | Pronoun.HE | Pronoun.SHE).value
 
 
@@ -56,7 +56,7 @@ class ItemFeatures(Features):
     is_quotation: Tensor
     sort: Annotated[Tensor, Width(len(Sort))]
     role: Annotated[Tensor, Width(len(Role))]
-    pronoun: Annotated[Tensor, Width(len(_PRONOUNS))]
+    pronoun: Annotated[Tensor, Width(len(Pronoun))]
     is_quoted: Tensor
     is_label: Tensor
     has_speaker: Tensor  # by the layout
@@ -72,6 +72,8 @@ class Item(NamedTuple):
     number: int
     is_mention: bool
     traits: Traits
+    rank: int  # in the order of placing
+    checked_chain: int
     leader: int
     word: int
     document: int
@@ -99,14 +101,19 @@ class Items(Tensors):
     weights: Tensor  # [items, edges] their probabilities
     features: ItemFeatures
 
-    def rows(self, traits: list[Traits]) -> list[Item]:
-        """`traits` are the mentions'."""
-        numbers = torch.column_stack(
-            [self.leader, self.word, self.document, self.turn, self.role, self.sort, self.is_person]
-        )
-        columns = *numbers.T.tolist(), self.edges.tolist(), self.weights.tolist(), self.features.is_new.tolist()
-        is_mention = [True] * len(traits) + [False] * len(self.quotations)
-        return list(map(Item, range(len(numbers)), is_mention, traits + [NO_TRAITS] * len(self.quotations), *columns))
+    def rows(self, traits: list[Traits], checked_chains: Tensor) -> list[Item]:
+        """Move the items to the host. The arguments are the mentions'."""
+        quotations = len(self.quotations)
+        checked = F.pad(checked_chains, (0, quotations), value=UNCHECKED)
+        places = self.order.argsort(), checked, self.leader, self.word, self.document
+        whole = torch.column_stack([*places, self.turn, self.role, self.sort, self.is_person, self.edges]).tolist()
+        weights = torch.column_stack([self.features.is_new, self.weights]).tolist()
+        rows = zip(traits + [NO_TRAITS] * quotations, whole, weights, strict=True)
+        edges = self.edges.shape[1]
+        return [
+            Item._make((number, number < len(traits), own, *row[:-edges], row[-edges:], weight[1:], weight[0]))
+            for number, (own, row, weight) in enumerate(rows)
+        ]
 
     @classmethod
     def of(
@@ -136,9 +143,8 @@ class Items(Tensors):
         role = roles_of(mentions, is_person, speakers, inputs)
         role, sort = padded(role, Role.SPEAKS), padded(_sorts(traits, is_person, speakers, role))
         edges, weights, is_new = _edges(antecedents, attribution, holder.masked_fill(~follows, -1))
-        order = _waiting_for_answers(_times(mentions, spans, attribution, leader), turn, role, holder).argsort(
-            stable=True
-        )
+        time = _times(mentions, spans, attribution, leader)
+        order = _waiting_for_answers(time, turn, most_turns(inputs), role, holder).argsort(stable=True)
 
         line = (~inputs.continues_line).cumsum(0)
         is_in_turn = turn_of_word[mentions.heads[attribution.index]] == turn_of_word[spans[:, :1]]
@@ -147,12 +153,12 @@ class Items(Tensors):
             is_quotation=~padded(torch.ones_like(follows)),
             sort=one_hot(sort, len(Sort)),
             role=one_hot(role, len(Role)),
-            pronoun=padded(speakers.pronoun)[:, None] == role.new_tensor(_PRONOUNS),
+            pronoun=padded(speakers.pronoun)[:, None] == 2 ** torch.arange(len(Pronoun), device=role.device),
             is_quoted=padded(speakers.quotation >= 0),
             is_label=padded(speakers.is_label),
             has_speaker=inputs.voices.speaker[word] > 0,
             says_quotation=Groups(attribution.index.flatten(), len(word)).max(as_speaker.flatten()),
-            shares_line_with_speech=torch.isin(line[word], line[spans[:, 0]]),
+            shares_line_with_speech=is_among(line[word], line[spans[:, 0]]),
             log_words_since_speech=words_since_speech(word, spans, inputs).log1p() / 4,
             is_new=is_new,
         )
@@ -203,14 +209,12 @@ def _times(mentions: Mentions, speech: Tensor, attribution: Attribution, leader:
     return time.maximum(time[leader] + follows)
 
 
-def _waiting_for_answers(time: Tensor, turn: Tensor, role: Tensor, holder: Tensor) -> Tensor:
+def _waiting_for_answers(time: Tensor, turn: Tensor, most_turns: int, role: Tensor, holder: Tensor) -> Tensor:
     """Put off each "you" until the next turn's speaker is placed, who is often the one that it means."""
-    turns, by_turn = Groups.by_key(turn)
+    by_turn = Groups(turn, most_turns + 2)
     never, patience = 2 * _TICKS * (len(time) + _LONGEST_WAIT), _TICKS * _LONGEST_WAIT
-    speaker_placed = by_turn.min(time.masked_fill(role != Role.SPEAKS, never))
-    is_answered = F.pad(turns.diff() == 1, (0, 1))
-    answer = speaker_placed.roll(-1).masked_fill(~is_answered, never)[by_turn.index]
-    end_of_turn = by_turn.max(time)[by_turn.index]
+    speaker_placed = by_turn.min(time.masked_fill(role != Role.SPEAKS, never)).masked_fill(by_turn.sizes() == 0, never)
+    answer, end_of_turn = speaker_placed[turn + 1], by_turn.max(time)[turn]
     awaited = torch.where(answer - time <= patience, answer, end_of_turn.minimum(time + patience))
     own_quotation = F.pad(time[holder] * (holder >= 0), (0, len(time) - len(holder)))
     last_tick = awaited.maximum(own_quotation).maximum(time) // _TICKS * _TICKS + _TICKS - 1

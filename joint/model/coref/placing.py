@@ -62,6 +62,8 @@ class Placer:
         self.previous, self.chosen = np.full(len(items), NO_ITEM), np.zeros(len(items), np.int64)
 
     def place(self, item: Item, noise: np.ndarray | None) -> None:
+        if item.number in self.waiting:  # it starts no chain if one of those has it for an antecedent
+            item = item._replace(is_new=item.is_new * math.prod(1 - weight for _, weight in self.waiting[item.number]))
         if item.leader == item.number and (options := self._options(item)):
             scores = self._score(item, options)
             self.chosen[item.number] = best = (scores if noise is None else scores + noise[: len(scores)]).argmax()
@@ -129,4 +131,4 @@ def _features(item: Item, traits: Traits, options: list[Option]) -> np.ndarray:
 
 
 def _log(probability: float) -> float:
-    return math.log(probability + _LEAST / 10)
+    return math.log(max(probability, 0) + _LEAST / 10)

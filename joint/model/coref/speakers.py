@@ -44,7 +44,7 @@ class Speakers(Tensors):
         _, parties = Groups.by_key(pair_key(mentions.document, participant * is_bound))
         leader = torch.where(is_bound, parties.min(themselves)[parties.index], themselves)
         is_quoted_i = is_i & (quotation >= 0)
-        _, quoted = Groups.by_key(quotation.masked_fill(~is_quoted_i, -1))
+        quoted = Groups((quotation + 1) * is_quoted_i, len(voices.quotations) + 1)
         leader = torch.where(is_quoted_i, quoted.min(themselves)[quoted.index], leader)
         return cls(pronoun, participant, labelled > 0, quotation, leader)
 

@@ -19,7 +19,8 @@ class Stage:
         self.by_word_of_name: dict[str, int] = {}
 
     def offers(self, item: Item) -> list[int]:
-        words = (word for name in item.traits.names for word in name.words)
+        # A place's one word may mean another place each time, which only the pairs can tell.
+        words = (word for name in item.traits.names if item.is_person or name.is_full for word in name.words)
         namesakes = [self.by_word_of_name[word] for word in words if word in self.by_word_of_name]
         may_be_anyone = item.is_person and (item.traits.pronouns or item.role in (Role.SPEAKS, Role.IS_CALLED))
         return namesakes + self.narrator + self.taking_part + self.named if may_be_anyone else namesakes

@@ -9,10 +9,12 @@ import regex
 from joint import Document, Mention
 from joint.document import Span
 from joint.inputs.spans import Nesting
+from joint.lang import en
 from joint.votes.alignment import head_of
 
 FOLDER = Path(__file__).with_name("texts")
 _MARK = regex.compile(r"(\[|\|[a-z]+\])")
+_ADDRESS = regex.compile(r"(\w+)[\w.+-]*@[\w.-]+")
 _BETWEEN_TEXTS = "\n=====\n"
 
 
@@ -40,22 +42,40 @@ class Written:
     def over(self, found: Document, given: Document) -> Document:
         """Return the marked mentions in their chains, and the teacher's other mentions, each alone.
 
-        `given` has the teacher's types and heads for the marks. Where it `found` a span with a mark's head,
-        that is kept, since the teacher knows better where a corpus ends a phrase.
+        `given` has the teacher's types and heads for the marks. The spans that it `found` come first where they stand
+        for a mark, since it knows better how the corpora cut a phrase.
         """
         numbers = {id: number for number, id in enumerate(dict.fromkeys(self.marks.values()))}
         others, marked = {mention.span: mention for mention in found.mentions}, []
         nesting = Nesting([start, end - 1] for start, end in self.marks)
         for mention in given.mentions:
-            longer = (m for m in others.values() if m.start == mention.start and head_of(m) == head_of(mention))
-            longer = (m for m in longer if m.span not in self.marks and nesting.admits(m.start, m.end - 1))
-            same = others.get(mention.span) or next(longer, mention)
-            others.pop(same.span, None)
-            marked.append(replace(same, chain=numbers[self.marks[mention.span]], extra={}))
+            unmarked = [m for m in others.values() if m.span not in self.marks and nesting.admits(m.start, m.end - 1)]
+            for own in [others[mention.span]] if mention.span in others else _cut_otherwise(mention, unmarked):
+                others.pop(own.span, None)
+                marked.append(replace(own, chain=numbers[self.marks[mention.span]], extra={}))
         heads = set(map(head_of, marked))
         alone = [m for m in others.values() if head_of(m) not in heads and nesting.admits(m.start, m.end - 1)]
         alone = [replace(mention, chain=number) for number, mention in enumerate(alone, len(numbers))]
-        return Document(self.text, self.id, marked + alone, layers=found.layers - {"quotes"})
+        return Document(
+            self.text, self.id, list(map(_as_name_if_address, marked + alone)), layers=found.layers - {"quotes"}
+        )
+
+
+def _as_name_if_address(mention: Mention) -> Mention:
+    """The corpora have no e-mail addresses, so the teacher takes one for a thing, and its domain for the head."""
+    if address := _ADDRESS.fullmatch(mention.text):
+        return replace(mention, kind="name", type="person", head=(mention.start, mention.start + address.end(1)))
+    return mention
+
+
+def _cut_otherwise(mark: Mention, found: list[Mention]) -> list[Mention]:
+    """Return an apposition's two halves, as in "my aunt" and "Ida", or a phrase with the same head, or the mark."""
+    from_its_start = [mention for mention in found if mention.start == mark.start]
+    to_its_end = {mention.start: mention for mention in found if mention.end == mark.end and mention.kind == "name"}
+    for role in from_its_start:
+        if role.kind == "nominal" and role.end + 1 in to_its_end and not role.text.endswith(en.POSSESSIVE_ENDINGS):
+            return [role, to_its_end[role.end + 1]]
+    return [next((mention for mention in from_its_start if head_of(mention) == head_of(mark)), mark)]
 
 
 def texts() -> Iterator[Written]:

@@ -139,7 +139,7 @@ def test_a_tag_ends_no_turn_and_a_you_waits_for_the_answer(read):
 
 def test_a_chain_remembers_its_part_in_the_latest_turns(read):
     text = read("[Ida]")
-    chain, [item] = ChainState(), text.items.rows(text.traits)
+    chain, [item] = ChainState(), text.items.rows(text.traits, torch.tensor([UNCHECKED]))
     for turn, role in ((3, Role.SPEAKS), (10, Role.SPEAKS), (12, Role.SPEAKS), (11, Role.IS_ADDRESSED)):
         chain.add(item._replace(turn=turn, role=role))
     part = {name for name, holds in zip(PART_IN_TURNS, chain.part_in_turns(11), strict=True) if holds}

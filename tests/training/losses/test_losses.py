@@ -49,7 +49,7 @@ def test_losses_skip_layers_that_are_not_annotated(losses_on):
 
 def test_a_narrower_corpus_does_not_teach_where_mentions_are(losses_on):
     of_links = {"mention_link", "chain_link", "retrieval", "description"}
-    assert set(losses_on(NAMES)) == {"label", "coreference", "attribution", *of_links}
+    assert set(losses_on(NAMES)) == {"label", "coreference", "chain", "attribution", *of_links}
 
 
 def test_a_corpus_of_names_says_nothing_against_a_concept(network, tmp_path):
