@@ -4,6 +4,7 @@ It needs no GPU. A simulator gives torch a `cuda` device, and counts the time of
 """
 
 import argparse
+import os
 import sys
 import time
 from importlib import import_module
@@ -17,6 +18,7 @@ def main() -> None:
     parser.add_argument("--corpus", default="gum:test")
     parser.add_argument("--turns", type=int, default=3)
     options = parser.parse_args()
+    os.environ["OMP_NUM_THREADS"] = "1"  # idle threads spin, which would count as work
     sys.path.append(options.simulator)
     simulator = import_module("simcuda")  # before torch
 

@@ -16,7 +16,8 @@ from joint.ragged import IMPOSSIBLE
 
 OPTIONS = 12  # of an item, the first of which is to start a chain
 _LEAST = 1e-4  # a probability; an edge with less is not worth a look at its chain
-_SURE = 0.99  # a thing with no traits needs no second look at an option that is so likely
+_LEAST_FOR_A_THING = 3e-3  # of which a chain's state says less
+_SURE = 0.97  # a thing with no traits needs no second look at an option that is so likely
 
 
 class Evidence(NamedTuple):
@@ -74,12 +75,13 @@ class Placer:
     def _options(self, item: Item) -> list[Option]:
         """Return the chains that it may join. An edge counts for whichever of its ends is placed last."""
         forest, member, probability = self.forest, dict[int, int](), defaultdict[int, float](float)
+        least = _LEAST if item.is_person or item.traits.names else _LEAST_FOR_A_THING
         for other, weight in (*zip(item.edges, item.weights, strict=True), *self.waiting.pop(item.number, ())):
-            if weight >= _LEAST and self.is_placed[other]:
+            if weight >= least and self.is_placed[other]:
                 root = forest.root(other)
                 member.setdefault(root, other)
                 probability[root] += weight
-            elif weight >= _LEAST:
+            elif weight >= least:
                 self.waiting[other].append((item.number, weight))
         for other in self.stages[item.document].offers(item):
             member.setdefault(forest.root(other), other)
