@@ -90,7 +90,7 @@ def load_network(path: str | Path, **changes: Any) -> Network:
 
 def restore(checkpoint: Checkpoint, will_train: bool = True, **changes: Any) -> Network:
     """The checkpoint's network. No weight may be missing or left over, but for another fusion's or a migration's."""
-    network, outcome = rebuild(checkpoint, Labels(**checkpoint["joint"]["labels"]), will_train, **changes)
+    network, outcome = rebuild(checkpoint, Labels(**checkpoint["joint"]["labels"]), will_train, seed=0, **changes)
     excused = list(checkpoint["joint"].get("untrained", ()))
     if network.config.fusion != checkpoint["joint"]["config"]["fusion"]:
         excused.append("fusion.")
@@ -101,9 +101,9 @@ def restore(checkpoint: Checkpoint, will_train: bool = True, **changes: Any) -> 
 
 
 def rebuild(
-    checkpoint: Checkpoint, labels: Labels, will_train: bool = True, **changes: Any
+    checkpoint: Checkpoint, labels: Labels, will_train: bool = True, seed: int | None = None, **changes: Any
 ) -> tuple[Network, Transfer]:
-    """A network with those of the checkpoint's weights that it has a place for."""
+    """A network with those of the checkpoint's weights that it has a place for. `seed` draws the others."""
     description = checkpoint["joint"]
     config = replace(ModelConfig(**description["config"]), **changes)
     encoder = Encoder.from_description(description["encoder"], config.window, will_train, config.context)
@@ -115,7 +115,10 @@ def rebuild(
     else:
         codes, scales = stored["embeddings"]
         embeddings = codes * scales.float()
-    network = Network(config, encoder, Vocabulary(Tokenizer.from_str(stored["tokenizer"]), embeddings), labels)
+    with torch.random.fork_rng(devices=[], enabled=seed is not None):
+        if seed is not None:
+            torch.default_generator.manual_seed(seed)
+        network = Network(config, encoder, Vocabulary(Tokenizer.from_str(stored["tokenizer"]), embeddings), labels)
     outcome = transfer(weights, Weights.of(network))
     network.load_state_dict(outcome.values)
     network.history = description.get("history", [])
