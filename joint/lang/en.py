@@ -41,6 +41,7 @@ ARTICLES = INDEFINITE_ARTICLES | {DEFINITE_ARTICLE}
 DEFINITE_DETERMINERS = _words("the this that")
 DEMONSTRATIVES = _words("this that these those")
 CONJUNCTIONS = _words("and AND &")
+COORDINATORS = CONJUNCTIONS | _words("or OR nor but")
 BEFORE_CONJUNCTS = _words("both")
 BOTH = regex.compile(r"(?i)(?:they|them)(?: (?:are|were|have|had|will))? both\b|(?:both|the two|the pair) of them\b")
 SINGULAR_VERBS = _words("is was has does")

@@ -23,6 +23,7 @@ class Labels:
     has_discourse: bool = False
     """It has learnt whole chains, with their speakers and with groups such as "A and B"."""
     has_quotes: bool = False
+    has_heads: bool = False
 
     @classmethod
     def of(cls, document: Document) -> "Labels":
@@ -34,6 +35,7 @@ class Labels:
             has_links=Layer.LINKS in document.layers,
             has_discourse=Layer.CHAINS in document.layers and coverage_of(document) in ("chained", "all"),
             has_quotes=bool(document.quotes),
+            has_heads=any(mention.head for mention in document.mentions),
         )
 
     def __or__(self, other: "Labels") -> "Labels":
@@ -47,6 +49,7 @@ class Labels:
             taxonomy=other.taxonomy or self.taxonomy,
             has_discourse=self.has_discourse or other.has_discourse,
             has_quotes=self.has_quotes or other.has_quotes,
+            has_heads=self.has_heads or other.has_heads,
         )
 
     def is_person(self, types: Tensor) -> Tensor:

@@ -7,13 +7,14 @@ from torch import Tensor, nn
 
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import Nesting, in_text_order, span_key, well_nested
+from joint.lang import en
 from joint.model.labels import Labels
 from joint.model.mentions.groups import Words, find_groups
 from joint.model.mentions.listed_names import Listed
 from joint.model.mentions.mention_encoder import MentionEncoder, Mentions
 from joint.model.mentions.proposer import Proposals, SpanProposer
 from joint.model.mentions.structure import StructureHead
-from joint.ragged import IMPOSSIBLE, is_among, look_up, rank_in_group
+from joint.ragged import IMPOSSIBLE, is_among, look_up, pair_key, rank_in_group
 
 _LISTED = 20.0  # a logit: such a span is as sure as its link
 _FLOOR, _TRAINING_FLOOR = -2.0, -4.0  # logits; training wants more false spans to learn from
@@ -35,6 +36,7 @@ class MentionDetector(nn.Module):
         # Structured entities come from OCR and speech, whose sentence ends are unreliable.
         self.proposer = SpanProposer(word_size, size, dropout, overrun=int(labels.taxonomy is not None))
         self.mention_encoder = MentionEncoder(word_size, size, labels.types, dropout)
+        self.knows_heads = labels.has_heads and labels.has_discourse
         self.structure = StructureHead(size, labels, dropout) if labels.taxonomy else None
 
     @property
@@ -66,6 +68,8 @@ class MentionDetector(nn.Module):
         # In training no gold span may be ruled out for having missed the shortlist, or false ones could cross it.
         scores = (read.scores if self.training else (read.scores + proposed) / 2).detach()
         is_found = well_nested(read.spans, scores.masked_fill(~inputs.finds_mentions[read.document], IMPOSSIBLE))
+        if self.knows_heads and not self.training:
+            is_found = _best_for_each_head(is_found, read, scores, inputs)
         is_mention = is_found | is_among(keys, span_key(inputs.given_spans).sort().values)
         is_only_listed = listed.unspoken(read, is_mention)
         scores = scores.masked_fill(is_only_listed, _LISTED)
@@ -106,3 +110,10 @@ class MentionDetector(nn.Module):
             is_kept &= inputs.finds_mentions[document]
         kept = likely[is_kept]
         return kept[span_key(kept.spans).argsort()]
+
+
+def _best_for_each_head(is_found: Tensor, read: Mentions, scores: Tensor, inputs: Inputs) -> Tensor:
+    """Two spans with one head are two guesses at one mention. But a group has the head of its first member."""
+    coordinators = read.heads.new_tensor([word in en.COORDINATORS for word in inputs.words]).cumsum(0)
+    rivals = pair_key(read.heads, coordinators[read.spans[:, 1]] - coordinators[read.heads])
+    return is_found & (rank_in_group(scores.masked_fill(~is_found, IMPOSSIBLE), rivals) == 0)
