@@ -22,7 +22,7 @@ _WROTE = regex.compile(
         (?:\s\([^()]*\))? (?P<address>\s<[^<>]{{0,100}}>)? \s+(?:{en.WROTE_PATTERN}):""",
     regex.VERBOSE | regex.DOTALL,
 )
-_NAME_IN_ADDRESS = regex.compile(r"\p{L}{2,}(?:\.\p{L})?\.\p{L}{2,}(?=@)")
+_NAME_IN_ADDRESS = regex.compile(r"(?P<name>\p{L}{2,}(?:\.\p{L})?\.\p{L}{2,})(?P<domain>@[\w.-]*)")
 _LONGEST_HEADER, _WORDS_OF_A_BODY = 300, 4
 _UNNAMED_WRITER, _ANY_READER = "> 0", "> any"
 
@@ -41,23 +41,37 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     labels: dict[Span, str] = field(default_factory=dict)  # where a participant is named
     aliases: dict[str, str] = field(default_factory=dict)  # keys that stand for another
+    details: dict[tuple[str, str], str] = field(default_factory=dict)  # the first of each sort that came with a name
 
     def name(self, line: Line, span: Span, same_as: str | None = None) -> str:
         """Record a label in the line, and give its key. It may be known to be another name of a participant."""
-        own = _key(line.text[slice(*span)])
+        own = self._key(line.text[slice(*span)])
         if same_as and " " in own:
             self.aliases.setdefault(own, same_as)
         key = self.labels[line.start + span[0], line.start + span[1]] = same_as or self.aliases.get(own, own)
         return key
 
+    def _key(self, label: str) -> str:
+        """It is the same for "Berg, Ida M.", "Ida Berg" and "ida.berg@…", but another for a later "Ida K. Berg"."""
+        name, details = _name_and_details(label)
+        differing = [
+            detail
+            for sort, detail in details.items()
+            if detail and self.details.setdefault((name, sort), detail) != detail
+        ]
+        return " ".join([name, *differing])
 
-def _key(label: str) -> str:
-    """It is the same for "Berg, Ida M.", "Ida Berg" and "ida.berg@…"."""
+
+def _name_and_details(label: str) -> tuple[str, dict[str, str]]:
+    """Split off what only some labels of one person have: middle initials, and the domain of an address."""
+    label, domain = label.casefold(), ""
     if address := _NAME_IN_ADDRESS.match(label):
-        label = address[0].replace(".", " ")
-    surname, _, given = label.casefold().partition(", ")
+        label, domain = address["name"].replace(".", " "), address["domain"]
+    surname, _, given = label.partition(", ")
     words = f"{given} {surname}".split()
-    return " ".join([*words[:1], *(word for word in words[1:-1] if len(word.strip(".")) > 1), *words[1:][-1:]])
+    initials = [word for word in words[1:-1] if len(word.strip(".")) == 1]
+    name = [*words[:1], *(word for word in words[1:-1] if word not in initials), *words[1:][-1:]]
+    return " ".join(name), {"initials": "".join(initials).replace(".", ""), "domain": domain}
 
 
 @dataclass

@@ -179,3 +179,18 @@ def test_a_signature_names_the_author(ending):
 
 def test_someone_who_is_thanked_is_no_author():
     assert parties("The crane is mended.\n\nThanks, Ida", "crane") == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_one"),
+    [
+        ("Berg, Ida M.", "Ida Berg", True),
+        ("Ida Berg", "ida.m.berg@example.org", True),
+        ("Ida M Berg", "Berg, Ida M.", True),
+        ("Ida M. Berg", "Ida K. Berg", False),
+        ("ida.berg@example.org", "ida.berg@example.com", False),
+    ],
+)
+def test_senders_of_one_name_are_two_if_their_initials_or_domains_differ(first, second, are_one):
+    text = f"From: {first}\nTo: Tom Vik\n\nThe crane is mended.\n\nFrom: {second}\nTo: Tom Vik\n\nThe winch is not."
+    assert (parties(text, "crane") == parties(text, "winch")) == are_one
