@@ -25,7 +25,9 @@ steps:
     prints: retold.jsonl
   - script: scripts.data.made_text data/gap/gap-development.tsv --documents {size:2000} --seed 3
     prints: made-text-joint.jsonl
+  - stage: accurate-long-texts
+    configs: [long-texts, accurate-long-texts]
   - stage: accurate-joint
-    configs: [joint, accurate-joint]
+    configs: [long-texts, joint, accurate-joint]
   - script: scripts.calibrate accurate-joint/model.ckpt accurate.ckpt --kb data/kb --gold gum:dev-open data/litbank/dev.jsonl.gz
     writes: accurate.ckpt

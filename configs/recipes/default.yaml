@@ -20,6 +20,8 @@ steps:
   - stage: student
   - stage: linker
   - stage: chain-linker
+  - stage: long-texts
   - stage: joint
+    configs: [long-texts, joint]
   - script: scripts.calibrate joint/model.ckpt default.ckpt --kb data/kb --gold gum:dev-open data/litbank/dev.jsonl.gz
     writes: default.ckpt

@@ -1,4 +1,4 @@
-# The last stage: later descriptions, written names and long chains.
+# Later descriptions, written names and long chains.
 training:
   start_from: linker/model.ckpt
   freeze_mentions: true

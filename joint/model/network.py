@@ -158,15 +158,16 @@ class Network(nn.Module):
 
     def _settle_mentions(self, linked: LinkedMentions, inputs: Inputs, links_all: Tensor) -> LinkedMentions:
         """A span that only the KB proposed is a mention if it links, and "A and B" is no group if it is one name."""
-        mentions = linked.mentions
-        if not (mentions.is_only_listed | (mentions.is_group & (not self.training))).any():
+        mentions, threshold = linked.mentions, self.config.mention_threshold
+        settles_groups = not self.training and bool(mentions.is_group.any())
+        if not (settles_groups or mentions.is_only_listed.any()):
             return linked
         wanted = linked.links.wanted(links_all[mentions.document])
-        stays = staying(mentions, wanted, self.config.mention_threshold)
-        if not self.training:
-            is_linked = wanted.top().probability >= self.config.mention_threshold
+        stays = staying(mentions, wanted, threshold)
+        if settles_groups:
             # Two people may well have the names of a famous pair.
-            is_name, is_inside = whole_names(mentions, is_linked & ~self.labels.is_person(mentions.types), inputs)
+            is_linked = (wanted.top().probability >= threshold) & ~self.labels.is_person(mentions.types)
+            is_name, is_inside = whole_names(mentions, is_linked, inputs)
             is_group, is_tentative = mentions.is_group & ~is_name, mentions.is_tentative & ~is_name
             mentions, stays = replace(mentions, is_group=is_group, is_tentative=is_tentative), stays & ~is_inside
         kept = mentions[stays]

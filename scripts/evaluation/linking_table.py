@@ -87,11 +87,14 @@ def people_text(name: str, linker: Linker, split: str = "dev") -> Row:
     return Row(f"people/{name}", "F1, raw text", counts, calibration_error=people.calibration_error(answers[JOINT]))
 
 
-@cache
 def people_answers(name: str, linker: Linker) -> dict[str, list[people.Answer]]:
     gold = people.read_people(name)
-    outputs = from_text(_with_kb(linker, people.table_of(name)), [record["text"] for record in gold])
-    return {system: list(people.answers(output, gold)) for system, output in outputs.items()}
+    return {system: list(people.answers(output, gold)) for system, output in _people_outputs(name, linker).items()}
+
+
+@cache
+def _people_outputs(name: str, linker: Linker) -> Outputs:
+    return from_text(_with_kb(linker, people.table_of(name)), [record["text"] for record in people.read_people(name)])
 
 
 ROWS: dict[str, Callable[[Linker, str], Row]] = {
@@ -193,7 +196,7 @@ def main() -> None:
         print(*together(with_f1), sep="\n")
     if sets := [name for name in options.only if name in people.SETS]:
         print(f"\n{people.HEADER}")
-        print(*(people.line(name, people_answers(name, linker)) for name in sets), sep="\n")
+        print(*(people.line(name, _people_outputs(name, linker)) for name in sets), sep="\n")
         answers = [answer for name in sets for answer in people_answers(name, linker)[JOINT]]
         print(f"\nCalibration error over all of them: {people.calibration_error(answers):.3f}")
 

@@ -15,12 +15,12 @@ from joint.evaluation.calibration import Calibration
 from joint.formats.corpora.sources import expand
 from joint.votes.alignment import head_of
 from joint.votes.voting import VOTES
-from scripts.evaluation.strategies import DICTIONARY, JOINT
+from scripts.evaluation.strategies import DICTIONARY, JOINT, Outputs
 
 NOVELS = ("novels/TheSignOfTheFour", "novels/WhereAngelsFearToTread")
 SETS = ("mail", "mail-short-list", "talk", "talk-as-one", "hearings", *NOVELS)
-HEADER = '| Set | Names | … best vote | … dictionary | "I" | "you" | "he", "she" | Outsiders linked | … best vote |\n'
-HEADER += "|---" * 9 + "|"
+HEADER = '| Set | Names | … best vote | … dictionary | "I" | "you" | "he", "she" | Outsiders linked | … best vote |'
+HEADER += " Speakers | … best vote |\n" + "|---" * 11 + "|"
 _FEWEST = 20  # mentions of a form, for it to get a score
 _RESAMPLED_CHARACTERS = 5000  # a long document is resampled in pieces of this size
 
@@ -69,6 +69,17 @@ def _overlap(mention: Mention, start: int, end: int) -> float:
     return (min(mention.end, end) - max(mention.start, start)) / (max(mention.end, end) - min(mention.start, start))
 
 
+def share_of_speakers(predicted: list[Document], gold: list[dict[str, Any]]) -> float | None:
+    """Return the share of the labelled quotations whose speaker's chain has the right link."""
+    is_right = []
+    for document, record in zip(predicted, gold, strict=True):
+        entities = {mention.chain: mention.entity for mention in document.mentions}
+        for label in record.get("speech", ()):
+            quotes = (quote for quote in document.quotes if quote.start < label["end"] and label["start"] < quote.end)
+            is_right.append(next((entities.get(quote.speaker) for quote in quotes), None) == label["entity"])
+    return float(np.mean(is_right)) if is_right else None
+
+
 def counts_by_piece(given: list[Answer]) -> np.ndarray:
     """[pieces, 3] true positives, false positives and false negatives."""
     pieces = {piece: number for number, piece in enumerate(dict.fromkeys(answer.piece for answer in given))}
@@ -84,8 +95,10 @@ def calibration_error(given: list[Answer]) -> float:
     return float(metric.compute()["error"])
 
 
-def line(name: str, by_system: dict[str, list[Answer]]) -> str:
+def line(name: str, outputs: Outputs) -> str:
     """Return the set's line under HEADER. The best vote is that with the best F1 on all its mentions."""
+    gold = read_people(name)
+    by_system = {system: list(answers(output, gold)) for system, output in outputs.items()}
 
     def f1(system: str, form: str | None = None) -> float | None:
         counts = np.array([answer.counts for answer in by_system[system] if form in (None, answer.form)]).reshape(-1, 3)
@@ -98,4 +111,5 @@ def line(name: str, by_system: dict[str, list[Answer]]) -> str:
     vote = max(VOTES, key=lambda vote: f1(vote) or 0)
     scores = [f1(system, "name") for system in (JOINT, vote, DICTIONARY)]
     scores += [*(f1(JOINT, form) for form in ("I", "you", "he")), outsiders_linked(JOINT), outsiders_linked(vote)]
+    scores += [share_of_speakers(outputs[system], gold) for system in (JOINT, vote)]
     return f"| {' | '.join([name, *('' if score is None else f'{100 * score:.1f}' for score in scores)])} |"

@@ -106,6 +106,7 @@ class ChainState:
         return self.salience * math.exp(-abs(word - self.word) / _FADING)
 
 
+@lru_cache(2 * _FAR)
 def _log_distance(words: int) -> float:
     return math.log1p(min(abs(words), _FAR)) / 4
 

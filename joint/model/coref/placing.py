@@ -17,7 +17,7 @@ from joint.ragged import IMPOSSIBLE
 OPTIONS = 12  # of an item, the first of which is to start a chain
 _LEAST = 1e-4  # a probability; an edge with less is not worth a look at its chain
 _LEAST_FOR_A_THING = 3e-3  # of which a chain's state says less
-_SURE = 0.97  # a thing with no traits needs no second look at an option that is so likely
+_SURE = 0.9  # a thing with no traits needs no second look at an option that is so likely
 
 
 class Evidence(NamedTuple):
@@ -64,7 +64,8 @@ class Placer:
 
     def place(self, item: Item, noise: np.ndarray | None) -> None:
         if item.number in self.waiting:  # it starts no chain if one of those has it for an antecedent
-            item = item._replace(is_new=item.is_new * math.prod(1 - weight for _, weight in self.waiting[item.number]))
+            is_unclaimed = math.prod(max(1 - weight, 0) for _, weight in self.waiting[item.number])
+            item = item._replace(is_new=item.is_new * is_unclaimed)
         if item.leader == item.number and (options := self._options(item)):
             scores = self._score(item, options)
             self.chosen[item.number] = best = (scores if noise is None else scores + noise[: len(scores)]).argmax()
@@ -94,9 +95,10 @@ class Placer:
         number, count = item.number, 1 + len(options)
         traits = self.forest.states[self.forest.root(number)].traits  # with those of its followers
         probabilities = [item.is_new, *(option.probability for option in options)]
-        scores = np.array(list(map(_log, probabilities)), np.float32)
+        logs = [math.log(probability + _LEAST / 10) for probability in probabilities]
+        scores = np.array(logs, np.float32)
         if traits != NO_TRAITS or item.is_person or max(probabilities) < _SURE:
-            features = _features(item, traits, options)
+            features = _features(item, traits, options, logs)
             states = self.learnt_states[[NO_ITEM, *(option.chain.latest for option in options)]]
             scores += self.scorer(self.readings.bias[number], self.readings.query[number], states, features)
             if len(self.features):
@@ -122,15 +124,11 @@ class Placer:
         self.stages[item.document].enter(item)
 
 
-def _features(item: Item, traits: Traits, options: list[Option]) -> np.ndarray:
+def _features(item: Item, traits: Traits, options: list[Option], logs: list[float]) -> np.ndarray:
     """[1 + options, features] in the order of OPTION_FEATURES."""
-    rows = [Evidence(True, False, item.is_new, _log(item.is_new) / 4) + _OF_NO_CHAIN]
-    for chain, _, probability in options:
-        evidence = Evidence(False, not probability, probability, _log(probability) / 4)
+    rows = [Evidence(True, False, item.is_new, logs[0] / 4) + _OF_NO_CHAIN]
+    for (chain, _, probability), log in zip(options, logs[1:], strict=True):
+        evidence = Evidence(False, not probability, probability, log / 4)
         of_chain = chain.presence(item.word) + chain.shares(item.sort) + chain.part_in_turns(item.turn)
         rows.append(evidence + agreement(traits, chain.traits) + of_chain)
     return np.array(rows, np.float32)
-
-
-def _log(probability: float) -> float:
-    return math.log(max(probability, 0) + _LEAST / 10)

@@ -10,11 +10,12 @@ from joint import Document, Mention
 from joint.document import Span
 from joint.inputs.spans import Nesting
 from joint.lang import en
+from joint.text.names import Form, parse_name
 from joint.votes.alignment import head_of
 
 FOLDER = Path(__file__).with_name("texts")
 _MARK = regex.compile(r"(\[|\|[a-z]+\])")
-_ADDRESS = regex.compile(r"(\w+)[\w.+-]*@[\w.-]+")
+_FIRST_WORD = regex.compile(r"\w+")
 _BETWEEN_TEXTS = "\n=====\n"
 
 
@@ -63,8 +64,8 @@ class Written:
 
 def _as_name_if_address(mention: Mention) -> Mention:
     """The corpora have no e-mail addresses, so the teacher takes one for a thing, and its domain for the head."""
-    if address := _ADDRESS.fullmatch(mention.text):
-        return replace(mention, kind="name", type="person", head=(mention.start, mention.start + address.end(1)))
+    if parse_name(mention.text).form == Form.ADDRESS and (word := _FIRST_WORD.match(mention.text)):
+        return replace(mention, kind="name", type="person", head=(mention.start, mention.start + word.end()))
     return mention
 
 
