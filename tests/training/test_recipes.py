@@ -13,7 +13,8 @@ from joint import Linker
 from joint.checkpoints.checkpoint import read
 from joint.formats.corpora import gum
 from joint.paths import CONFIGS
-from joint.training.recipes import steps_of
+from joint.training.recipes import run_recipe, steps_of
+from tests.training import forked
 
 
 @pytest.fixture(scope="module")
@@ -35,31 +36,35 @@ def toy_data(data, tmp_path_factory):
 
 
 @pytest.mark.slow
-def test_both_recipes_run_from_a_dump_and_go_on_after_a_kill(data, toy_data, tiny_encoder, tmp_path):
+def test_both_recipes_run_from_a_dump_and_go_on_after_a_kill(
+    data, toy_data, tiny_encoder, tmp_path, monkeypatch, capfd
+):
     options = ["--dump", data / "dumps" / "enwiki-pages-articles-sample.xml.bz2", "--scale=0.001", "--run_dir=run"]
     options += [f"--model.encoder={tiny_encoder}", "--model.size=32", "--model.window=64", "--data.other_kbs=[]"]
     options += ["--trainer.max_steps=2", "--trainer.limit_val_batches=0", "--data.workers=0"]
-    settings = {"cwd": tmp_path, "env": os.environ | {"JOINT_DATA": str(toy_data)}, "stdin": subprocess.DEVNULL}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JOINT_DATA", str(toy_data))
     command, folder = [sys.executable, CONFIGS.parent / "train.py", *options], tmp_path / "run"
 
     never_ending = ["--recipe=accurate", "--training.checkpoint_minutes=0", "--trainer.max_steps=1000"]
-    with subprocess.Popen([*command, *never_ending], **settings, start_new_session=True) as killed:
+    with subprocess.Popen([*command, *never_ending], stdin=subprocess.DEVNULL, start_new_session=True) as killed:
         while killed.poll() is None and not (folder / "accurate" / "last.ckpt").exists():
             time.sleep(0.02)
         os.killpg(killed.pid, signal.SIGKILL)
     steps_before = read(folder / "accurate" / "last.ckpt")["global_step"]
 
-    done = subprocess.run([*command, "--recipe=default"], **settings, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-3000:]
-    assert done.stderr.count(" is there\n") == 2 and "Restoring states from" in done.stderr
+    monkeypatch.setattr(subprocess, "call", forked.call)
+    run_recipe([*map(str, options), "--recipe=default"])
+    messages = capfd.readouterr().err
+    assert messages.count(" is there\n") == 2 and "Restoring states from" in messages
     accurate, default = (read(folder / f"{name}.ckpt")["joint"]["history"] for name in ("accurate", "default"))
-    assert [stage["recipe"] for stage in (*accurate, *default)] == ["accurate"] * 5 + ["default"] * 4
+    assert [stage["recipe"] for stage in (*accurate, *default)] == ["accurate"] * 6 + ["default"] * 5
     assert accurate[0]["steps"] == max(steps_before, 2) and str(tmp_path) not in json.dumps(accurate + default)
     assert Linker.load(folder / "default.ckpt", folder / "data" / "kb").network.labels.has_links
 
     group = json.loads((folder / "recipe.json").read_text())["group"].encode()
     logs = [log for log in folder.glob("*/wandb/offline-run-*/*.wandb") if group in log.read_bytes()]
-    assert len({log.parents[2] for log in logs}) == 9
+    assert len({log.parents[2] for log in logs}) == 11
 
 
 def test_each_step_makes_a_file_of_its_own_from_configs_that_exist():
