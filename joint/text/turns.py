@@ -126,7 +126,8 @@ def find_turns(lines: list[Line]) -> Conversation:
         if message.signature and message.signature[0] is line:
             message.speaker = conversation.name(*message.signature, message.speaker)
     for _, message in written if answered else ():
-        message.speaker, message.addressee = message.speaker or _UNNAMED_WRITER, message.addressee or answered[0]
+        other = _UNNAMED_WRITER if message.speaker == answered[0] else answered[0]
+        message.speaker, message.addressee = message.speaker or _UNNAMED_WRITER, message.addressee or other
     turns = [
         Turn(line.start, own.speaker, _ANY_READER if is_disclaimer(line) else own.addressee) for line, own in written
     ]

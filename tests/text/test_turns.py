@@ -79,8 +79,8 @@ def test_mail(word, speaker, addressee):
 @pytest.mark.parametrize("date", ["Monday", "Tue, March 3rd", "3 Feb 2026, at 09:41"])
 def test_a_reply_with_no_header_is_not_by_whom_it_quotes(date):
     text = f"Above.\n\nOn {date}, Ida Berg wrote:\n> Quoted.\n\nBelow."
-    assert parties(text, "Quoted")[0] == "ida berg"
     writer, addressee = parties(text, "Below")
+    assert parties(text, "Quoted") == ("ida berg", writer)
     assert writer not in (None, "ida berg") and addressee == "ida berg"
     assert parties(text, "Above") == (writer, addressee)
 
