@@ -29,5 +29,9 @@ steps:
     configs: [long-texts, accurate-long-texts]
   - stage: accurate-joint
     configs: [long-texts, joint, accurate-joint]
-  - script: scripts.calibrate accurate-joint/model.ckpt accurate.ckpt --kb data/kb --gold gum:dev-open data/litbank/dev.jsonl.gz
+  - script: >-
+      scripts.fit_decoder accurate-joint/model.ckpt accurate-decoder.ckpt --kb data/kb --epochs {size:8}
+      --gold retold.jsonl 0.7 --gold written.jsonl 0.6 --gold gum:train-open 0.6 --gold data/litbank/train.jsonl.gz 0.3
+    writes: accurate-decoder.ckpt
+  - script: scripts.calibrate accurate-decoder.ckpt accurate.ckpt --kb data/kb --gold gum:dev-open data/litbank/dev.jsonl.gz
     writes: accurate.ckpt

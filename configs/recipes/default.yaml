@@ -21,6 +21,10 @@ steps:
   - stage: linker
   - stage: chain-linker
   - stage: long-texts
+  - script: >-
+      scripts.fit_decoder long-texts/model.ckpt decoder.ckpt --kb data/kb --epochs {size:8}
+      --gold retold.jsonl 0.7 --gold written.jsonl 0.6 --gold gum:train-open 0.6 --gold data/litbank/train.jsonl.gz 0.3
+    writes: decoder.ckpt
   - stage: joint
     configs: [long-texts, joint]
   - script: scripts.calibrate joint/model.ckpt default.ckpt --kb data/kb --gold gum:dev-open data/litbank/dev.jsonl.gz

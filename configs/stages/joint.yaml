@@ -1,7 +1,7 @@
 # What the last stage changes in long-texts.yaml: lower rates, and more links, which then suit the changed encoder.
 seed_everything: 3
 training:
-  start_from: long-texts/model.ckpt
+  start_from: decoder.ckpt
   encoder_lr: 5.0e-5
   head_lr: 2.0e-4
   linker_lr: 5.0e-4
