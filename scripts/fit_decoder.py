@@ -18,7 +18,7 @@ from torch import Tensor
 from joint import Document
 from joint.checkpoints import checkpoint as checkpoints
 from joint.checkpoints.migrations import PREFIX
-from joint.formats.corpora.sources import expand, read_gold
+from joint.formats.corpora.sources import read_gold
 from joint.inference.runtime.precision import read_in_int8
 from joint.kb.store import EntityStore
 from joint.model.coref.clustering import ChainDecoder
@@ -48,7 +48,7 @@ class Step:
 
 def sampled(shares: dict[str, float], random: Random) -> Iterator[Document]:
     for source, share in shares.items():
-        is_empty = expand(source).is_file() and not expand(source).stat().st_size
+        is_empty = Path(source).is_file() and not Path(source).stat().st_size  # as a recipe's may be
         for document in () if is_empty else read_gold([source]):
             if random.random() < share:
                 yield from passages(document, PASSAGE_WORDS)
