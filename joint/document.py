@@ -1,5 +1,6 @@
 """The one data model, for gold and predicted annotations alike."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -165,6 +166,8 @@ class Document:
     rejected_spans: list[Span] = field(default_factory=list, repr=False)
     """Spans that a person has said are no mentions."""
     source_lines: SourceLines | None = field(default=None, repr=False, compare=False)
+    language: str | None = field(default=None, repr=False)
+    """A code such as `en` or `fr`. Without one, a Linker tells it from the text."""
 
     def __post_init__(self) -> None:
         self._check_types()
@@ -265,6 +268,8 @@ class Document:
     def _check_types(self) -> None:
         check_type(self.text, str, "a document's text", "a string")
         check_type(self.layers, Collection, "`layers`", "a set")
+        if self.language is not None and not is_language_code(self.language):
+            raise JointError(f"a language is a code in lower case, such as en or fr, not {self.language!r}")
         check_type(self.extra, Mapping, "`extra`", "a dictionary")
         for name, item_type in (("mentions", Mention), ("components", Mention), ("chains", Chain), ("quotes", Quote)):
             check_type(getattr(self, name), list | tuple, f"`{name}`", "a list")
@@ -321,6 +326,10 @@ class Document:
 def check_length(characters: int) -> None:
     if characters > MAX_CHARACTERS:
         raise JointError(f"a document may have {MAX_CHARACTERS:,} characters; split this one")
+
+
+def is_language_code(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch("[a-z]{2,3}", value))
 
 
 def is_scored(mention: Mention, gold: Document) -> bool:

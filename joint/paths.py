@@ -19,21 +19,25 @@ _BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.
 
 CONFIGS = _BUNDLE / "configs"
 RELEASED_CHECKPOINT = _BUNDLE / "checkpoints" / "gum-minilm.ckpt"
-_BUNDLED_CHECKPOINTS = {"released": RELEASED_CHECKPOINT, "accurate": _BUNDLE / "checkpoints" / "accurate.ckpt"}
+BUNDLED_CHECKPOINTS = {"released": RELEASED_CHECKPOINT} | {
+    file.stem: file for file in RELEASED_CHECKPOINT.parent.glob("*.ckpt") if file != RELEASED_CHECKPOINT
+}
 SAMPLE = _PACKAGE / "sample"
 SAMPLE_KB = SAMPLE / "kb.jsonl"
 WIKIPEDIA_KB = _PACKAGE / "wikipedia" / "entities.jsonl.xz"
+TRANSLATIONS = {file.name.partition(".")[0]: file for file in WIKIPEDIA_KB.parent.glob("??.jsonl.xz")}
+"""The names of its entities in other languages, by their codes."""
 
 
 def checkpoint_path(checkpoint: AnyPath | None) -> Path:
     """That of a file or of a bundled model. A file of the user's own comes first, whatever its name."""
     path = as_path(checkpoint or RELEASED_CHECKPOINT, "the checkpoint")
-    return path if path.is_file() else _BUNDLED_CHECKPOINTS.get(str(checkpoint).lower(), path)
+    return path if path.is_file() else BUNDLED_CHECKPOINTS.get(str(checkpoint).lower(), path)
 
 
 def portable_name(checkpoint: Path) -> str:
     """A bundled model may lie elsewhere on another machine."""
-    return next((name for name, path in _BUNDLED_CHECKPOINTS.items() if path == checkpoint), str(checkpoint.absolute()))
+    return next((name for name, path in BUNDLED_CHECKPOINTS.items() if path == checkpoint), str(checkpoint.absolute()))
 
 
 def cache_folder() -> Path:

@@ -69,14 +69,15 @@ class LinkRequest(BaseModel):
     strategy: Strategy = "joint"
     link: Link | None = Field(None, description="Named things alone, or concepts too. By default the KB's choice.")
     types: list[str] | None = Field(None, description="Keep only the chains of these types.")
+    language: str | None = Field(None, description="A code such as `fr`. By default it is told from each text.")
 
     def documents(self) -> list[Document]:
         if self.text is not None and self.texts is None:
             mentions = [span.mention() for span in self.mentions or ()]
             layers = frozenset(() if self.mentions is None else {Layer.MENTIONS})
-            return [Document(self.text, self.id, mentions, layers=layers)]
+            return [Document(self.text, self.id, mentions, layers=layers, language=self.language)]
         if self.texts is not None and (self.text, self.id, self.mentions) == (None, None, None):
-            return [Document(text) for text in self.texts]
+            return [Document(text, language=self.language) for text in self.texts]
         raise JointError("give either `text`, with any `id` and `mentions`, or `texts`")
 
 
@@ -88,6 +89,7 @@ class Linked(BaseModel):
     mentions: list[Mention]
     chains: list[Chain]
     layers: list[Layer]
+    language: str
 
 
 def create_app(linker: Linker, hosts: Sequence[str] = ("*",), kb_name: str = "") -> FastAPI:
@@ -125,7 +127,9 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",), kb_name: str = "")
     @app.get("/", response_class=HTMLResponse, include_in_schema=False)
     async def page() -> str:
         kb = viewer.describe(kb_name or linker.kb.folder, len(linker.kb))
-        return viewer.page([], mode="serve", kb=kb, example=_example(linker.kb), limits=LIMITS)
+        return viewer.page(
+            [], mode="serve", kb=kb, example=_example(linker.kb), limits=LIMITS, languages=linker.languages
+        )
 
     @app.get("/health")
     async def health() -> dict[str, str | int | dict[str, int]]:

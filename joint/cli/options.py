@@ -28,6 +28,9 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--kb", help="a KB from `joint kb build`, sample, or wikipedia (default: its top 150,000)")
     add_device(parser)
     parser.add_argument("--threshold", type=float, help="the least probability of a link (default: the checkpoint's)")
+    parser.add_argument(
+        "--language", type=str.lower, help="that of every document, such as fr (default: told from each)"
+    )
 
 
 def add_device(parser: ArgumentParser) -> None:
@@ -60,6 +63,5 @@ def load_linker(options: Namespace, links_matter: bool = True) -> "Linker":
 
     if not links_matter:
         return Linker.load(options.checkpoint, "sample", options.device, precision=options.precision)
-    return Linker.load(
-        options.checkpoint, options.kb, options.device, threshold=options.threshold, precision=options.precision
-    )
+    settings = {name: getattr(options, name) for name in ("threshold", "precision", "language")}
+    return Linker.load(options.checkpoint, options.kb, options.device, **settings)

@@ -6,7 +6,7 @@ import regex
 
 from joint.document import Chain, Document, Mention, Span
 from joint.kb.indexes.aliases import normalize
-from joint.lang import en
+from joint.lang import LANGUAGES, Language, language_of
 from joint.text.line_labels import find_label, is_field_name
 from joint.text.lines import find_lines
 from joint.text.name_comparison import UNRELATED, compare_names
@@ -20,6 +20,7 @@ _TYPES = {
     **dict.fromkeys(["place", "loc"], "place"),
     **dict.fromkeys(["object", "substance", "product", "prod"], "product"),
 }
+_LEGAL_FORMS = {form for language in LANGUAGES for form in language.legal_forms}
 _NO_NAME = frozenset({"time", "amount"})
 _SURNAME_FIRST = regex.compile(r"(\p{Lu}[\p{L}\p{M}'’-]*), (\p{Lu}\p{Ll}{2,})")
 _SURE, _UNLIKELY = 0.9, 0.2  # probabilities
@@ -28,15 +29,17 @@ _SURE, _UNLIKELY = 0.9, 0.2  # probabilities
 def words_of(name: str) -> tuple[str, ...]:
     """Return a name's words, normalised so that its spellings give the same."""
     words = [word for word in map(normalize, name.split()) if word]
-    return tuple(words[:-1] if len(words) > 1 and words[-1] in en.LEGAL_FORMS else words)
+    return tuple(words[:-1] if len(words) > 1 and words[-1] in _LEGAL_FORMS else words)
 
 
 def proper_names(document: Document) -> Iterator[tuple[str, str]]:
     """Yield each name that the KB lacks, with its type."""
-    named = [(m, *found) for m in document.mentions if kind_of(m) == "name" and (found := _name_in(m))]
-    mistaken = {m.chain for m, _, words in named if _is_namesake(words, m)}
+    language = language_of(document.language)
+    names = (mention for mention in document.mentions if kind_of(mention, language) == "name")
+    named = [(mention, *found) for mention in names if (found := _name_in(mention, language))]
+    mistaken = {m.chain for m, _, words in named if _is_namesake(words, m, language)}
     undecided = {chain.id for chain in document.chains if _is_undecided(chain)}
-    taken = {offset for span in _field_names(document.text) for offset in range(*span)}
+    taken = {offset for span in _field_names(document.text, language) for offset in range(*span)}
     for mention, span, words in sorted(named, key=lambda found: found[1][0] - found[1][1]):  # the longest first
         family, is_free = _family(mention), taken.isdisjoint(range(*span))
         taken.update(range(*span))
@@ -45,9 +48,9 @@ def proper_names(document: Document) -> Iterator[tuple[str, str]]:
             yield " ".join(words), _TYPES.get(family, "other")
 
 
-def _field_names(text: str) -> Iterator[Span]:
+def _field_names(text: str, language: Language) -> Iterator[Span]:
     """The labels at the starts of lines, such as "Owner:", but for those of speakers."""
-    lines = find_lines(text)
+    lines = find_lines(text, language)
     speakers = find_turns(lines).labels
     for line in lines:
         label = find_label(line.text)
@@ -59,16 +62,16 @@ def _family(mention: Mention) -> str:
     return (mention.type or "").partition(".")[0].lower()
 
 
-def _name_in(mention: Mention) -> tuple[Span, list[str]] | None:
+def _name_in(mention: Mention, language: Language) -> tuple[Span, list[str]] | None:
     """The capitalised words around its head."""
     is_person = _TYPES.get(_family(mention)) == "person"
     if is_person and (listed := _SURNAME_FIRST.fullmatch(mention.text)):
         return mention.span, [listed[2], listed[1]]
-    if not (span := name_around_head(mention.text, head_of(mention)[0] - mention.start)):
+    if not (span := name_around_head(mention.text, head_of(mention, language)[0] - mention.start, language)):
         return None
     start, end = span
-    words = _without_openers(mention.text[start:end].split(), is_person)
-    if all(map(_is_furniture, words)) or (is_person and words[-1].lower() in en.JOBS):
+    words = _without_openers(mention.text[start:end].split(), is_person, language)
+    if all(_is_furniture(word, language) for word in words) or (is_person and words[-1].lower() in language.jobs):
         return None
     return (mention.start + start, mention.start + end), words
 
@@ -78,21 +81,21 @@ def _is_undecided(chain: Chain) -> bool:
     return not chain.entity and chain.score is not None and chain.score < _UNLIKELY
 
 
-def _is_namesake(words: list[str], mention: Mention) -> bool:
+def _is_namesake(words: list[str], mention: Mention, language: Language) -> bool:
     """Where a KB lacks Ida Holm, the model may take her for its Ida Berg. Each name then has a word of its own."""
     if not (mention.entity and mention.name) or mention.confirmed or (mention.score or 1) > _SURE:
         return False
-    ours, theirs = parse_name(" ".join(words)), parse_name(mention.name)
+    ours, theirs = parse_name(" ".join(words), language), parse_name(mention.name, language)
     comparison = compare_names(ours, theirs)
     return ours.is_full and (comparison.contradicts or comparison == UNRELATED)
 
 
-def _without_openers(words: list[str], is_person: bool) -> list[str]:
-    while words and (words[0].lower() in en.OPENERS or (is_person and words[0].lower() in en.TITLES)):
+def _without_openers(words: list[str], is_person: bool, language: Language) -> list[str]:
+    while words and (words[0].lower() in language.openers or (is_person and words[0].lower() in language.titles)):
         words = words[1:]
     return words
 
 
-def _is_furniture(word: str) -> bool:
+def _is_furniture(word: str, language: Language) -> bool:
     """A part of a date, or the name of a header."""
-    return bool(en.CALENDAR.fullmatch(word)) or is_field_name(word)
+    return bool(language.calendar.fullmatch(word)) or is_field_name(word)

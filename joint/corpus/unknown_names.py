@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from joint.corpus.proper_names import proper_names, words_of
 from joint.document import Document
 from joint.kb.indexes.aliases import normalize
-from joint.lang import en
+from joint.lang import LANGUAGES
 
 COLUMNS = {"id": str, "name": str, "type": str, "aliases": str, "description": str, "mentions": int, "documents": int}
+
+_NAME_FILLERS = {word for language in LANGUAGES for word in language.name_fillers}
 
 Key = tuple[str, ...]
 
@@ -80,7 +82,7 @@ def _short_forms(key: Key, is_person: bool) -> set[Key]:
     if len(key) > 1 and is_person:
         forms |= {key[-1:], (key[0], key[-1]), (key[0][0], key[-1])}
     elif len(key) > 1:
-        forms.add(("".join(word[0] for word in key if word not in en.NAME_FILLERS),))
+        forms.add(("".join(word[0] for word in key if word not in _NAME_FILLERS),))
     return forms - {key}
 
 

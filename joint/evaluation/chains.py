@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from joint.document import THIRD_PERSON, Document, Layer, Mention, chain_numbers
-from joint.lang import en
+from joint.lang import ENGLISH, language_of
+from joint.lang.pronouns import Pronoun
 from joint.rewrite.resolving import Replacement
 from joint.votes.alignment import head_of
 
@@ -57,12 +58,12 @@ def count_replacements(made: list[Replacement], gold: Document) -> tuple[int, in
 
     Where only some mentions are marked, a replacement that touches none of them cannot be judged.
     """
-    chains, third_person = GoldChains(gold), {en.PRONOUNS[word] for word in THIRD_PERSON}
+    chains, language = GoldChains(gold), language_of(gold.language)
+    third_person = Pronoun(sum(ENGLISH.pronouns[word] for word in THIRD_PERSON))
     pairs = [(chains.by_span.get(replacement.pronoun.span), chains.of(replacement.source)) for replacement in made]
     judged = [pair for pair in pairs if pair != (None, None) or Layer.PARTIAL not in gold.layers]
     right = sum(pronoun is not None and pronoun == source for pronoun, source in judged)
-    in_third_person = (m for m in gold.mentions if en.PRONOUNS.get(m.text.lower()) in third_person)
-    pronouns = {mention.span for mention in in_third_person if not mention.text.endswith(en.REFLEXIVE_ENDINGS)}
+    pronouns = {mention.span for mention in gold.mentions if language.stands_for(mention.text.lower()) & third_person}
     return right, len(judged) - right, len(pronouns - {replacement.pronoun.span for replacement in made})
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from joint.document import Document, Layer, Mention, Span
 from joint.kb.indexes.aliases import Source, normalize
 from joint.kb.store import EntityStore
-from joint.lang import en
+from joint.lang import Language, language_of
 from joint.text.segmentation import find_words
 from joint.votes.alignment import kind_of, without_possessive
 
@@ -28,8 +28,8 @@ class Dictionary:
 
     def link_mentions(self, document: Document, link: str) -> Document:
         """Link the document's own spans, and read none of their labels."""
-        given = document.unlabelled()
-        for mention, entity in zip(given.mentions, self._entities(given.mentions, link), strict=True):
+        given, language = document.unlabelled(), language_of(document.language)
+        for mention, entity in zip(given.mentions, self._entities(given.mentions, link, language), strict=True):
             mention.entity = entity
         return replace(given, layers=frozenset({Layer.MENTIONS, Layer.LINKS}))
 
@@ -37,20 +37,21 @@ class Dictionary:
         """Link the longest run of words that is a name, from left to right. An entity's mentions make a chain."""
         mentions: list[Mention] = []
         chains: dict[str, int] = {}
-        for runs in _runs_of_words(document.text, document.words or find_words(document.text)):
-            for run, entity in zip(runs, self._entities(runs, link), strict=True):
+        language = language_of(document.language)
+        for runs in _runs_of_words(document.text, document.words or find_words(document.text, language)):
+            for run, entity in zip(runs, self._entities(runs, link, language), strict=True):
                 if entity and (not mentions or mentions[-1].end <= run.start):
                     chain = chains.setdefault(entity, len(chains))
-                    mentions.append(replace(run, entity=entity, chain=chain, kind=kind_of(run)))
+                    mentions.append(replace(run, entity=entity, chain=chain, kind=kind_of(run, language)))
         return replace(document.unannotated(), mentions=mentions, layers=frozenset({Layer.MENTIONS, Layer.LINKS}))
 
-    def _entities(self, mentions: list[Mention], link: str) -> list[str | None]:
+    def _entities(self, mentions: list[Mention], link: str, language: Language) -> list[str | None]:
         if link == "all":
             return self._look_up([mention.text.lower() for mention in mentions])
         names = [m.text[: without_possessive(m)[1] - m.start].lower() for m in mentions]
-        found = self._look_up([*names, *map(en.without_article, names)])
+        found = self._look_up([*names, *map(language.without_article, names)])
         entities = [whole or bare for whole, bare in zip(found[: len(names)], found[len(names) :], strict=True)]
-        return [id if id and kind_of(m) == "name" else None for m, id in zip(mentions, entities, strict=True)]
+        return [id if id and kind_of(m, language) == "name" else None for m, id in zip(mentions, entities, strict=True)]
 
     def _look_up(self, names: list[str]) -> list[str | None]:
         """The alias table ignores punctuation and holds derived names too, so it only narrows the search."""

@@ -21,9 +21,13 @@ from joint.review.checked import as_gold
 def score_linker(
     linker: Linker, gold: list[Document], strategy: str, nil_votes: bool, gold_mentions: bool, link: str | None = None
 ) -> dict[str, Any]:
-    network, kb, decode = linker.network, linker.store, decoder(strategy, nil_votes)
-    report = Report(kb if network.labels.has_links else None, link)
+    decode, report = (
+        decoder(strategy, nil_votes),
+        Report(linker.store if linker.network.labels.has_links else None, link),
+    )
     for document in tqdm(as_gold(gold), "Scoring", unit=" documents", delay=1, disable=None):
+        document = linker.with_language(document)
+        network, kb = linker._model_for(document.language)
         score_document(report.system, network, kb, document, decode, gold_mentions, link)
         key = answer_key(document, kb.resolve)
         report.add_dictionary(key, is_given_spans=True, prefix="gold_mention_")

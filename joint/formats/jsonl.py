@@ -6,7 +6,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, TypeGuard
 
-from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, Span
+from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, Span, is_language_code
 from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
 from joint.formats.corpora import dwie, jsonlines
@@ -81,6 +81,7 @@ def from_record(record: dict[str, Any]) -> Document:
         speakers=speakers,
         quotes=_quotes(fields.extra, text, Layer.QUOTES in layers),
         rejected_spans=_rejected(fields.extra, Layer.REVIEWED in layers),
+        language=_language(fields.extra, is_ours="layers" in fields),
         extra=fields.extra,
         components=[
             _mention(Fields(item, "a component", ("start", "end", "text", "type")), {})
@@ -155,6 +156,13 @@ def _quotes(extra: dict[str, Any], text: str, is_stated: bool) -> list[Quote]:
     return []
 
 
+def _language(extra: dict[str, Any], is_ours: bool) -> str | None:
+    """A user's own field of that name stays theirs. If it holds a code, it gives the language too."""
+    if not is_language_code(extra.get("language")):
+        return None
+    return extra.pop("language") if is_ours else extra["language"]
+
+
 def _rejected(extra: dict[str, Any], is_reviewed: bool) -> list[Span]:
     spans = extra.get(_REJECTED)
     if is_reviewed and _is_list_of(spans, list) and all(_is_list_of(span, int) and len(span) == 2 for span in spans):
@@ -219,10 +227,12 @@ def to_record(document: Document) -> dict[str, Any]:
     spans = {"words": document.words, "sentences": document.sentences}
     components = [{name: getattr(c, name) for name in _MENTION[:4]} | c.extra for c in document.components]
     layers = document.layers - {Layer.QUOTES} if "quotes" in document.extra else document.layers  # the user's own win
+    writes_language = document.language and is_language_code(document.extra.get("language", document.language))
     return {
         "id": document.id,
         "text": document.text,
         **document.extra,
+        **({"language": document.language} if writes_language else {}),
         "mentions": [_written(mention) | mention.extra | _marks(mention) for mention in document.mentions],
         "chains": [_written(chain) for chain in document.chains],
         **({"components": components} if components else {}),

@@ -5,11 +5,7 @@ from itertools import takewhile
 
 from joint.inputs.batch import Inputs
 from joint.kb.indexes.aliases import base_name, normalize
-from joint.lang import en
 from joint.model.retrieval.wording import name_around, phrases_around
-
-# The detector may take these for the head. The empty key is a sign's, such as a handle's "@".
-_BEFORE_A_NAME = en.HONORIFICS | {""}
 
 
 @dataclass
@@ -31,7 +27,9 @@ def find_anchor(
     head: int, first: int, last: int, is_name: bool, is_person: bool, known: KnownAs, inputs: Inputs
 ) -> tuple[int, int] | None:
     """In words: the longest phrase that the entity goes by. A misspelt name has its capitalised words."""
-    head = next((word for word in range(head, last + 1) if inputs.keys[word] not in _BEFORE_A_NAME), head)
+    # The detector may take an honorific for the head, or a sign such as a handle's "@", whose key is empty.
+    before_a_name = inputs.language.honorifics | {""}
+    head = next((word for word in range(head, last + 1) if inputs.keys[word] not in before_a_name), head)
     phrases = list(phrases_around(head, first, last, inputs))
     stated, match = _longest(phrases, known.stated), _longest(phrases, known.stated | known.linked)
     if not (is_name or (inputs.words[head][0].isupper() and inputs.keys[head] in known.words)):

@@ -20,7 +20,7 @@ from joint.files import AnyPath, as_path
 from joint.formats import jsonl
 from joint.formats.tables.rows import is_data_frame
 from joint.kb.build import build, build_bundled, reindex
-from joint.kb.bundled import is_bundled
+from joint.kb.bundled import BUNDLED, DEFAULT, is_bundled
 from joint.kb.entities import Entity
 from joint.kb.importers.options import FIELDS, FORMATS, SourceOptions
 from joint.kb.importers.sources import entities_from, read_entities
@@ -43,6 +43,7 @@ class KnowledgeBase:
         self.store = EntityStore(as_path(folder, "a knowledge base"))
         self._bundled_name: str | None = None
         self._full_path = self.folder.absolute()
+        self._translations: dict[str, EntityStore] = {}
 
     @classmethod
     def open(cls, folder: AnyPath) -> "KnowledgeBase":
@@ -127,6 +128,15 @@ class KnowledgeBase:
 
     def info(self) -> dict[str, int | str]:
         return summarize(self.store)
+
+    def _store_for(self, language: str | None, encoder: EntityEncoder) -> EntityStore:
+        """The default KB has other names in another language, which would mislead in English. Any other is as it is."""
+        name = f"{DEFAULT}-{language}"
+        if self._bundled_name != DEFAULT or name not in BUNDLED:
+            return self.store
+        if name not in self._translations:
+            self._translations[name] = EntityStore(build_bundled(name, encoder))
+        return self._translations[name]
 
     def _portable_name(self) -> str:
         """What opens it in another process."""

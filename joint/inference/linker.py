@@ -1,5 +1,6 @@
 """A checkpoint and a KB in, linked Documents out."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from typing import Any, overload
 import torch
 
 from joint.checkpoints.checkpoint import load_network
-from joint.document import LINKS, Document, Layer, Mention, Span
+from joint.document import LINKS, Document, Layer, Mention, Span, is_language_code
 from joint.errors import JointError, check_choice, check_type
 from joint.files import AnyPath
 from joint.formats.tables.rows import is_data_frame
@@ -19,6 +20,7 @@ from joint.gc_pause import gc_paused
 from joint.inference.batching import Batch, Begin, Outcome, in_batches
 from joint.inference.failures import LinkingFailure, reporting_failure
 from joint.inference.knowledge_base import KnowledgeBase, as_knowledge_base
+from joint.inference.languages import Networks, bundled_by_language
 from joint.inference.predictor import Pass, predict
 from joint.inference.runtime.precision import lower_precision
 from joint.inference.runtime.threads import start_on_cores
@@ -39,6 +41,8 @@ class Linker:
 
     def __init__(self, network: Network, kb: KnowledgeBase, checkpoint: Path) -> None:
         self.network, self.kb, self._checkpoint = network, kb, checkpoint.absolute()
+        self._networks = Networks(network, {}, load_network)
+        self._language: str | None = None
         self._settings: dict[str, Any] | None = None
         kb.store.check_fits(network.entity_encoder, checkpoint)
 
@@ -52,6 +56,7 @@ class Linker:
         *,
         threshold: float | None = None,
         precision: str = "auto",
+        language: str | None = None,
     ) -> "Linker":
         """Load a checkpoint (by default the released model) and a KB, its folder or a bundled one's name.
 
@@ -59,22 +64,29 @@ class Linker:
         The default KB is `wikipedia`, which is built on first use; `sample` has 300 entities.
         An entity is linked if its probability is at least `threshold` (by default the checkpoint's).
         `precision` is the encoder's: `int8`, `bf16`, `fp32`, or `auto` for the fastest that the device has.
+
+        With no checkpoint, each document goes to the bundled model of its language. `language`, a code such as `fr`,
+        is that of every document. Without it, a document's own `language` counts, or else it is told from the text.
         """
         check_choice(precision, PRECISIONS, "precision")
         if threshold is not None and not _is_probability(threshold):
             raise JointError(f"the threshold is a probability, a number from 0 to 1, not {threshold!r}")
-        settings = {"device": str(device), "threshold": threshold, "precision": precision}
-        path, device = checkpoint_path(checkpoint), _usable(device)
+        if language is not None and not is_language_code(language):
+            raise JointError(f"a language is a code in lower case, such as en or fr, not {language!r}")
+        settings = {"device": str(device), "threshold": threshold, "precision": precision, "language": language}
+        prepared = partial(_prepared, device=_usable(device), threshold=threshold, precision=precision)
+        others = {} if checkpoint else bundled_by_language()
+        path = others.pop(language) if language and language in others else checkpoint_path(checkpoint)
         network = load_network(path)
         # The first text needs the word vectors, and another core can make them while the rest loads.
         wait_for_vectors = start_on_cores(attrgetter("vectors"), [network.entity_encoder.vocabulary])
-        if threshold is not None:
-            network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold, link_lead=1)
-        lower_precision(network.to(device), precision)
+        prepared(network)
         if kb is None:
             kb = DEFAULT if network.labels.has_links else "sample"  # which is quicker to build
         linker = cls(network, as_knowledge_base(kb, network.entity_encoder), path)
-        linker._settings = settings | {"checkpoint": portable_name(path)}
+        linker._networks = Networks(network, others, lambda other: prepared(load_network(other)))
+        linker._language = language
+        linker._settings = settings | {"checkpoint": portable_name(path) if checkpoint else None}
         wait_for_vectors()
         return linker
 
@@ -92,6 +104,21 @@ class Linker:
         store = self.kb.store
         store.check_fits(self.network.entity_encoder, self._checkpoint)
         return store
+
+    @property
+    def languages(self) -> list[str]:
+        """The codes of the languages that it knows."""
+        return self._networks.languages
+
+    def with_language(self, document: Document) -> Document:
+        """Return the document with the `language` that it would be linked in. Warn if no model knows that."""
+        return self._networks.with_language(document, self._language)
+
+    def _model_for(self, language: str | None) -> tuple[Network, EntityStore]:
+        network = self._networks.for_language(language)
+        store = self.kb._store_for(language, network.entity_encoder) if language in network.languages else self.kb.store
+        store.check_fits(network.entity_encoder, self._checkpoint)
+        return network, store
 
     @overload
     def __call__(
@@ -139,7 +166,7 @@ class Linker:
             if mentions is not None:
                 raise JointError("`mentions` goes with one text; for several, pass Documents that have them")
             return list(self.pipe(text, strategy=strategy, nil_votes=nil_votes, link=link, types=types))
-        document = _as_document(text)
+        document = self.with_language(_as_document(text))
         if mentions is not None:
             document = replace(document, mentions=_as_mentions(mentions), layers=frozenset({Layer.MENTIONS}))
         begin = self._linking(strategy, nil_votes, link, types)
@@ -173,7 +200,8 @@ class Linker:
         if batch_characters is not None:
             check_type(batch_characters, Real, "`batch_characters`", "a number")
         begin = self._linking(strategy, nil_votes, link, types)
-        outcomes = in_batches(begin, map(_as_document, texts), batch_characters, self.network.device.type == "cpu")
+        documents = map(self.with_language, map(_as_document, texts))
+        outcomes = in_batches(begin, documents, batch_characters, self.network.device.type == "cpu")
         return outcomes if return_errors else _up_to_a_failure(outcomes)
 
     def _linking(self, strategy: str, nil_votes: bool, link: str | None, types: Collection[str] | None) -> Begin:
@@ -183,10 +211,15 @@ class Linker:
         wanted = None if types is None else checked_types(types, [*self.store.types, *self.network.labels.types])
 
         def begin(batch: Batch) -> Callable[[], Batch]:
-            return partial(finish, Pass(self.network, [self._completed(document, link) for document in batch]))
+            by_language = defaultdict[str | None, Batch](list)
+            for document in batch:
+                by_language[document.language].append(self._completed(document, link))
+            passes = {code: Pass(self._model_for(code)[0], own) for code, own in by_language.items()}
+            return partial(finish, passes, [document.language for document in batch])
 
-        def finish(begun: Pass) -> Batch:
-            linked = map(decode, begun.finish(self.store, link=link))
+        def finish(passes: dict[str | None, Pass], order: list[str | None]) -> Batch:
+            predictions = {code: iter(own.finish(self._model_for(code)[1], link=link)) for code, own in passes.items()}
+            linked = (decode(next(predictions[code])) for code in order)
             return [document if wanted is None else with_types(document, wanted) for document in linked]
 
         return begin
@@ -195,7 +228,8 @@ class Linker:
         """A document that holds only its checked mentions gets the others from the model."""
         if not {Layer.REVIEWED, Layer.PARTIAL} <= document.layers:
             return document
-        return with_found(document, predict(self.network, self.store, document.unannotated(), link=link).joint())
+        prediction = predict(*self._model_for(document.language), document.unannotated(), link=link)
+        return with_found(document, prediction.joint())
 
     def refine(
         self, links: Document, *, strategy: str = "vote", matching: str = "exact", nil_votes: bool = False
@@ -204,8 +238,16 @@ class Linker:
         if not isinstance(links, Document):
             raise JointError(f"`refine` takes a Document with another linker's links, not {type(links).__name__}")
         check_choice(strategy, VOTES, "strategy")
-        prediction = predict(self.network, self.store, links.unannotated(), hints=named_links(links))
+        text = self.with_language(links.unannotated())
+        prediction = predict(*self._model_for(text.language), text, hints=named_links(links))
         return refine(links, prediction.joint(), strategy, matching, nil_votes)
+
+
+def _prepared(network: Network, device: torch.device, threshold: float | None, precision: str) -> Network:
+    if threshold is not None:
+        network.config = replace(network.config, link_threshold=threshold, mention_threshold=threshold, link_lead=1)
+    lower_precision(network.to(device), precision)
+    return network
 
 
 def _loaded(cls: type[Linker], settings: dict[str, Any], *_: object) -> Linker:

@@ -12,6 +12,7 @@ from joint.document import Span
 from joint.inputs.passages import Passages
 from joint.inputs.voices import Voices
 from joint.inputs.windows import Windows
+from joint.lang import Language
 from joint.ragged import Groups, Tensors
 from joint.text.names import Name
 
@@ -41,6 +42,7 @@ class Shape(IntEnum):
 class Inputs(Tensors):
     """One document, or a batch of them end to end. None is empty."""
 
+    language: Language  # of them all
     texts: list[str]  # [documents]
     lengths: Tensor  # [documents] in words
     finds_mentions: Tensor  # [documents] whether to look for mentions beyond the given ones
@@ -102,7 +104,9 @@ class Inputs(Tensors):
         def chained(name: str) -> list:
             return [item for part in parts for item in getattr(part, name)]
 
+        [language] = {part.language for part in parts}
         return cls(
+            language=language,
             texts=chained("texts"),
             lengths=joined("lengths"),
             finds_mentions=joined("finds_mentions"),

@@ -19,7 +19,7 @@ from joint.inputs.voices import Voices
 from joint.inputs.windows import WindowCutter
 from joint.kb.indexes.aliases import normalize
 from joint.kb.indexes.spelling import spell
-from joint.lang import en
+from joint.lang import ENGLISH, Language
 from joint.text.acronyms import find_acronyms
 from joint.text.edits import Revision
 from joint.text.hyphens import rejoined, unbroken
@@ -32,7 +32,6 @@ from joint.text.turns import find_turns
 
 _SURROGATE = regex.compile(r"\p{Cs}")
 _HYPHEN_AT_LINE_END = regex.compile(r"-(?<=\w-)[ \t]*\r?\n")
-_NO_CONTENT = en.NO_CONTENT | {""}  # the empty key is punctuation's
 _normalize, _spell = lru_cache(CACHED_WORDS)(normalize), lru_cache(CACHED_WORDS)(spell)
 
 
@@ -41,6 +40,7 @@ class Preprocessor:
     cut_windows: WindowCutter
     entity_tokenizer: Tokenizer
     reads_speakers: bool = False  # in the layout, and the names of given ones
+    languages: tuple[Language, ...] = (ENGLISH,)  # those that the network knows; the first is for any other
 
     def __post_init__(self) -> None:
         for tokenizer in (self.cut_windows.tokenizer, self.entity_tokenizer):
@@ -49,30 +49,34 @@ class Preprocessor:
     def __reduce__(self) -> tuple[type, tuple]:
         return Preprocessor, tuple(vars(self).values())  # pickling forgets the setting above
 
+    def language_for(self, document: Document) -> Language:
+        return next((own for own in self.languages if own.code == document.language), self.languages[0])
+
     def __call__(self, document: Document, finds_mentions: bool, jitter: Random | None = None) -> Inputs | None:
         """Return the document's tensors, or None if it has no words."""
-        original = document.text
+        original, language = document.text, self.language_for(document)
         document, labelling = with_labels(document) if self.reads_speakers else (document, Revision(original, []))
         text = _without_surrogates(document.text)
-        offsets = document.words or rejoined(find_words(text), text, self._count_pieces)
+        offsets = document.words or rejoined(find_words(text, language), text, self._count_pieces)
         if document.mentions:
             offsets = split_words_at(offsets, [m.span for m in (*document.mentions, *document.components)], text)
         if not offsets:
             return None
-        words, lines = [unbroken(text[start:end]) for start, end in offsets], find_lines(text)
+        words, lines = [unbroken(text[start:end]) for start, end in offsets], find_lines(text, language)
         line_starts = first_words(lines, offsets)
         follows_space = _follows_space(text, offsets, line_starts)
         in_full = _with_long_forms(words, offsets, text)
         keys = list(map(_normalize, words))
         numbers = {key: number for number, key in enumerate(keys)}
-        sentence = torch.tensor(_sentences(document, offsets, line_starts))
+        sentence = torch.tensor(_sentences(document, offsets, line_starts, language))
         is_given = any(document.speakers or ()) or not self.reads_speakers
         conversation = given_turns(document) if is_given else find_turns(lines)
         entity_tokens = tokenize_words(self.entity_tokenizer, words, follows_space)
-        names = dict(find_names(text, lines))
+        names = dict(find_names(text, lines, language))
         name_spans = in_words(names, offsets)
         has_words = name_spans[:, 0] <= name_spans[:, 1]  # given words may leave some text out
         return Inputs(
+            language=language,
             texts=[_without_surrogates(original)],
             lengths=torch.tensor([len(words)]),
             finds_mentions=torch.tensor([finds_mentions]),
@@ -83,13 +87,13 @@ class Preprocessor:
             spelt=list(map(_spell, in_full)),
             key_number=torch.tensor([numbers[key] for key in keys]),
             is_acronym=torch.tensor([word != long_form for word, long_form in zip(words, in_full, strict=True)]),
-            is_content=torch.tensor([key not in _NO_CONTENT for key in keys]),
+            is_content=torch.tensor([bool(key) and key not in language.no_content for key in keys]),
             continues_line=torch.tensor([word > 0 and word not in line_starts for word in range(len(words))]),
             shape=torch.tensor(list(map(Shape.of, words))),
             sentence=sentence,
             names=list(compress(names.values(), has_words.tolist())),
             name_spans=name_spans[has_words],
-            voices=Voices.of(conversation, find_quotations(text), words, keys, offsets),
+            voices=Voices.of(conversation, find_quotations(text, language), words, keys, offsets, language),
             document=torch.zeros(len(words), dtype=torch.long),
             position=torch.arange(len(words)),
             passages=Passages.of(torch.arange(len(words))),
@@ -134,10 +138,10 @@ def _follows_space(text: str, words: list[Span], line_starts: set[int]) -> list[
     return follows_space
 
 
-def _sentences(document: Document, words: list[Span], line_starts: set[int]) -> list[int]:
+def _sentences(document: Document, words: list[Span], line_starts: set[int], language: Language) -> list[int]:
     """Return each word's sentence index."""
     if not document.sentences:
-        breaks = list(find_sentence_starts(document.text, words, line_starts))
+        breaks = list(find_sentence_starts(document.text, words, language, line_starts))
         return [bisect_right(breaks, index) for index in range(len(words))]
     starts = [start for start, _ in document.sentences]
     given = [max(bisect_right(starts, start) - 1, 0) for start, _ in words]

@@ -8,11 +8,9 @@ from torch import Tensor
 
 from joint.document import Span
 from joint.inputs.spans import in_words
-from joint.lang import en
+from joint.lang import Language
 from joint.ragged import Tensors
 from joint.text.turns import Conversation
-
-_PRONOUNS = {word: pronoun.value for word, pronoun in en.PRONOUNS.items()}
 
 
 @dataclass
@@ -29,7 +27,13 @@ class Voices(Tensors):
 
     @classmethod
     def of(
-        cls, conversation: Conversation, quotations: list[Span], words: list[str], keys: list[str], offsets: list[Span]
+        cls,
+        conversation: Conversation,
+        quotations: list[Span],
+        words: list[str],
+        keys: list[str],
+        offsets: list[Span],
+        language: Language,
     ) -> "Voices":
         turns, labels = conversation.turns, sorted(conversation.labels.items())
         named = [
@@ -45,8 +49,8 @@ class Voices(Tensors):
         label_spans, quotation_spans = in_words((span for span, _ in labels), offsets), in_words(quotations, offsets)
         labelled = torch.tensor([number[key] for _, key in labels], dtype=torch.long)
         is_label, is_quotation = (spans[:, 0] <= spans[:, 1] for spans in (label_spans, quotation_spans))  # has words
-        pronoun = torch.tensor([_PRONOUNS.get(word.lower(), 0) for word in words])
-        sets_off = torch.tensor([not key or key in en.GREETINGS for key in keys])
+        pronoun = torch.tensor([int(language.pronouns.get(word.lower(), 0)) for word in words])
+        sets_off = torch.tensor([not key or key in language.greetings for key in keys])
         return cls(
             speaker,
             addressee,

@@ -8,14 +8,14 @@ from pathlib import Path
 from tqdm import tqdm
 
 from joint.errors import JointError
-from joint.kb.bundled import BUNDLED, DEFAULT
+from joint.kb.bundled import BUNDLED, DEFAULT, language_of_source
 from joint.kb.embedding import Embedder
 from joint.kb.entities import Entity
 from joint.kb.folder import FORMAT_VERSION, MANIFEST, Manifest, new_data, publish, read_manifest
 from joint.kb.importers.sources import read_entities
 from joint.kb.segment import read_features, write_aliases, write_entities
 from joint.kb.store import EntityStore
-from joint.paths import cached
+from joint.paths import WIKIPEDIA_KB, cached
 
 
 def build(
@@ -62,7 +62,9 @@ def build_cached(sources: Sequence[Path], embedder: Embedder, notice: str = "") 
     """The folder of a KB made from source files or a built KB, reused while they and the embedder stay the same."""
     is_built = sources[0].is_dir()
     digest = hashlib.sha256(f"{FORMAT_VERSION} {embedder.fingerprint}".encode())
-    for source in [sources[0] / MANIFEST] if is_built else sources:
+    language = language_of_source(sources[0])
+    translated = [] if language == "en" else [WIKIPEDIA_KB]
+    for source in [sources[0] / MANIFEST] if is_built else [*sources, *translated]:
         with source.open("rb") as stream:
             digest.update(hashlib.file_digest(stream, "sha256").digest())
 
@@ -74,12 +76,12 @@ def build_cached(sources: Sequence[Path], embedder: Embedder, notice: str = "") 
         if is_built:
             _build_from(sources[0], embedder, folder, progress=True)
         else:
-            build(read_entities(sources), embedder, folder, progress=True)
+            build(read_entities(sources), embedder, folder, progress=True, language=language)
 
     return cached(f"kb/{digest.hexdigest()[:16]}", MANIFEST, write)
 
 
 def build_bundled(name: str, embedder: Embedder) -> Path:
     """The folder of one of BUNDLED, which is built on first use."""
-    notice = "Building the default KB of 150,000 Wikipedia entities" if name == DEFAULT else ""
+    notice = "Building the default KB of 150,000 Wikipedia entities" if name.startswith(DEFAULT) else ""
     return build_cached([BUNDLED[name]], embedder, notice)

@@ -21,7 +21,7 @@ def best_known(entities: Iterable[Entity], count: int) -> list[Entity]:
     chosen = sorted(heapq.nlargest(count, entities, key=_fame), key=lambda entity: entity.id)
     uses = Counter(word for entity in chosen for word in _words(entity.description))
     common = {word for word, times in uses.items() if times > max(_TOO_COMMON * len(chosen), 10)}
-    return [_with_fewer_aliases(replace(entity, description=_keywords(entity, common))) for entity in chosen]
+    return [with_fewer_aliases(replace(entity, description=_keywords(entity, common))) for entity in chosen]
 
 
 def _fame(entity: Entity) -> tuple[float, int]:
@@ -39,7 +39,7 @@ def _keywords(entity: Entity, common: set[str]) -> str:
     return " ".join(sorted(telling[:_KEYWORDS]))
 
 
-def _with_fewer_aliases(entity: Entity) -> Entity:
+def with_fewer_aliases(entity: Entity) -> Entity:
     if not entity.alias_counts:
         return entity
     counts = dict(zip(entity.aliases, entity.alias_counts, strict=True))

@@ -36,7 +36,7 @@ class ModelConfig:
             Loading it fetches the encoder again, at the revision that it was trained on.
         encoder_revision: The encoder's commit on the hub; by default its latest.
         context: Tokens on either side of a window's own that it reads too, so that its ends have context.
-        language: The code of the language that it is trained on.
+        language: The code of its main language, in which it reads a document that states none.
     """
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"

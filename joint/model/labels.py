@@ -24,6 +24,8 @@ class Labels:
     """It has learnt whole chains, with their speakers and with groups such as "A and B"."""
     has_quotes: bool = False
     has_heads: bool = False
+    languages: list[str] = field(default_factory=list)
+    """Those that its documents have stated. It also knows its config's."""
 
     @classmethod
     def of(cls, document: Document) -> "Labels":
@@ -36,6 +38,7 @@ class Labels:
             has_discourse=Layer.CHAINS in document.layers and coverage_of(document) in ("chained", "all"),
             has_quotes=bool(document.quotes),
             has_heads=any(mention.head for mention in document.mentions),
+            languages=[document.language] if document.language else [],
         )
 
     def __or__(self, other: "Labels") -> "Labels":
@@ -50,6 +53,7 @@ class Labels:
             has_discourse=self.has_discourse or other.has_discourse,
             has_quotes=self.has_quotes or other.has_quotes,
             has_heads=self.has_heads or other.has_heads,
+            languages=list(dict.fromkeys([*self.languages, *other.languages])),
         )
 
     def is_person(self, types: Tensor) -> Tensor:

@@ -12,6 +12,7 @@ from joint.inputs.passages import Passages
 from joint.inputs.preprocessing import Preprocessor
 from joint.kb.store import EntityStore
 from joint.kb.vocabulary import Vocabulary
+from joint.lang import language_of
 from joint.model.config import ModelConfig
 from joint.model.coref.antecedents import AntecedentScorer
 from joint.model.coref.attribution import Attribution, QuoteAttributor
@@ -78,7 +79,9 @@ class Network(nn.Module):
         self.config, self.labels = config, labels
         self.history: list[dict[str, Any]] = []  # the stages that have trained it
         self.entity_encoder = entities = make_entity_encoder(config.entity_encoder, vocabulary)
-        self.preprocess = Preprocessor(encoder.cut_windows, vocabulary.tokenizer, labels.has_discourse)
+        self.languages = list(dict.fromkeys([config.language, *labels.languages]))
+        rules = tuple(map(language_of, self.languages))
+        self.preprocess = Preprocessor(encoder.cut_windows, vocabulary.tokenizer, labels.has_discourse, rules)
         size, dropout, classes = config.size, config.dropout, class_layout(labels.types)
         description_size = len(range(entities.size)[entities.description_part])
 

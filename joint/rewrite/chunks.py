@@ -7,6 +7,7 @@ from numbers import Integral
 
 from joint.document import Chain, Document, Mention, Span
 from joint.errors import JointError
+from joint.lang import language_of
 from joint.text.edits import Revision
 from joint.text.segmentation import find_sentences
 
@@ -48,7 +49,7 @@ def _links(mention: Mention, chains: dict[int, Chain]) -> list[Mention | Chain]:
 def _spans(document: Document, max_words: int) -> Iterator[Span]:
     """Together they hold all but the white space between them."""
     text = document.text
-    cuts = [start for start, _ in document.sentences or find_sentences(text)][1:]
+    cuts = [start for start, _ in document.sentences or find_sentences(text, language_of(document.language))][1:]
     first = last = words = 0
     for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
         sentence = text[start:end]

@@ -12,7 +12,8 @@ def study_case(
     linker: Linker, gold: Document, gold_chains: bool = False, nil_votes: bool = False, end_to_end: bool = True
 ) -> Case:
     """Every strategy's links. Gold chains are over the gold's spans, so they leave no mention to find."""
-    network, kb = linker.network, linker.store
+    gold = linker.with_language(gold)
+    network, kb = linker._model_for(gold.language)
     link = kb.link_for(gold)
 
     def run(prediction: Prediction) -> Run:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import regex
 
 from joint.document import Span
-from joint.lang import en
+from joint.lang import ENGLISH
 
 _IN_BRACKETS = regex.compile(r"""\( ?["“]?(?=\S{0,9}\p{Lu})(\p{L}[\w&./-]{0,8}[\w.])["”]? ?[),;]""")
-_PLURAL, _ = en.PLURAL_ENDINGS[0]
+_PLURAL, _ = ENGLISH.plural_endings[0]
 _LOOK_BACK = 200  # characters
 _WORD = regex.compile(r"[^\s-]+")
 _CLAUSE = regex.compile(r"[^();:]*$", regex.REVERSE)

@@ -1,33 +1,31 @@
 """The parts of a mail thread that no "From:" marks: where a message starts, who signs it, and its disclaimer."""
 
+from functools import cache
+
 import regex
 
 from joint.document import Span
-from joint.lang import en
+from joint.lang import ENGLISH, LANGUAGES, Language, en
+from joint.lang.names import PARTICLE_PATTERN
 from joint.text.line_labels import LineLabel
-from joint.text.lines import Line
+from joint.text.lines import Line, breaks_thread
 
 _WORD = r"\p{Lu}[\p{L}\p{M}'’.-]{0,30}"
-_NAME = rf"{_WORD}(?: (?:{en.PARTICLE_PATTERN} )?{_WORD}){{0,3}}"
+_NAME = rf"{_WORD}(?: (?:{PARTICLE_PATTERN} )?{_WORD}){{0,3}}"
 _WHEN = r"(?:\d{1,4}[-/.:]\d{1,2}(?:[-/.:]\d{1,4})?\s*(?i:[ap]m)?\s*(?:\p{Lu}{2,4}\b\s*)?){1,2}"
 _ONLY_WHEN = regex.compile(_WHEN)
 # As Lotus Notes writes it: "Ida Berg/Sales/Acme@Acme on 03/14/2001 09:41 AM".
 _AUTHOR = regex.compile(
     rf"""(?:"?(?P<name>(?:{_WORD}, )?{_NAME})"?(?:\s?[/@][^<\n]{{1,80}}?)?(?:\s<[^<>\n]{{3,100}}>\S*)?"""
     r"""|<?(?P<name>\S{1,64}@[\w.-]{3,80})>?)"""
-    rf"""(?P<when>\s+(?:{en.BEFORE_DATE_OF_REPLY.lower()})?{_WHEN})?"""
+    rf"""(?P<when>\s+(?:{ENGLISH.before_date_of_reply.lower()} )?{_WHEN})?"""
 )
 _SIGNATURE = regex.compile(rf"(?:[-–—~]{{1,2}} ?)?(?P<name>{_NAME})(?:\s?[,|(].{{0,60}})?")
-_CLOSING = regex.compile(rf"(?i:{en.FAREWELL_PATTERN}|{en.THANKS_PATTERN})[,.!]?")
-_SIGNED_CLOSING = regex.compile(
-    rf"(?:(?i:{en.FAREWELL_PATTERN}),?\s|(?i:{en.THANKS_PATTERN}),?[ \t\r]*\n[\s>]*)(?P<name>{_NAME})(?<!\.)"
-)
 _LINES_ABOVE, _LONGEST_LINE = 4, 200
 
 
 def starts_message(line: Line) -> bool:
-    """Tell a line such as "-----Original Message-----" or "Forwarded by Ida Berg on 03/14/2001"."""
-    return len(line.text) < _LONGEST_LINE and bool(en.MESSAGE_BREAK.match(line.text))
+    return len(line.text) < _LONGEST_LINE and breaks_thread(line.text)
 
 
 def authors_above_headers(lines: list[Line], labels: list[LineLabel | None]) -> dict[int, Span]:
@@ -54,11 +52,22 @@ def signature(line: Line, previous: Line | None) -> Span | None:
     """Return the span of a name that follows a closing such as "Best wishes"."""
     if len(line.text) > _LONGEST_LINE:
         return None
-    follows_closing = previous is not None and _CLOSING.fullmatch(previous.text)
-    signed = _SIGNATURE.fullmatch(line.text) if follows_closing else _SIGNED_CLOSING.fullmatch(line.text)
-    is_name = signed and signed["name"].split()[0].lower() not in en.OPENERS
-    return signed.span("name") if signed and is_name else None
+    for language in LANGUAGES:
+        closing, signed_closing = _closings(language)
+        follows_closing = previous is not None and closing.fullmatch(previous.text)
+        signed = (_SIGNATURE if follows_closing else signed_closing).fullmatch(line.text)
+        if signed and signed["name"].split()[0].lower() not in language.openers:
+            return signed.span("name")
+    return None
+
+
+@cache
+def _closings(language: Language) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    """Return the patterns of a closing by itself, and of one with a name."""
+    farewell, thanks = f"(?i:{language.farewell_pattern})", f"(?i:{language.thanks_pattern})"
+    signed = rf"(?:{farewell},?\s|{thanks},?[ \t\r]*\n[\s>]*)(?P<name>{_NAME})(?<!\.)"
+    return regex.compile(rf"(?:{farewell}|{thanks})(?:[,.]|\s?!)?"), regex.compile(signed)
 
 
 def is_disclaimer(line: Line) -> bool:
-    return bool(en.DISCLAIMER.search(line.text))
+    return any(language.disclaimer.search(line.text) for language in LANGUAGES)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from joint.lang import en
+from joint.lang.names import is_first_name, other_forms
 from joint.text.names import Form, Name
 
 SHORTEST_CLIPPING, _SHORTEST_WITH_A_SLIP = 3, 5  # letters
@@ -104,7 +104,7 @@ def _way(word: str, other: str, are_first: bool, are_alike_in_place: bool) -> st
     shorter, longer = (word, other) if len(word) < len(other) else (other, word)
     if len(shorter) == 1:
         return "initial" if are_alike_in_place and longer[0] == shorter else None
-    if are_first and other in en.other_forms(word):
+    if are_first and other in other_forms(word):
         return "nickname"
     if are_first and _are_two_first_names(shorter, longer):
         return None
@@ -116,7 +116,7 @@ def _way(word: str, other: str, are_first: bool, are_alike_in_place: bool) -> st
 def _are_two_first_names(shorter: str, longer: str) -> bool:
     """Tell whether they are different names that look alike, as Paul and Paula do."""
     differ_in_ending = longer[-1] in "aeo" and longer[:-1] in (shorter, shorter[:-1]) and shorter[-1] not in "iy"
-    return differ_in_ending or (en.is_first_name(shorter) and en.is_first_name(longer))
+    return differ_in_ending or (is_first_name(shorter) and is_first_name(longer))
 
 
 def is_slip(word: str, other: str) -> bool:

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from joint.lang import en
+from joint.lang import LANGUAGES
 
+_REGIONS = Path(__file__).parents[1] / "lang" / "regions.csv"
 _LONGEST = 3  # words
 
 
@@ -51,16 +53,23 @@ class Gazetteer:
 
 @cache
 def gazetteer() -> Gazetteer:
+    """It has the names of every language, since a text and its KB may differ in theirs."""
     regions, by_name, by_code = [], defaultdict(list), defaultdict(list)
-    with en.REGIONS.open(encoding="utf-8", newline="") as file:
+    with _REGIONS.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             names, adjectives, codes = (_listed(row[column]) for column in ("names", "adjectives", "codes"))
             regions.append(region := Region(names[0], row["country"], adjectives, codes))
-            for name in (*names, *adjectives):
-                by_name[name.lower()].append(region)
+            for name in dict.fromkeys(map(str.lower, (*names, *adjectives, *_translations(region)))):
+                by_name[name].append(region)
             for code in codes:
                 by_code[code].append(region)
     return Gazetteer(regions, dict(by_name), dict(by_code), {name.split()[0] for name in by_name})
+
+
+def _translations(region: Region) -> list[str]:
+    """A hyphen is a word in a text, and no word in a KB's description."""
+    names = [name for language in LANGUAGES for name in language.regions.get(region.name, ())]
+    return [name.replace("-", hyphen) for name in names for hyphen in (" - ", " ")]
 
 
 def _listed(cell: str) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import regex
 
 from joint.document import Span
-from joint.lang import en
+from joint.lang import LANGUAGES, en, in_any_language
 from joint.text.line_labels import LineLabel, find_label
 from joint.text.lines import Line
 from joint.text.messages import authors_above_headers, is_disclaimer, signature, starts_message
@@ -14,12 +14,13 @@ from joint.text.messages import authors_above_headers, is_disclaimer, signature,
 _PERSON = regex.compile(
     r"""\s*<?["']?(?P<name>[^\s<>"(\[;][^<>"(\[;\n]{0,80}?)["']?\s*(?:[<(\[/][^\n]*|;|$)|\s*<(?P<name>\S{3,80})>"""
 )
-_SEVERAL = regex.compile(rf"[;>]\W*\w|\w[ @]\S+, \S+[ @]\w|,.*,| {en.AND} ")  # but not "Curie, Marie"
-_ON = rf"{en.BEFORE_DATE_OF_REPLY.strip()}\s"
+_AND, _ON = f"(?:{in_any_language('and_word')})", rf"(?:{in_any_language('before_date_of_reply')})\s"
+_SEVERAL = regex.compile(rf"[;>]\W*\w|\w[ @]\S+, \S+[ @]\w|,.*,| {_AND} ")  # but not "Curie, Marie"
+_CONJUNCTIONS = {word for language in LANGUAGES for word in language.conjunctions}
 _WROTE = regex.compile(
     rf"""(?P<date>{_ON}.{{0,80}}\d(?:\s?(?i:[ap]m))?+,?\s|{_ON}.{{1,40}},\s)?
         "?(?P<name>[^\s<>"][^<>"]{{0,80}}?)"?
-        (?:\s\([^()]*\))? (?P<address>\s<[^<>]{{0,100}}>)? \s+(?:{en.WROTE_PATTERN}):""",
+        (?:\s\([^()]*\))? (?P<address>\s<[^<>]{{0,100}}>)? \s+(?:{in_any_language("wrote_pattern")}):""",
     regex.VERBOSE | regex.DOTALL,
 )
 _NAME_IN_ADDRESS = regex.compile(r"(?P<name>\p{L}{2,}(?:\.\p{L})?\.\p{L}{2,})(?P<domain>@[\w.-]*)")
@@ -190,7 +191,7 @@ def _after_label(message: _Message, line: Line, label: LineLabel, conversation: 
     if not person or (header == "to" and _SEVERAL.search(line.text, label.end, label.end + _LONGEST_HEADER)):
         return message
     span = person.span("name")
-    if label.header == "from" and not en.CONJUNCTIONS.isdisjoint(person["name"].split()):
+    if label.header == "from" and not _CONJUNCTIONS.isdisjoint(person["name"].split()):
         return _Message(_unnamed(line))  # a couple shares the address, and only a signature tells which of them writes
     if repeated:
         if key := message.speaker if header == "from" else message.addressee:

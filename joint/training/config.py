@@ -11,6 +11,7 @@ class TrainingConfig:
             marks few of its mentions as partial.
         rehearsal_weight: With `retain`, the weight of the loss that keeps its links to other KBs as they were.
         fresh_linker: Take all of that checkpoint but its link scorers and their settings.
+        fresh_encoder: Take only that checkpoint's heads, and put them on `model.encoder`, as for another language.
         encoder_lr: Peak learning rate of the encoder.
         head_lr: Peak learning rate of the mention and coreference heads.
         linker_lr: Peak learning rate of the linking heads, which are small and see few examples.
@@ -71,3 +72,4 @@ class TrainingConfig:
     rehearsal_weight: float = 5.0
     freeze_antecedents: bool = False
     log_private_text: bool = False
+    fresh_encoder: bool = False

@@ -24,7 +24,7 @@ from joint.model.config import ModelConfig
 from joint.model.network import Network
 from joint.paths import checkpoint_path
 from joint.training.config import TrainingConfig
-from joint.training.data.batches import Batch, BatchBuilder, NoWords
+from joint.training.data.batches import Batch, BatchBuilder, NoWords, kbs_for
 from joint.training.data.datamodule import DevBatch, JointData, tell
 from joint.training.examples import COLUMNS, are_public, example_rows
 from joint.training.finetune.rehearsal import Rehearsal
@@ -68,7 +68,11 @@ class JointModule(LightningModule):
         data = self.trainer.datamodule  # type: ignore[attr-defined]
         if not hasattr(self, "network"):
             self.network = starting_network(
-                self.model_config, self.recipe.start_from, data.train.labels, self.recipe.fresh_linker
+                self.model_config,
+                self.recipe.start_from,
+                data.train.labels,
+                self.recipe.fresh_linker,
+                self.recipe.fresh_encoder,
             )
         self.hparams["model"] = asdict(self.network.config)
         self.stage = describe_stage([*data.train_sources, *data.dev_sources], data.kb_sources)
@@ -165,7 +169,12 @@ class JointModule(LightningModule):
         if batch_index * trainer.world_size + trainer.global_rank >= len(data.dev):
             return  # the distributed sampler repeats documents until every process has as many
         for gold in batch.documents:
-            predicted = score_document(self.scorecard, self.network, self.kb, gold, self.decode)
+            gold, kbs = (
+                replace(gold, language=gold.language or self.network.config.language),
+                [self.kb, *self.other_kbs],
+            )
+            kb = kbs[kbs_for(gold.language, kbs)[0]]
+            predicted = score_document(self.scorecard, self.network, kb, gold, self.decode)
             if batch_index < _EXAMPLE_DOCUMENTS and (logs_text or are_public(data.scored_sources)):
                 self.examples += example_rows(predicted, gold, shows_kb=logs_text or are_public(data.kb_sources))
 

@@ -56,7 +56,7 @@ def run_recipe(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(
         "python train.py", allow_abbrev=False, epilog="Other options, such as --trainer.devices, go to every stage."
     )
-    parser.add_argument("--recipe", required=True, help="default or accurate")
+    parser.add_argument("--recipe", required=True, help="default, accurate or french")
     parser.add_argument("--run_dir", type=Path, default=Path("runs/recipes"), help="run it again here to resume")
     parser.add_argument("--dump", type=Path, help="Wikipedia's XML dump, for the KB and the links")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the sizes of the made and taught text")

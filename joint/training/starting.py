@@ -7,6 +7,7 @@ from typing import Any
 
 from joint.checkpoints import checkpoint as checkpoints
 from joint.checkpoints.migrations import PREFIX
+from joint.checkpoints.transfer import Weights, transfer
 from joint.errors import JointError
 from joint.formats.taxonomy import load_taxonomy
 from joint.kb.vocabulary import Vocabulary
@@ -17,7 +18,8 @@ from joint.model.labels import Labels
 from joint.model.network import Network
 from joint.paths import RELEASED_CHECKPOINT, checkpoint_path
 
-_FIXED = ("encoder", "encoder_revision", "lora_rank", "size", "scorer_size", "entity_encoder", "entity_words")
+_OF_THE_ENCODER = "encoder", "encoder_revision", "lora_rank"
+_FIXED = (*_OF_THE_ENCODER, "size", "scorer_size", "entity_encoder", "entity_words")
 _SCORING = ("retriever.descriptions", "described_antecedents", "context", "mention_scorer", "fusion", "chain_scorer")
 _LINKER_SETTINGS = (
     "retrieved",
@@ -34,10 +36,12 @@ _LINKER_SETTINGS = (
 
 
 def starting_network(
-    config: ModelConfig, start_from: str | None, labels: Labels, fresh_linker: bool = False
+    config: ModelConfig, start_from: str | None, labels: Labels, fresh_linker: bool = False, fresh_encoder: bool = False
 ) -> Network:
     if config.taxonomy:
         labels = replace(labels, taxonomy=asdict(load_taxonomy(config.taxonomy)))
+    if start_from and fresh_encoder:
+        return _on_another_encoder(str(checkpoint_path(start_from)), config, labels)
     if start_from:
         return _to_fine_tune(str(checkpoint_path(start_from)), config, labels, fresh_linker)
     return Network(config, Encoder.from_config(config), _vocabulary(config.entity_words), labels)
@@ -72,6 +76,19 @@ def _to_fine_tune(path: str, asked: ModelConfig, labels: Labels, fresh_linker: b
         layers = dict.fromkeys(name.rpartition(".")[0] for name in fresh)
         print(f"Not in the checkpoint, and so trained from scratch: {', '.join(layers)}.", file=sys.stderr)
     return network.train()
+
+
+def _on_another_encoder(path: str, asked: ModelConfig, labels: Labels) -> Network:
+    """Much of what the heads know does not depend on the encoder, such as how names and counts tell an entity."""
+    old = checkpoints.load_network(path)
+    config = replace(old.config, **asked.changes() | {name: getattr(asked, name) for name in _OF_THE_ENCODER})
+    known = replace(old.labels, languages=[])
+    network = Network(config, Encoder.from_config(config), old.entity_encoder.vocabulary, known | labels)
+    heads = Weights.of(old)
+    heads.values = {name: value for name, value in heads.values.items() if not name.startswith("encoder.")}
+    network.load_state_dict(transfer(heads, Weights.of(network)).values)
+    network.history = old.history
+    return network
 
 
 def _forget_linker(checkpoint: checkpoints.Checkpoint, asked: ModelConfig) -> None:

@@ -6,36 +6,37 @@ from dataclasses import replace
 
 from joint.document import Document, Mention, Span
 from joint.errors import check_choice
-from joint.lang import en
+from joint.lang import ENGLISH, Language
 from joint.text.segmentation import find_words
 
 MATCHINGS = ("head", "exact")
-_AFTER_HEAD = en.AFTER_HEAD | {",", "("}
-_POSSESSIVE = (*en.POSSESSIVE_ENDINGS, "'", "’")
-_PRONOUNS = en.DEMONSTRATIVES.union(en.PRONOUNS)
+_POSSESSIVE = (*ENGLISH.possessive_endings, "'", "’")
 
 
-def head_of(mention: Mention) -> Span:
+def head_of(mention: Mention, language: Language = ENGLISH) -> Span:
     """The mention's head word. Where none is annotated: the last word before a preposition or a clause."""
     if mention.head:
         return mention.head
     head = (0, len(mention.text))
-    for index, (start, end) in enumerate(find_words(mention.text)):
+    for index, (start, end) in enumerate(find_words(mention.text, language)):
         word = mention.text[start:end]
-        if index and word in _AFTER_HEAD:
+        if index and (word in language.after_head or word in (",", "(")):
             break
         if word[0].isalnum():
             head = start, end
     return mention.start + head[0], mention.start + head[1]
 
 
-def kind_of(mention: Mention) -> str:
+def kind_of(mention: Mention, language: Language = ENGLISH) -> str:
     """The mention's kind. Where none is annotated, its spelling decides."""
     if mention.kind:
         return mention.kind
-    if mention.text.lower() in _PRONOUNS and mention.text not in en.SPELT_LIKE_PRONOUNS:
+    word = mention.text.lower()
+    if (
+        word in language.pronouns or word in language.demonstratives
+    ) and mention.text not in language.spelt_like_pronouns:
         return "pronoun"
-    return "name" if mention.text[head_of(mention)[0] - mention.start].isupper() else "nominal"
+    return "name" if mention.text[head_of(mention, language)[0] - mention.start].isupper() else "nominal"
 
 
 def without_possessive(mention: Mention) -> Span:

@@ -14,7 +14,7 @@ from joint.evaluation.calibration import Calibration
 from joint.evaluation.chains import count_gap, count_replacements, count_speakers, placements
 from joint.evaluation.overlap import count_by_overlap
 from joint.formats.corpora.sources import expand, read_gold
-from joint.lang import en
+from joint.lang import ENGLISH
 from joint.lang.pronouns import Pronoun
 from joint.rewrite.resolving import replacements
 from joint.training.augment.layouts import with_closed_spaces
@@ -30,7 +30,7 @@ def gap(linker: Linker) -> Rows:
     genders = {"": Pronoun.HE | Pronoun.SHE, ", masculine": Pronoun.HE, ", feminine": Pronoun.SHE}
     for name, gender in genders.items():
         counts = [
-            count_gap(found, gold) for found, gold in pairs if en.PRONOUNS[gold.mentions[0].text.lower()] & gender
+            count_gap(found, gold) for found, gold in pairs if ENGLISH.pronouns[gold.mentions[0].text.lower()] & gender
         ]
         yield f"GAP validation, F1{name}", _estimate(counts, "f1")
 

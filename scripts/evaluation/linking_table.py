@@ -30,25 +30,25 @@ _SCRATCH = TemporaryDirectory(prefix="joint-", ignore_cleanup_errors=True)
 
 
 def wikipedia(linker: Linker, split: str = "dev") -> Row:
-    return _on_given_mentions(f"Wikipedia {split}", linker, _gold(f"wikipedia-links/{split}.jsonl.gz"))
+    return on_given_mentions(f"Wikipedia {split}", linker, _gold(f"wikipedia-links/{split}.jsonl.gz"))
 
 
 def news(linker: Linker, split: str = "dev") -> Row:
-    return _on_given_mentions(f"News {split}", linker, _gold(f"wikipedia-links/news-{split}.jsonl.gz"))
+    return on_given_mentions(f"News {split}", linker, _gold(f"wikipedia-links/news-{split}.jsonl.gz"))
 
 
 def conel(linker: Linker, split: str = "dev") -> Row:
     """It has only a dev split."""
-    return _on_given_mentions("ConEL-2 dev", linker, _gold("conel/dev.jsonl.gz"))
+    return on_given_mentions("ConEL-2 dev", linker, _gold("conel/dev.jsonl.gz"))
 
 
 def ncbi(linker: Linker, split: str = "dev") -> Row:
     """It has only a dev split."""
-    return _on_given_mentions("NCBI disease dev", _with_kb(linker, MEDIC), _gold("ncbi-disease/dev.jsonl.gz"))
+    return on_given_mentions("NCBI disease dev", _with_kb(linker, MEDIC), _gold("ncbi-disease/dev.jsonl.gz"))
 
 
 def gum(linker: Linker, split: str = "dev") -> Row:
-    return _on_given_mentions(f"GUM {split}", linker, list(read_gold([f"gum:{split}"])))
+    return on_given_mentions(f"GUM {split}", linker, list(read_gold([f"gum:{split}"])))
 
 
 def company_text(linker: Linker, split: str = "dev") -> Row:
@@ -107,7 +107,7 @@ def _gold(name: str) -> list[Document]:
     return list(read_gold([f"$JOINT_DATA/{name}"]))
 
 
-def _on_given_mentions(corpus: str, linker: Linker, gold: list[Document]) -> Row:
+def on_given_mentions(corpus: str, linker: Linker, gold: list[Document]) -> Row:
     link, dictionary = linker.store.link_for(gold[0]), Dictionary(linker.store)
     outputs = by_strategy(linker, [document.unlabelled() for document in gold], link)
     outputs[DICTIONARY] = [dictionary.link_mentions(document, link) for document in gold]

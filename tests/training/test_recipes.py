@@ -4,7 +4,7 @@ import signal
 import subprocess
 import sys
 import time
-from itertools import islice
+from itertools import chain, islice
 
 import pytest
 
@@ -68,9 +68,9 @@ def test_both_recipes_run_from_a_dump_and_go_on_after_a_kill(
 
 
 def test_each_step_makes_a_file_of_its_own_from_configs_that_exist():
-    steps = list(steps_of("default"))
-    assert len({step.result for step in steps}) == len(steps)
-    used = {name for step in steps if step.stage for name in step.configs or [step.stage]}
+    recipes = [list(steps_of(recipe)) for recipe in ("default", "french")]
+    assert all(len({step.result for step in steps}) == len(steps) for steps in recipes)
+    used = {name for step in chain(*recipes) if step.stage for name in step.configs or [step.stage]}
     assert used == {file.stem for file in (CONFIGS / "stages").iterdir()}
 
 

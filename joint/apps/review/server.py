@@ -14,7 +14,7 @@ from joint.apps.review.corrections import Correction, NameTaken, Review
 from joint.apps.review.linked_file import Change, Conflict
 from joint.apps.web import LOOPBACK, json_response, make_app
 from joint.document import Document, Mention
-from joint.lang import en
+from joint.lang import Language, language_of
 from joint.review.editing import LinksDiffer
 from joint.votes.alignment import head_of
 
@@ -109,11 +109,14 @@ def create_app(review: Review, token: str) -> FastAPI:
 
 def _for_review(document: Document) -> dict[str, Any]:
     """`dates` are the mentions that need no look, though they are written as names."""
-    return viewer.shown(document) | {"dates": [n for n, mention in enumerate(document.mentions) if _is_date(mention)]}
+    language = language_of(document.language)
+    dates = [number for number, mention in enumerate(document.mentions) if _is_date(mention, language)]
+    return viewer.shown(document) | {"dates": dates}
 
 
-def _is_date(mention: Mention) -> bool:
+def _is_date(mention: Mention, language: Language) -> bool:
     """A person may be called April, and a link from "March" to a project needs a look."""
     start, end = (offset - mention.start for offset in head_of(mention))
-    is_something_else = mention.type == "person" or (mention.entity and not en.CALENDAR.fullmatch(mention.name or ""))
-    return bool(en.CALENDAR.fullmatch(mention.text[start:end].rstrip("."))) and not is_something_else
+    is_linked_elsewhere = mention.entity and not language.calendar.fullmatch(mention.name or "")
+    is_something_else = mention.type == "person" or is_linked_elsewhere
+    return bool(language.calendar.fullmatch(mention.text[start:end].rstrip("."))) and not is_something_else

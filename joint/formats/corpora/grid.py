@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from joint.document import Document, Mention, Span
 from joint.errors import JointError
+from joint.lang import language_of
 from joint.text.segmentation import find_sentence_starts, find_words
 
 Marked = tuple[int, int, int, Mention]
@@ -29,7 +30,11 @@ class Grid:
     def __init__(self, document: Document, number: int) -> None:
         self.document, text = document, document.text
         self.name = name_of(document, number)
-        spans = [*(document.words or find_words(text)), *(m.span for m in (*document.mentions, *document.components))]
+        language = language_of(document.language)
+        spans = [
+            *(document.words or find_words(text, language)),
+            *(m.span for m in (*document.mentions, *document.components)),
+        ]
         pieces = pairwise(sorted({0, len(text), *(offset for span in spans for offset in span)}))
         unspaced = re.compile(r"\S+")
         self.words = [match.span() for start, end in pieces for match in unspaced.finditer(text, start, end)]
@@ -44,7 +49,7 @@ class Grid:
 
         given = [bisect_left(self._starts, start) for start, _ in document.sentences or ()]
         inside = {word for first, last, _, _ in self._spans for word in range(first + 1, last + 1)}
-        cuts = sorted({0, len(self.words), *(given or find_sentence_starts(text, self.words))} - inside)
+        cuts = sorted({0, len(self.words), *(given or find_sentence_starts(text, self.words, language))} - inside)
         speakers = dict(zip(given, document.speakers or (), strict=False))
         self.sentences = [(range(first, end), speakers.get(first)) for first, end in pairwise(cuts)]
 

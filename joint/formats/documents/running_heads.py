@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from joint.lang import en
+from joint.lang import ENGLISH, en
 
 if TYPE_CHECKING:
     from joint.formats.documents.pdf_pages import Line
@@ -13,7 +13,9 @@ _MARGIN = 0.12  # the share of a page's height, at its top and at its foot
 _OUTER_LINES = 3
 _ANY_HEIGHT = -1000
 _NUMBER = re.compile(r"\b\d{1,3}\b")  # a longer one is a year or an id
-_PAGE_NUMBER = re.compile(rf"(?i)[-–—\[( ]*(?:{en.PAGE_PATTERN})?(\d{{1,4}})(?: ?(?:{en.OF}|/) ?\d{{1,4}})?[-–—\]) ]*")
+_PAGE_NUMBER = re.compile(
+    rf"(?i)[-–—\[( ]*(?:{en.PAGE_PATTERN})?(\d{{1,4}})(?: ?(?:{ENGLISH.of_word}|/) ?\d{{1,4}})?[-–—\]) ]*"
+)
 
 _Key = tuple[str, int, int | None]
 """A line's words, its height, and the page number in it less the page's place in the file."""

@@ -12,6 +12,7 @@ from joint.errors import located
 from joint.files import display_name
 from joint.formats.documents.cues import Cue, read_cues
 from joint.lang import en
+from joint.lang.names import is_first_name
 from joint.text.line_labels import find_label
 
 CUES = "cues"
@@ -96,6 +97,6 @@ def _label(words: str) -> _Label | None:
 def _names_speaker(label: _Label, uses: int, starts_afresh: bool) -> bool:
     first, *others = label.name.lower().split()
     if label.has_colon:
-        return starts_afresh or uses > 1 or en.is_first_name(first) or label.name.isupper()
-    is_name = en.is_first_name(first) and not (others and label.name.lower().endswith(en.PARTICIPLE_ENDING))
+        return starts_afresh or uses > 1 or is_first_name(first) or label.name.isupper()
+    is_name = is_first_name(first) and not (others and label.name.lower().endswith(en.PARTICIPLE_ENDING))
     return is_name or label.name[-1].isdigit() or (uses > 1 and not en.SOUND.search(label.name))

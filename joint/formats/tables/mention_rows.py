@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from joint.document import Document, Mention
 from joint.formats import SOURCE_FILE
 from joint.formats.documents.pdf import page_starts
+from joint.lang import language_of
 from joint.text.segmentation import find_sentences
 
 COLUMNS = {
@@ -38,7 +39,8 @@ def mention_rows(
         if not (mentions := chosen(document)):
             continue
         id, source = name_of(document, number), document.extra.get(SOURCE_FILE)
-        sentences, pages = document.sentences or find_sentences(document.text), page_starts(document)
+        sentences = document.sentences or find_sentences(document.text, language_of(document.language))
+        pages = page_starts(document)
         starts = [start for start, _ in sentences] or [0]
         for m in mentions:
             first, last = (max(bisect_right(starts, offset) - 1, 0) for offset in (m.start, m.end - 1))

@@ -8,7 +8,7 @@ from typing import Any
 from joint.errors import JointError
 from joint.formats import files_in
 from joint.formats.tables.rows import Rows, read_parquet
-from joint.lang import en
+from joint.lang import LANGUAGES
 from joint.text.segmentation import find_sentence_starts, find_words
 
 HUB = "hf:"
@@ -33,7 +33,7 @@ def first_sentence(text: str, title: str) -> str:
 
 
 def is_disambiguation(title: str, sentence: str) -> bool:
-    return title.endswith(en.DISAMBIGUATION_TITLE) or bool(en.DISAMBIGUATION.search(sentence))
+    return any(title.endswith(own.disambiguation_title) or own.disambiguation.search(sentence) for own in LANGUAGES)
 
 
 def has_layout(path: str) -> bool:

@@ -19,7 +19,7 @@ from joint.kb.entities import SCHEMA, Entity, from_record
 from joint.kb.importers import articles, wikidata
 from joint.kb.importers.name_lists import with_alias_lists
 from joint.kb.importers.options import SourceOptions
-from joint.paths import WIKIPEDIA_KB
+from joint.paths import TRANSLATIONS, WIKIPEDIA_KB
 
 _WIKIPEDIA = "https://en.wikipedia.org/wiki/"
 
@@ -90,6 +90,8 @@ def _records(sources: list[str], options: SourceOptions) -> Rows:
         match formats[source]:
             case "wikipedia":
                 pass
+            case "bundled" if Path(source) in TRANSLATIONS.values():
+                yield from _translated(source)
             case "bundled":
                 yield from _bundled(source)
             case "wikidata":
@@ -115,6 +117,18 @@ def _bundled(source: str) -> Rows:
     for place, record in read_json_lines(source):
         if source == str(WIKIPEDIA_KB):
             record["url"] = _WIKIPEDIA + quote(record["id"], safe=articles.URL_SAFE)
+        yield place, record
+
+
+def _translated(names: str) -> Rows:
+    """Yield the default KB with another language's names. A text in that language may use the English ones too."""
+    translations = {record["id"]: record for _, record in read_json_lines(names)}
+    for place, record in _bundled(str(WIKIPEDIA_KB)):
+        if own := translations.get(record["id"]):
+            aliases = {record["name"]: 0, **record.get("aliases", {})}
+            for alias, count in own.get("aliases", {}).items():
+                aliases[alias] = aliases.get(alias, 0) + count
+            record |= {"name": own.get("name", record["name"]), "aliases": aliases}
         yield place, record
 
 

@@ -9,10 +9,11 @@ import regex
 
 from joint.kb.arrays import expand_ranges, is_among, pair_key
 from joint.lang import en
+from joint.lang.names import POSSESSIVE_PATTERN
 
 _LONGEST = 120  # characters; the rest of a longer name is not compared
 _STEM = 4
-_ACCENTS_AND_ENDINGS = regex.compile(rf"\p{{M}}|{en.POSSESSIVE_PATTERN}|(?<=\d)(?:{en.ORDINAL_ENDING_PATTERN})\b")
+_ACCENTS_AND_ENDINGS = regex.compile(rf"\p{{M}}|{POSSESSIVE_PATTERN}|(?<=\d)(?:{en.ORDINAL_ENDING_PATTERN})\b")
 _WORD = regex.compile(r"\p{L}+|\d+(?:\.\d+)*|[+#*$]")
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX XX"
 _READ_AS = dict.fromkeys(en.UNSPELT_WORDS, "") | {

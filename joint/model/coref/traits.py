@@ -13,7 +13,6 @@ import torch
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
 from joint.kb.store import NIL
-from joint.lang import en
 from joint.lang.pronouns import Pronoun
 from joint.model.coref.speakers import Speakers
 from joint.model.mentions.mention_encoder import Mentions
@@ -149,7 +148,8 @@ def traits_of(
             name = written.get((first, last)) or _name_in(head, first, last, inputs)
             pronouns = name.gender.value if name else 0
         else:
-            name, pronouns = _numbered_noun(head, last, inputs), int(en.GENDERED_NOUNS.get(inputs.keys[head], 0))
+            name = _numbered_noun(head, last, inputs)
+            pronouns = int(inputs.language.gendered_nouns.get(inputs.keys[head], 0))
         speaker, addressee = (0, participant) if pronoun == Pronoun.YOU else (participant, 0)
         names, is_in_table = (name,) if name and name.words else (), is_table and sure != NIL
         traits.append(Traits(pronouns, names, row, speaker, bool(is_group), sure, is_in_table, addressee))
@@ -159,14 +159,15 @@ def traits_of(
 def _name_in(head: int, first: int, last: int, inputs: Inputs) -> Name | None:
     """Return a mention's name. Initials are none, since they may stand for any."""
     first, last = max(first, head - _REACH), min(last, head + _REACH)
-    words = ["&" if word == en.AND else word for word in inputs.words[first : last + 1]]  # since it is no group
+    and_word = inputs.language.and_word
+    words = ["&" if word == and_word else word for word in inputs.words[first : last + 1]]  # since it is no group
     before, phrase = "".join(f"{word} " for word in words[: head - first]), " ".join(words)
     phrase_to_head = 0, len(before) + len(words[head - first])  # for a name in lower case
-    name = phrase[slice(*name_around_head(phrase, len(before)) or phrase_to_head)]
-    return None if name.isupper() and " " not in name else parse_name(name)
+    name = phrase[slice(*name_around_head(phrase, len(before), inputs.language) or phrase_to_head)]
+    return None if name.isupper() and " " not in name else parse_name(name, inputs.language)
 
 
 def _numbered_noun(head: int, last: int, inputs: Inputs) -> Name | None:
     """A noun with a number, such as "version 2", names one thing."""
     is_numbered = head < last and inputs.words[head + 1][0].isdigit()
-    return parse_name(" ".join(inputs.words[head : head + 2])) if is_numbered else None
+    return parse_name(" ".join(inputs.words[head : head + 2]), inputs.language) if is_numbered else None

@@ -7,7 +7,6 @@ from torch import Tensor, nn
 
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import Nesting, in_text_order, span_key, well_nested
-from joint.lang import en
 from joint.model.labels import Labels
 from joint.model.mentions.groups import Words, find_groups
 from joint.model.mentions.listed_names import Listed
@@ -77,7 +76,7 @@ class MentionDetector(nn.Module):
         if not adds_tentative:
             return Detection(proposals, read, is_shortlisted, head_attention, mentions, {})
         found = mentions.spans[~mentions.is_only_listed].tolist()
-        groups = find_groups(found, inputs.words, inputs.sentence.tolist())
+        groups = find_groups(found, inputs.words, inputs.sentence.tolist(), inputs.language)
         mentions = self._with_groups_and_labels(mentions, found, list(groups), words, inputs)
         return Detection(proposals, read, is_shortlisted, head_attention, mentions, groups)
 
@@ -114,6 +113,6 @@ class MentionDetector(nn.Module):
 
 def _best_for_each_head(is_found: Tensor, read: Mentions, scores: Tensor, inputs: Inputs) -> Tensor:
     """Two spans with one head are two guesses at one mention. But a group has the head of its first member."""
-    coordinators = read.heads.new_tensor([word in en.COORDINATORS for word in inputs.words]).cumsum(0)
+    coordinators = read.heads.new_tensor([word in inputs.language.coordinators for word in inputs.words]).cumsum(0)
     rivals = pair_key(read.heads, coordinators[read.spans[:, 1]] - coordinators[read.heads])
     return is_found & (rank_in_group(scores.masked_fill(~is_found, IMPOSSIBLE), rivals) == 0)

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import Nesting
-from joint.lang import en
+from joint.lang import Language
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.retrieval.candidates import Candidates
 from joint.ragged import Groups, is_among, pair_key, where_true
@@ -18,7 +18,9 @@ _MOST_MEMBERS = 8
 _SPELLS_IT_ALL = 0.8
 
 
-def find_groups(mentions: list[list[int]], words: list[str], sentence: list[int]) -> dict[Words, list[Words]]:
+def find_groups(
+    mentions: list[list[int]], words: list[str], sentence: list[int], language: Language
+) -> dict[Words, list[Words]]:
     """The members of each. A comma may also end a phrase before the list, so every tail of a list is a group."""
     ending_at, starting_at = defaultdict[int, list[Words]](list), defaultdict[int, list[Words]](list)
     for first, last in mentions:  # they come in text order, so both lists have the longest first
@@ -40,13 +42,13 @@ def find_groups(mentions: list[list[int]], words: list[str], sentence: list[int]
         return members
 
     groups: dict[Words, list[Words]] = {}
-    for start in (start for start in starting_at if start > 1 and words[start - 1] in en.CONJUNCTIONS):
+    for start in (start for start in starting_at if start > 1 and words[start - 1] in language.conjunctions):
         has_comma = words[start - 2] == ","
         lists = (list_ending_in(final, start - (3 if has_comma else 2)) for final in starting_at[start])
         members = next((members for members in lists if len(members) > 1), [])
         for size in range(3 if has_comma else 2, len(members) + 1):  # "A, and B" joins clauses
             first, last = members[-size][0], members[-1][1]
-            if words[first - 1].lower() in en.BEFORE_CONJUNCTS and fits(first - 1, last):
+            if words[first - 1].lower() in language.before_conjuncts and fits(first - 1, last):
                 first -= 1
             groups[first, last] = members[-size:]
             nesting.add(first, last)
@@ -65,7 +67,7 @@ def whole_names(mentions: Mentions, is_linked: Tensor, inputs: Inputs) -> tuple[
     wordings, are_one = [], set()
     for start, end, document, has_link, opens_sentence in torch.column_stack(columns)[groups].tolist():
         wordings.append((document, *inputs.keys[start : end + 1]))
-        is_singular = opens_sentence and not en.SINGULAR_VERBS.isdisjoint(inputs.keys[end + 1 : end + 2])
+        is_singular = opens_sentence and not inputs.language.singular_verbs.isdisjoint(inputs.keys[end + 1 : end + 2])
         if has_link or is_singular:
             are_one.add(wordings[-1])
     names = groups[groups.new_tensor([wording in are_one for wording in wordings], dtype=torch.bool)]

@@ -14,7 +14,6 @@ from joint.document import KINDS
 from joint.inputs.batch import Inputs
 from joint.kb.embedding import NAME_TOKENS
 from joint.kb.vocabulary import TOKEN_VECTOR_SIZE, Vocabulary
-from joint.lang import en
 from joint.model.features import Features, NamedLinear, mlp
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.mentions.surface_forms import SurfaceForms
@@ -34,7 +33,6 @@ from joint.ragged import (
 from joint.text.regions import gazetteer
 
 NAMES_BACK, _SENTENCES_BACK = 4, 2  # how far a description reaches
-_DETERMINERS = en.DEFINITE_DETERMINERS | en.INDEFINITE_ARTICLES
 _TITLE_TOKENS = NAME_TOKENS + 4  # with the qualifier
 _HIDDEN, _SORT = 32, 32
 _SAME = 0.99  # a cosine
@@ -54,8 +52,9 @@ class DescriptionPairs(Tensors):
         (first, last), kind = mentions.spans.T, mentions.kinds.argmax(1)
         is_worded = (kind != KINDS.index("pronoun")) & ~mentions.is_only_listed & ~mentions.is_group
         is_capitalised = inputs.is_capitalised[mentions.heads]
-        is_determiner = first.new_tensor([word.lower() in _DETERMINERS for word in inputs.words], dtype=torch.bool)
-        is_possessive = first.new_tensor([word in en.POSSESSIVE_ENDINGS for word in inputs.words])
+        determiners = inputs.language.definite_determiners | inputs.language.indefinite_articles
+        is_determiner = first.new_tensor([word.lower() in determiners for word in inputs.words], dtype=torch.bool)
+        is_possessive = first.new_tensor([word in inputs.language.possessive_endings for word in inputs.words])
         is_determined = is_determiner[first] | (count_between(is_possessive, first, mentions.heads) > 0)
         is_description = is_worded & is_determined & ~is_capitalised
         names = where_true(is_worded & ~is_description & (is_capitalised | (kind == KINDS.index("name"))))

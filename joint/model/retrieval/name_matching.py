@@ -1,7 +1,7 @@
 """How each candidate's names and regions agree with what the text writes, or contradict it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from torch import Tensor
 
 from joint.inputs.batch import Inputs
 from joint.kb.indexes.aliases import base_name
+from joint.lang import Language
 from joint.model.features import Features
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.retrieval.masked_kb import MaskedKB
@@ -94,7 +95,7 @@ def name_evidence(
     for first in range(0, len(compared), _PAIRS_AT_ONCE):
         pairs = compared[first : first + _PAIRS_AT_ONCE]
         with_region = pairs[has_region[query_at[pairs]]]
-        rows = _read(set(row_at[pairs].tolist()), set(row_at[with_region].tolist()), kb, is_table)
+        rows = _read(set(row_at[pairs].tolist()), set(row_at[with_region].tolist()), kb, inputs.language)
         asked = zip(query_at[pairs].tolist(), row_at[pairs].tolist(), strict=True)
         table[pairs] = [_evidence(queries[at], rows[own]) for at, own in asked]
     return NameEvidence.unstack(take(torch.from_numpy(table).to(keys.device), by_pair.index))
@@ -125,14 +126,15 @@ def _evidence(query: _Query, row: _Row) -> tuple[float, ...]:
     )
 
 
-def _read(rows: set[int], with_region: set[int], kb: MaskedKB, is_table: bool) -> dict[int, _Row]:
+def _read(rows: set[int], with_region: set[int], kb: MaskedKB, language: Language) -> dict[int, _Row]:
     """A table's aliases are as good as its names. In an encyclopedia, what follows a comma is a place."""
-    in_order = list(rows)
+    in_order, is_table = list(rows), kb.store.link == "all"
+    parse = partial(parse_name, language=language)
     titles = kb.store.column("name", in_order)
     descriptions = dict(zip(with_region, kb.store.column("description", list(with_region)), strict=True))
     aliases = kb.store.column("aliases", in_order) if is_table else [[]] * len(rows)
     return {
-        row: _Row(title, tuple(map(parse_name, (_unqualified(title, is_table), *others))), descriptions.get(row) or "")
+        row: _Row(title, tuple(map(parse, (_unqualified(title, is_table), *others))), descriptions.get(row) or "")
         for row, title, others in zip(in_order, titles, aliases, strict=True)
     }
 

@@ -11,7 +11,7 @@ from joint.inputs.batch import Inputs
 from joint.kb import arrays
 from joint.kb.indexes.spelling import Coverage, Spellings, spell
 from joint.kb.store import Names
-from joint.lang import en
+from joint.lang.names import other_forms
 from joint.model.features import Features
 from joint.model.mentions.mention_encoder import Mentions
 from joint.model.retrieval.masked_kb import MaskedKB
@@ -183,7 +183,7 @@ def _other_first_names(written: WrittenName) -> list[str]:
     words = written.name.words if written.name else ()
     if written.bearers:
         return [spell(" ".join(written.bearers[0].words))]
-    return list(map(spell, sorted(en.other_forms(words[0])))) if len(words) == 1 else []
+    return list(map(spell, sorted(other_forms(words[0])))) if len(words) == 1 else []
 
 
 def _blocks(values: np.ndarray) -> list[np.ndarray]:

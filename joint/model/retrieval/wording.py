@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from joint.inputs.batch import Inputs
-from joint.lang import en
+from joint.lang import Language
 
 _REACH = 7  # words on either side of the head
 _SHORTEST_PLURAL = 4  # letters
 _BRIDGE = 2  # words between those of a name, as in "Battle of the Bulge"
-_ASIDES = en.RELATIVE_PRONOUNS | {"(", "[", ";"}
+_ASIDES = "(", "[", ";"
 
 
 class Wording(IntEnum):
@@ -20,15 +20,15 @@ class Wording(IntEnum):
 
 def phrases_around(head: int, first: int, last: int, inputs: Inputs) -> Iterator[tuple[str, int, int, int]]:
     """The runs of words that hold the head, as the alias table spells them, with their spans and Wordings."""
-    keys, keys_in_full = inputs.keys, inputs.keys_in_full
+    keys, keys_in_full, conjunctions = inputs.keys, inputs.keys_in_full, inputs.language.conjunctions
     if inputs.words[head] in ("@", "#") and head < last:  # the detector takes a handle's sign for its head
         head += 1
     starts = [start for start in range(max(first, head - _REACH), head + 1) if keys[start]]
     ends = [end for end in range(head, min(last, head + _REACH) + 1) if keys[end]]
     has_acronym = keys[first : last + 1] != keys_in_full[first : last + 1]
-    has_conjunction = not en.CONJUNCTIONS.isdisjoint(inputs.words[first : last + 1]) and inputs.words[last].istitle()
+    has_conjunction = inputs.words[last].istitle() and not conjunctions.isdisjoint(inputs.words[first : last + 1])
     for end in ends:
-        singulars = _singulars(keys[end]) if end == head else ()
+        singulars = _singulars(keys[end], inputs.language) if end == head else ()
         for start in starts:
             before = "".join(keys[start:end])
             yield before + keys[end], start, end, Wording.AS_WRITTEN
@@ -44,22 +44,25 @@ def _with_other_conjunction(start: int, end: int, inputs: Inputs) -> str:
     """Spell "Ernst and Young" as the alias table spells "Ernst & Young", and the other way round."""
     keys = inputs.keys[start : end + 1]
     for at in range(1, len(keys) - 1):
-        if inputs.words[start + at] in en.CONJUNCTIONS:
-            keys[at] = "" if keys[at] else en.AND
+        if inputs.words[start + at] in inputs.language.conjunctions:
+            keys[at] = "" if keys[at] else inputs.language.and_word
     return "".join(keys)
 
 
-def _singulars(word: str) -> list[str]:
+def _singulars(word: str, language: Language) -> list[str]:
     """Guesses. A wrong one is seldom a name, and the spelling index finds the irregular ones."""
-    endings = en.PLURAL_ENDINGS if len(word) >= _SHORTEST_PLURAL else ()
+    endings = language.plural_endings if len(word) >= _SHORTEST_PLURAL else ()
     return [word.removesuffix(plural) + singular for plural, singular in endings if word.endswith(plural)]
 
 
 def phrase_around(head: int, first: int, last: int, inputs: Inputs) -> tuple[int, int]:
     """The mention with no article, and no clause or bracket after its head."""
     first, last = max(first, head - _REACH), min(last, head + _REACH)
-    first += first < head and inputs.words[first].lower() in en.INDEFINITE_ARTICLES
-    return first, next((word - 1 for word in range(head + 1, last + 1) if inputs.words[word] in _ASIDES), last)
+    first += first < head and inputs.words[first].lower() in inputs.language.articles
+    for word in range(head + 1, last + 1):
+        if inputs.words[word] in _ASIDES or inputs.words[word] in inputs.language.relative_pronouns:
+            return first, word - 1
+    return first, last
 
 
 def name_around(head: int, first: int, last: int, inputs: Inputs) -> tuple[int, int]:

@@ -8,7 +8,7 @@ import torch
 
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
-from joint.lang import en
+from joint.lang.names import other_forms
 from joint.model.mentions.mention_encoder import Mentions
 from joint.text.name_comparison import compare_names
 from joint.text.names import Form, Name, parse_name
@@ -44,7 +44,7 @@ def written_names(mentions: Mentions, inputs: Inputs) -> list[WrittenName]:
             written.append(WrittenName())
             continue
         if not name and KINDS[kind] == "name" and last - first < _LONGEST_UNCASED:
-            name = parse_name(" ".join(inputs.words[first : last + 1]))
+            name = parse_name(" ".join(inputs.words[first : last + 1]), inputs.language)
         inside = _region_inside(first, head, last, inputs)
         after = _region_after(start, end, inputs.words, documents) if name else frozenset()
         exceeds_mention = start < first or last < end
@@ -67,7 +67,7 @@ def _names_by_word(inputs: Inputs, found: list[tuple[int, int]]) -> dict[int, tu
         is_left_out = longest_from.get(start, start) == start and start + 1 in longest_from
         if start < end and starts_sentence[start] and is_left_out and name.form in (Form.PLAIN, Form.CITED):
             start += 1
-            name = parse_name(" ".join(inputs.words[start : end + 1]))._replace(form=name.form)
+            name = parse_name(" ".join(inputs.words[start : end + 1]), inputs.language)._replace(form=name.form)
         places |= dict.fromkeys(range(start, end + 1), (start, end, name))
     return places
 
@@ -80,7 +80,7 @@ def _region_inside(first: int, head: int, last: int, inputs: Inputs) -> frozense
         if found and start + length <= head:
             return frozenset(found)
     for start in range(head + 2, last + 1):
-        if words[start - 1] in en.LOCATING_PREPOSITIONS and (found := regions.at(words, start)[0]):
+        if words[start - 1] in inputs.language.locating_prepositions and (found := regions.at(words, start)[0]):
             return frozenset(found)
     return frozenset()
 
@@ -117,7 +117,7 @@ class _FullNames:
 
     def _uses_of_bearers(self, part: Name, document: int, type: int) -> list[tuple[int, Name]]:
         [word] = part.words
-        keys = {word, word[:_STEM], *en.other_forms(word)}
+        keys = {word, word[:_STEM], *other_forms(word)}
         uses = {
             at: name
             for key in keys

@@ -7,14 +7,14 @@ from random import Random
 import regex
 
 from joint.document import Document, Mention
-from joint.lang import en
+from joint.lang import ENGLISH, language_of
 from joint.lang.pronouns import Pronoun
 from joint.text.edits import Edit, Revision, revised
 from joint.text.quotations import find_quotations
 from joint.text.speakers import given_turns, with_labels
 from joint.training.augment.views import is_free, with_text
 
-_TOKEN_SPACING = regex.compile(rf" (?=[,.;:!?)\]”’%]|(?:{en.CLITIC_PATTERN})\b|' )|(?<=[(\[“‘$]) ")
+_TOKEN_SPACING = regex.compile(rf" (?=[,.;:!?)\]”’%]|(?:{ENGLISH.clitic_pattern})\b|' )|(?<=[(\[“‘$]) ")
 _SPACED_STOP = regex.compile(r"\w [.,] ")
 _MANY = 5
 
@@ -38,8 +38,9 @@ def as_transcript(document: Document) -> Document:
 def _first_persons(document: Document) -> dict[str | None, Mention]:
     """Return an "I" of each speaker, from the chain that has most of theirs."""
     turns, said = given_turns(document).turns, defaultdict(list)
+    pronouns = language_of(document.language).pronouns
     for mention in document.mentions:
-        if en.PRONOUNS.get(mention.text.lower()) == Pronoun.I and mention.chain is not None:
+        if pronouns.get(mention.text.lower()) == Pronoun.I and mention.chain is not None:
             said[next((turn.speaker for turn in reversed(turns) if turn.start <= mention.start), None)].append(mention)
     counts = {speaker: Counter(mention.chain for mention in own) for speaker, own in said.items()}
     return {speaker: max(own, key=lambda mention: counts[speaker][mention.chain]) for speaker, own in said.items()}

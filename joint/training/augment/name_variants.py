@@ -7,6 +7,7 @@ from string import ascii_uppercase, digits
 import regex
 
 from joint.lang import en
+from joint.lang.names import other_forms
 from joint.text.names import parse_name
 
 _SHORTEST_WITH_A_SLIP = 6
@@ -78,6 +79,6 @@ class NameVariants:
             return f"{en.TITLE_OF_SPOUSE[gender]} {words[-1]}"
         changed = random.choice([0, -1])
         words[changed] = random.choice(self.words)
-        if changed == -1 and (nicknames := sorted(en.other_forms(words[0].lower()))) and random.random() < 0.3:
+        if changed == -1 and (nicknames := sorted(other_forms(words[0].lower()))) and random.random() < 0.3:
             words[0] = random.choice(nicknames).title()
         return " ".join(words)

@@ -14,7 +14,7 @@ from joint.kb.entities import Entity
 from joint.kb.indexes.aliases import base_name
 from joint.kb.indexes.spelling import Spellings, spell
 from joint.kb.store import NIL, EntityStore
-from joint.lang import en
+from joint.lang import in_any_language
 from joint.text.names import name_around_head
 from joint.training.augment.name_variants import NameVariants
 from joint.votes.alignment import head_of, kind_of
@@ -27,6 +27,9 @@ _HAS_HOMONYM, _LISTS_ADDRESS, _RELATIVES = 0.25, 0.3, 0.35
 _STRANGERS = 10, 100
 _WORDS_PER_PRODUCT = 22
 _COMMON_WORD = regex.compile(r"(?<= )\p{Ll}{3,8}\b")
+_UP_TO_WHAT_IT_IS = regex.compile(
+    rf"^.*?\b(?:{in_any_language('copula_pattern')}) (?:{in_any_language('article_pattern')})?"
+)
 
 
 def cut_table(documents: list[Document], kb: EntityStore, random: Random) -> tuple[list[Entity], list[Document]]:
@@ -173,7 +176,7 @@ class _Table:
 
     def _styled(self, entity: Entity) -> Entity:
         """A table's description seldom repeats the name, as an article's first sentence does."""
-        what_it_is = regex.sub(rf"^.*?\b(?:{en.COPULA_PATTERN}) (?:{en.ARTICLE_PATTERN})?", "", entity.description)
+        what_it_is = _UP_TO_WHAT_IT_IS.sub("", entity.description)
         description = " ".join(what_it_is.split()[: self.style.description_words])
         if self.style.has_counts:
             return replace(entity, description=description, redirects=[])
@@ -193,5 +196,5 @@ def _is_proper(name: str) -> bool:
 
 def _longest_name(mentions: list[Mention]) -> str:
     spans = ((m.text, name_around_head(m.text, head_of(m)[0] - m.start)) for m in mentions if kind_of(m) == "name")
-    names = (text[slice(*span)].removeprefix(f"{en.DEFINITE_ARTICLE.title()} ") for text, span in spans if span)
+    names = (text[slice(*span)].removeprefix("The ") for text, span in spans if span)
     return max(names, key=len, default="")

@@ -1,5 +1,6 @@
 """Other ways to see a training document, which stand for inputs that the corpora lack."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,14 +11,15 @@ import regex
 from joint.document import Document, Mention, Span
 from joint.kb.indexes.aliases import normalize
 from joint.kb.store import EntityStore
-from joint.lang import en
+from joint.lang import in_any_language, language_of
 from joint.text.acronyms import find_acronyms
 from joint.votes.alignment import kind_of
 
 _LISTS_ITS_ENTITY = 0.9
 _MOST_RIVALS, _REPEATS = 4, 3
 _HASTY = 0.3  # of a document's names
-_NAME_BEFORE, _NAME_AFTER = regex.compile(r"(?<=\w|\p{Lu}\w*[ -])"), regex.compile(rf"\w|(?:[ -]| {en.OF} )\p{{Lu}}")
+_NAME_BEFORE = regex.compile(r"(?<=\w|\p{Lu}\w*[ -])")
+_NAME_AFTER = regex.compile(rf"\w|(?:[ -]| (?:{in_any_language('of_word')}) )\p{{Lu}}")
 
 
 def in_lower_case(document: Document, random: Random | None = None) -> Document:
@@ -29,10 +31,10 @@ def in_lower_case(document: Document, random: Random | None = None) -> Document:
 def with_acronyms_linked(document: Document) -> Document:
     """Editors link a long form and not its acronym. Where the text defines that, the link holds for it too."""
     by_end = {mention.end: mention for mention in document.mentions}
-    added = []
+    added, bare = [], language_of(document.language).without_article
     for acronym in find_acronyms(document.text):
         start, end = acronym.long_form
-        if end in by_end and en.without_article(by_end[end].text.lower()) == document.text[start:end].lower():
+        if end in by_end and bare(by_end[end].text.lower()) == document.text[start:end].lower():
             free = [use for use in acronym.uses if is_free(use, document.mentions)]
             added += [
                 replace(by_end[end], start=use[0], end=use[1], text="", head=None, anchor=None)
@@ -65,6 +67,11 @@ def _standing_alone(name: str, text: str, after: int) -> Iterator[Span]:
         if not (_NAME_BEFORE.match(text, start) or _NAME_AFTER.match(text, end)):
             yield start, end
         start = text.find(name, end)
+
+
+def without_accents(document: Document, random: Random | None = None) -> Document:
+    letters = (unicodedata.normalize("NFD", letter)[0] if letter.isalpha() else letter for letter in document.text)
+    return with_text(document, "".join(letters))
 
 
 def with_slips(document: Document, random: Random) -> Document:

@@ -26,6 +26,7 @@ from joint.training.augment.views import (
     with_candidates,
     with_repeats_linked,
     with_slips,
+    without_accents,
 )
 from joint.training.config import TrainingConfig
 from joint.training.data.corpus import Corpus, needs_table
@@ -37,6 +38,7 @@ _ALIGNED_WITH_A_TABLE = 0.6  # since what the text leaves unmarked then teaches 
 _BRINGS_CANDIDATES = 0.04  # of the documents whose mentions are given
 _KEEPS_LABELS = 0.5  # of the raw texts that had speakers
 _HASTE = {in_lower_case: 0.45, with_slips: 0.4, in_capitals: 0.15}
+_LEAVES_ACCENTS_OFF = 0.5  # against those
 
 
 @dataclass
@@ -60,11 +62,13 @@ class BatchBuilder:
     def __init__(self, network: Network, kbs: list[EntityStore], recipe: TrainingConfig) -> None:
         """The main KB comes first. Of the network it keeps only what has no weights, since workers get a copy."""
         self.preprocess, self.embedder, self.labels = network.preprocess, network.entity_encoder, network.labels
-        self.kbs, self.recipe = kbs, recipe
+        self.kbs, self.recipe, self.language = kbs, recipe, network.config.language
 
     def __call__(self, documents: list[Document], seed: int) -> Batch | NoWords:
         random, recipe = Random(seed), self.recipe
-        number = random.randrange(1, len(self.kbs)) if self.kbs[1:] and random.random() < recipe.other_kb else 0
+        documents = [replace(document, language=document.language or self.language) for document in documents]
+        main, *others = kbs_for(documents[0].language if documents else None, self.kbs)
+        number = random.choice(others) if others and random.random() < recipe.other_kb else main
         kb = self.kbs[number]
         may_cut = len(kb) >= _LEAST_TO_CUT_FROM and all(Layer.LINKS in document.layers for document in documents)
         has_table = (
@@ -109,14 +113,16 @@ class BatchBuilder:
         if document.speakers and self.labels.has_discourse and (not is_raw or random.random() < _KEEPS_LABELS):
             document = as_transcript(document)
         if random.random() < self.recipe.hasty_text:
-            [haste] = random.choices(list(_HASTE), list(_HASTE.values()))
+            ways = _HASTE if document.language == "en" else _HASTE | {without_accents: _LEAVES_ACCENTS_OFF}
+            [haste] = random.choices(list(ways), list(ways.values()))
             document = haste(document, random)
         return document.unsegmented() if is_raw else document
 
     def _reworded(self, document: Document, random: Random) -> Document:
         is_made = document.extra.get("source") == "model-made"  # its names are as they should be
         is_of_anchors = {Layer.PARTIAL, Layer.LINKS} <= document.layers and not is_made
-        return self._rewording(document, self.recipe.namesakes, random) if is_of_anchors else document
+        can_be_reworded = is_of_anchors and document.language == "en"  # only English has the introductions
+        return self._rewording(document, self.recipe.namesakes, random) if can_be_reworded else document
 
     @cached_property
     def _rewording(self) -> Rewording:
@@ -133,6 +139,13 @@ class BatchBuilder:
         has_partial_chains = {Layer.PARTIAL, Layer.CHAINS} <= document.layers and self.labels.has_discourse
         teaches_strangers = has_own_table or self.recipe.retain
         return Reading(False, is_aligned, links_all, has_partial_chains, teaches_strangers)
+
+
+def kbs_for(language: str | None, kbs: list[EntityStore]) -> list[int]:
+    """Return the places of the KBs in that language or, if there is none, in that of the first."""
+    languages = [kb.manifest.language for kb in kbs]
+    wanted = language if language in languages else languages[0]
+    return [place for place, own in enumerate(languages) if own == wanted]
 
 
 def _with_implied_links(document: Document, reading: Reading) -> Document:

@@ -26,7 +26,8 @@ class Corpus:
 
     def __init__(self, documents: Iterable[Document], path: Path) -> None:
         self.labels, self.layers = Labels(), set[Layer]()
-        self.needs_table: list[bool] = []  # for each document
+        self.groups: list[int] = []  # for each document; those of a step have one language and one sort of KB
+        self._group_numbers: dict[tuple[str | None, bool], int] = {(None, False): 0}
         records = map(self._record, documents)
         with pa.ipc.new_stream(str(path), _SCHEMA) as table:
             while chunk := list(islice(records, _CHUNK)):
@@ -37,7 +38,8 @@ class Corpus:
     def _record(self, document: Document) -> str:
         self.labels |= Labels.of(document)
         self.layers |= document.layers
-        self.needs_table.append(needs_table(document))
+        group = document.language, needs_table(document)
+        self.groups.append(self._group_numbers.setdefault(group, len(self._group_numbers)))
         return jsonl.dumps(document)
 
     def __len__(self) -> int:

@@ -5,6 +5,7 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -36,6 +37,7 @@ _GPU_WORKERS = 4
 class Source(TypedDict):
     source: str
     repeat: NotRequired[float]
+    language: NotRequired[str]
     may_be_empty: NotRequired[bool]  # as a file that a recipe has filtered may be
 
 
@@ -62,7 +64,8 @@ class JointData(LightningDataModule):
 
         Args:
             train: Files, folders or `gum:train`. In a list, `{source: FILE, repeat: 3}` counts three times an epoch,
-                and with `repeat: 0.1` every tenth document is taken.
+                and with `repeat: 0.1` every tenth document is taken. `language: en` states that of a corpus
+                that is not in `model.language`.
             dev: Files, folders or `gum:dev`. The best checkpoint is chosen on these. By default a fifth of `train`.
             kb: A built KB, or sources, which are built once and cached. Without one, links are not learnt.
             batch_size: The most documents in one step of one process.
@@ -70,6 +73,7 @@ class JointData(LightningDataModule):
             batch_tokens: The most subword tokens in it. With neither limit it is 4096, or less for a small corpus.
             workers: Processes that prepare batches: by default 1 on a CPU, and up to 4 for a GPU. 0 uses none.
             other_kbs: KBs with the same ids, for a share of the steps: built ones, source files or `wikipedia`.
+                Those that are built for another language are for the documents in that language alone.
         """
         super().__init__()
         self.is_sample = train is None and dev is None
@@ -77,7 +81,9 @@ class JointData(LightningDataModule):
             train, dev, kb = str(SAMPLE / "train.jsonl"), str(SAMPLE / "dev.jsonl"), kb or str(SAMPLE_KB)
         if not train:
             raise JointError("training on your own data needs --data.train")
-        self.repeats = _repeats([train] if isinstance(train, str) else train)
+        corpora = [Source(source=own) if isinstance(own, str) else own for own in _as_list(train)]
+        self.repeats = _repeats(corpora)
+        self.languages = {corpus["source"]: corpus["language"] for corpus in corpora if "language" in corpus}
         self.train_sources, self.dev_sources = list(self.repeats), _as_list(dev or [])
         self.kb_sources = [_kb_source(source) for source in _as_list(kb or [])]
         self.other_kbs = [[_kb_source(source)] for source in other_kbs or ()]
@@ -115,6 +121,7 @@ class JointData(LightningDataModule):
         for source, repeat in self.repeats.items():
             for number, document in enumerate(self._read([source])):
                 if times := math.ceil((number + 1) * repeat) - math.ceil(number * repeat):
+                    document = replace(document, language=self.languages.get(source, document.language))
                     yield from list(filter(has_gold, passages(document, self.passage_words))) * times
 
     def retain(self, retention: Retention) -> None:
@@ -144,7 +151,7 @@ class JointData(LightningDataModule):
             tokens = default_budget(lengths, trainer.world_size)
         seed = int(os.environ.get("PL_GLOBAL_SEED", 0))
         sampler = StepSampler(
-            lengths, tokens, self.batch_size, trainer.world_size, trainer.global_rank, seed, self.train.needs_table
+            lengths, tokens, self.batch_size, trainer.world_size, trainer.global_rank, seed, self.train.groups
         )
         sampler.resume(self._epoch, self._steps_done)
         if self._steps_done and len(sampler) != self._steps_per_epoch:
@@ -177,10 +184,9 @@ class JointData(LightningDataModule):
         return DataLoader(self.dev, collate_fn=DevBatch)  # type: ignore[arg-type]
 
 
-def _repeats(corpora: list[str | Source]) -> dict[str, float]:
+def _repeats(corpora: list[Source]) -> dict[str, float]:
     repeats = defaultdict[str, float](float)
-    for corpus in corpora:
-        entry = Source(source=corpus) if isinstance(corpus, str) else corpus
+    for entry in corpora:
         source, repeat = entry["source"], entry.get("repeat", 1)
         if entry.get("may_be_empty") and not expand(source).stat().st_size:
             continue
@@ -220,5 +226,5 @@ def _warn_of_links() -> None:
     print("No --data.kb is given, so the data's links are not learnt.", file=sys.stderr)
 
 
-def _as_list(sources: list[str] | str) -> list[str]:
+def _as_list(sources: list[Any] | str) -> list[Any]:
     return [sources] if isinstance(sources, str) else sources

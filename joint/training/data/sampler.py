@@ -37,17 +37,20 @@ class StepSampler(DistributedSampler):
         processes: int,
         rank: int,
         seed: int,
-        apart: Sequence[bool] = (),
+        groups: Sequence[int] = (),
     ) -> None:
         """`tokens` and `documents` are the most in one step. A document that is longer has a step to itself.
 
-        The documents that are flagged `apart` share steps only with each other, but for one.
+        A document shares steps only with those that have its number in `groups`.
         """
         super().__init__(lengths, processes, rank, seed=seed)  # type: ignore[arg-type]
         self.lengths = np.asarray(lengths)
-        self.keys = self.lengths + (1 + max(lengths, default=0)) * np.asarray(apart or 0)
+        group = np.asarray(groups or [0] * len(lengths), int)
+        self.keys = self.lengths + (1 + max(lengths, default=0)) * group
+        in_order = self.keys.argsort(kind="stable")
         self.cuts = _cuts(
-            self.lengths[self.keys.argsort(kind="stable")].tolist(),
+            self.lengths[in_order].tolist(),
+            group[in_order].tolist(),
             sys.maxsize if tokens is None else tokens,
             documents or sys.maxsize,
         )
@@ -79,12 +82,13 @@ class StepSampler(DistributedSampler):
             yield Step(own[order[number]], int(seeds[number]))
 
 
-def _cuts(lengths: list[int], most_tokens: int, most_documents: int) -> list[int]:
+def _cuts(lengths: list[int], groups: list[int], most_tokens: int, most_documents: int) -> list[int]:
     """The bounds of the batches. They depend on the lengths alone, so every epoch has as many."""
     cuts, tokens = [0], 0
     for index, length in enumerate(lengths):
         documents = index - cuts[-1]
-        if documents and (tokens + length > most_tokens or documents == most_documents):
+        is_full = tokens + length > most_tokens or documents == most_documents
+        if documents and (is_full or groups[index] != groups[index - 1]):
             cuts.append(index)
             tokens = 0
         tokens += length

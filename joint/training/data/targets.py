@@ -10,7 +10,7 @@ from torch import Tensor
 from joint.document import KINDS, Document, Layer, Span, chain_numbers, is_scored
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import span_key, spans_of
-from joint.lang import en
+from joint.lang import language_of
 from joint.lang.pronouns import Pronoun
 from joint.model.labels import Labels
 from joint.model.mentions.mention_encoder import Mentions
@@ -154,7 +154,8 @@ def _quote_speakers(document: Document, quotations: list[Span], first_chain: int
     numbered = list(zip(document.mentions, chain_numbers(document), strict=True)) if quotations else []
     chains = {mention.chain: first_chain + number for mention, number in numbered}
     chains.pop(None, None)
-    first_persons = [m for m in document.mentions if en.PRONOUNS.get(m.text.lower()) == Pronoun.I]
+    pronouns = language_of(document.language).pronouns
+    first_persons = [m for m in document.mentions if pronouns.get(m.text.lower()) == Pronoun.I]
     for start, end in quotations:
         if Layer.QUOTES not in document.layers:
             yield next((chains.get(m.chain, NONE) for m in first_persons if start <= m.start < end), NONE)

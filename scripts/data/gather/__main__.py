@@ -4,8 +4,7 @@ import argparse
 import gzip
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from joint import JointError
@@ -17,6 +16,7 @@ from joint.model.config import ModelConfig
 from joint.model.encoder.pretrained import load_pretrained, word_embeddings
 from joint.model.plugins import make_entity_encoder
 from scripts.data.gather import conel, gap, litbank
+from scripts.data.gather.folders import filling
 from scripts.data.gather.wikipedia import entities_and_links
 from scripts.running import run
 
@@ -28,17 +28,6 @@ def reference(name: str) -> Path | None:
     """Return the copy in JOINT_DATA, if there is one."""
     folder = os.environ.get("JOINT_DATA")
     return Path(folder, name) if folder and Path(folder, name).exists() else None
-
-
-@contextmanager
-def filling(folder: Path) -> Iterator[Path]:
-    """The folder appears only once it is whole."""
-    unfinished = folder.with_suffix(".unfinished")
-    shutil.rmtree(unfinished, ignore_errors=True)
-    unfinished.mkdir(parents=True)
-    yield unfinished
-    shutil.rmtree(folder, ignore_errors=True)
-    unfinished.rename(folder)
 
 
 def copy(name: str, folder: Path) -> None:

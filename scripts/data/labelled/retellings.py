@@ -11,7 +11,7 @@ import regex
 
 from joint import Document, Mention, Quote
 from joint.document import Layer
-from joint.lang import en
+from joint.lang import ENGLISH, en
 from joint.lang.pronouns import Pronoun
 from joint.text.edits import Edit, Revision, revised
 from joint.text.names import name_around_head
@@ -34,7 +34,7 @@ def renamed(story: Document, names: Names, random: Random) -> Document:
     genders, new = _genders(story), dict[str, str]()
     for mention in sorted(story.mentions, key=lambda mention: -len(mention.text)):
         words = _name_of(mention).replace(".", "").split()
-        own = [word for word in words if word.lower() not in en.TITLES and word.istitle() and len(word) > 2]
+        own = [word for word in words if word.lower() not in ENGLISH.titles and word.istitle() and len(word) > 2]
         for word in own if mention.chain in genders else ():
             is_surname = word == words[-1] and len(words) > 1
             new.setdefault(word, random.choice(names.last if is_surname else names.first[genders[mention.chain]]))
@@ -53,7 +53,7 @@ def in_first_person(story: Document) -> Document:
     if not counts:
         return story
     [(narrator, _)] = counts.most_common(1)
-    own = [m for m in narrated if m.chain == narrator and m.text.split()[0].lower() not in en.INDEFINITE_ARTICLES]
+    own = [m for m in narrated if m.chain == narrator and m.text.split()[0].lower() not in ENGLISH.indefinite_articles]
     owning = _phrase_starts(story)
     return _reworded(story, [(m, _first_person(m, story.text, owning)) for m in own], "pronoun")
 
@@ -149,7 +149,7 @@ def _reworded(story: Document, wordings: list[tuple[Mention, str]], kind: str) -
 
 
 def _gender_of(mention: Mention) -> str | None:
-    return {Pronoun.HE: "he", Pronoun.SHE: "she"}.get(en.PRONOUNS.get(mention.text.lower(), Pronoun.NONE))
+    return {Pronoun.HE: "he", Pronoun.SHE: "she"}.get(ENGLISH.pronouns.get(mention.text.lower(), Pronoun.NONE))
 
 
 def _genders(story: Document) -> dict[int | None, str]:
@@ -170,5 +170,5 @@ def _phrase_starts(story: Document) -> set[int]:
 
 def _is_possessive(mention: Mention, phrase_starts: set[int]) -> bool:
     word = mention.text.lower()
-    owns = word == en.OBJECT_OR_POSSESSIVE and mention.start in phrase_starts
-    return owns or word in en.POSSESSIVE_PRONOUNS or word.endswith(en.POSSESSIVE_ENDINGS)
+    owns = word == "her" and mention.start in phrase_starts
+    return owns or word in en.POSSESSIVE_PRONOUNS or word.endswith(ENGLISH.possessive_endings)

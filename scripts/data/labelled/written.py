@@ -9,7 +9,7 @@ import regex
 from joint import Document, Mention
 from joint.document import Span
 from joint.inputs.spans import Nesting
-from joint.lang import en
+from joint.lang import ENGLISH
 from joint.text.names import Form, parse_name
 from joint.votes.alignment import head_of
 
@@ -74,7 +74,7 @@ def _cut_otherwise(mark: Mention, found: list[Mention]) -> list[Mention]:
     from_its_start = [mention for mention in found if mention.start == mark.start]
     to_its_end = {mention.start: mention for mention in found if mention.end == mark.end and mention.kind == "name"}
     for role in from_its_start:
-        if role.kind == "nominal" and role.end + 1 in to_its_end and not role.text.endswith(en.POSSESSIVE_ENDINGS):
+        if role.kind == "nominal" and role.end + 1 in to_its_end and not role.text.endswith(ENGLISH.possessive_endings):
             return [role, to_its_end[role.end + 1]]
     return [next((mention for mention in from_its_start if head_of(mention) == head_of(mark)), mark)]
 

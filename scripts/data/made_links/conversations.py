@@ -8,7 +8,7 @@ from random import Random
 from string import ascii_uppercase
 
 from joint import Document, Mention
-from joint.lang import en
+from joint.lang.names import other_forms
 from scripts.data.made_links.drafts import Draft, Piece, marked
 from scripts.data.made_links.facts import PERSON
 from scripts.data.made_links.frames import ANYTHING, Frames
@@ -56,7 +56,7 @@ class Conversations:
             first, last = random.choice(self.first_names), random.choice(self.surnames)
             if people and random.random() < 0.12:
                 first, last = random.choice([(random.choice(people).first, last), (first, random.choice(people).last)])
-            others = sorted(form for form in en.other_forms(first.lower()) if len(form) > 2)
+            others = sorted(form for form in other_forms(first.lower()) if len(form) > 2)
             common = [form.title() for form in others if form.title() in self.first_names] or [first[:4]]
             called = random.choice(common) if random.random() < 0.25 else first
             if all((first, last) != (person.first, person.last) for person in people):

@@ -9,7 +9,7 @@ import regex
 
 from joint.kb.entities import Entity
 from joint.kb.indexes.aliases import base_name, hash_key
-from joint.lang import en
+from joint.lang.names import is_first_name
 from joint.text.regions import Region, gazetteer
 
 PERSON = "person"
@@ -60,7 +60,7 @@ def read_bearers(entities: Iterable[Entity]) -> dict[str, Bearer]:
     for bearer in bearers:
         bearer.phrases = [phrase for phrase in bearer.phrases if phrase[-1] in nouns]
         if bearer.phrases:
-            of_people[bearer.phrases[0][-1]] += 3 if en.is_first_name(bearer.entity.name.split()[0].lower()) else -1
+            of_people[bearer.phrases[0][-1]] += 3 if is_first_name(bearer.entity.name.split()[0].lower()) else -1
     for bearer in bearers:
         if bearer.phrases:
             noun = bearer.phrases[0][-1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 from joint import Document
-from joint.lang import en
+from joint.lang import ENGLISH
 from joint.lang.pronouns import Pronoun
 
 _FORMS = ("he", "him", "his", "self", "is", "was", "has")
@@ -30,10 +30,10 @@ class Names:
     def of(cls, documents: Iterable[Document]) -> "Names":
         first, last = defaultdict(set), set()
         for cluster in (cluster for document in documents for cluster in document.clusters()):
-            pronouns = {en.PRONOUNS.get(mention.text.lower()) for mention in cluster} & {Pronoun.HE, Pronoun.SHE}
+            pronouns = {ENGLISH.pronouns.get(mention.text.lower()) for mention in cluster} & {Pronoun.HE, Pronoun.SHE}
             for words in (mention.text.split() for mention in cluster if len(pronouns) == 1):
                 is_full_name = len(words) == 2 and all(word.isalpha() and word.istitle() for word in words)
-                if is_full_name and words[0].lower() not in (*en.TITLES, "the"):
+                if is_full_name and words[0].lower() not in (*ENGLISH.titles, "the"):
                     first["he" if Pronoun.HE in pronouns else "she"].add(words[0])
                     last.add(words[1])
         return cls({pronoun: sorted(names) for pronoun, names in first.items()}, sorted(last))
@@ -51,7 +51,7 @@ class Referent:
         """The words, and their kind of mention; None if they are no mention, as a verb is."""
         if form in _FORMS:
             word = _DECLINED[self.pronoun].split()[_FORMS.index(form)]
-            return word, "pronoun" if word in en.PRONOUNS else None
+            return word, "pronoun" if word in ENGLISH.pronouns else None
         if form in _IN_PERSON:
             return _IN_PERSON[form], "pronoun"
         if form in ("kin", "surname", "given", "initial", "noun"):

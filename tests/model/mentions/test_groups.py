@@ -2,6 +2,7 @@ from itertools import accumulate
 
 import pytest
 
+from joint.lang import ENGLISH
 from joint.model.mentions.groups import find_groups
 
 
@@ -19,7 +20,8 @@ from joint.model.mentions.groups import find_groups
 )
 def test_groups(words, mentions, expected):
     sentences = list(accumulate(word == "/" for word in words.split()))
-    assert {span: len(members) for span, members in find_groups(mentions, words.split(), sentences).items()} == expected
+    groups = find_groups(mentions, words.split(), sentences, ENGLISH)
+    assert {span: len(members) for span, members in groups.items()} == expected
 
 
 def test_two_names_with_a_singular_verb_are_one_name_wherever_they_come(linker):

@@ -21,15 +21,21 @@ async function link(text) {
   setRequest(new AbortController());
   say("Linking…");
   try {
-    const doc = new Doc(await ask("link", { text }, request.signal), 0);
+    const record = await ask("link", { text }, request.signal);
+    const doc = new Doc(record, 0);
     viewer.show([Object.assign(doc, { title: "Linked text" })]);
-    say(
-      `Found ${counted(doc.mentions.length, "mention")}, of which ${doc.mentions.filter(({ entity }) => entity).length} have a link.`,
-    );
+    const linked = doc.mentions.filter(({ entity }) => entity).length;
+    if (settings.languages.includes(record.language))
+      say(`Found ${counted(doc.mentions.length, "mention")}, of which ${linked} have a link.`);
+    else say(`This text is in ${languageName(record.language)}, which the model does not know. Expect mistakes.`, true);
   } catch (error) {
     say(request.signal.aborted ? "Cancelled." : error.message, !request.signal.aborted);
   }
   setRequest(null);
+}
+
+function languageName(code) {
+  return new Intl.DisplayNames("en", { type: "language" }).of(code);
 }
 
 function setRequest(controller) {

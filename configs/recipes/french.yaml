@@ -1,0 +1,19 @@
+# The French model, from xlm-roberta-base and the bundled accurate model's heads. It needs JOINT_DATA's French corpora.
+steps:
+  - script: scripts.data.gather data {dump}
+    writes: data/kb/kb.json
+  - script: scripts.data.gather.french data/french
+    writes: data/french/kb/kb.json
+  - script: >-
+      scripts.data.made_links data/wikipedia-links/news-train.jsonl.gz data/conel/train.jsonl.gz --kb data/kb
+      --avoid data/report-cases/later-clues.jsonl
+      --later-clues {size:3000} --qualified-names {size:600} --conversations {size:600}
+    prints: french-made-links.jsonl
+  - script: scripts.data.labelled written --most {size:2000} --checkpoint accurate --kb data/kb
+    prints: french-written.jsonl
+  - stage: french
+  - stage: french-joint
+    configs: [french, french-joint]
+  - script: >-
+      scripts.calibrate french-joint/model.ckpt french.ckpt --kb data/french/kb --gold data/french/democrat-dev.jsonl
+    writes: french.ckpt
