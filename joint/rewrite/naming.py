@@ -126,7 +126,7 @@ class Namer:
         for pronoun in language.possessive_determiner.finditer(mention.text, 0, end):
             chain = self._chain_at.get((mention.start + pronoun.start(), mention.start + pronoun.end()))
             owner = self._name(chain) if self.kind_of(mention) != "name" else None
-            if owner and (rewrite := language.with_owner(owner.text, Place(text, *pronoun.span(), phrase_end=end))):
+            if owner and (rewrite := language.with_owner(owner.text, Place(text, pronoun.start(), pronoun.end(), end))):
                 edits.append(Edit(*rewrite))
         return Revision(text, edits).text if edits else text
 
