@@ -23,7 +23,7 @@ _BETWEEN_MARKS = rf"""
 @cache
 def _quotation(language: Language) -> regex.Pattern[str]:
     """A turn that a dash opens runs to the end of its paragraph, or to the next such turn."""
-    opening = rf"(?<=\A|\n[ \t]*|[.!?…:]\s) {language.speech_dash_pattern} \s? \p{{Lu}}"
+    opening = rf"{language.speech_dash_pattern} (?<=(?:\A|\n[ \t]*|[.!?…:]\s).) \s? \p{{Lu}}"
     turn = rf"{opening} (?:{_IN_PARAGRAPH}(?!{opening})[^«»]){{0,3000}} (?<=[.!?…])"
     return regex.compile(f"{_BETWEEN_MARKS} | {turn}", regex.VERBOSE | regex.DOTALL)
 

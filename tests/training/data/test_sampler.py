@@ -29,9 +29,9 @@ def test_a_batch_holds_documents_of_like_length_and_epochs_differ():
     assert sorted(first) != sorted(step.documents for step in sampler)
 
 
-def test_flagged_documents_share_steps_with_each_other():
-    steps = list(StepSampler([10, 11, 12] * 40, 50, None, 1, 0, seed=0, apart=[True, False] * 60))
-    assert sum(len({index % 2 for index in step.documents}) > 1 for step in steps) <= 1
+def test_a_step_has_documents_of_one_group():
+    steps = list(StepSampler([10, 11, 12] * 40, 50, None, 1, 0, seed=0, groups=[1, 0] * 60))
+    assert all(len({index % 2 for index in step.documents}) == 1 for step in steps)
     assert sorted(index for step in steps for index in step.documents) == list(range(120))
 
 
