@@ -21,7 +21,7 @@ Span = tuple[int, int]
 KINDS = ("name", "nominal", "pronoun")
 LINKS = ("names", "all")
 """What is worth a link: named things and their chains, or concepts too."""
-CONFIDENCE, THIRD_PERSON, CHUNK_WORDS = 0.7, ("he", "she", "it", "they"), 200
+CONFIDENCE, THIRD_PERSON, CHUNK_WORDS = 0.75, ("he", "she", "it", "they"), 200
 """The defaults of `Document.resolved` and `Document.chunks`."""
 MAX_CHARACTERS = 10_000_000
 _DEEPEST = 20  # memory grows with the summed length of the mentions

@@ -27,8 +27,6 @@ def migrate(checkpoint: Any) -> None:
         _from_format_3(checkpoint)
     if description["format_version"] == 4:
         _from_format_4(checkpoint)
-    if "chain_decoder.clashes" in description["features"]:
-        _clashes_as_direct_weights(checkpoint)
 
 
 def _from_format_4(checkpoint: dict[str, Any]) -> None:
@@ -47,6 +45,7 @@ def _from_format_4(checkpoint: dict[str, Any]) -> None:
         description["features"][f"{scorer}.shortcuts"]["inputs"] |= dict.fromkeys(against, 1)
         state = checkpoint["state_dict"]
         state[weight] = torch.cat([state[weight].float(), torch.tensor([-0.75, -0.5, -0.75])])
+    _clashes_as_direct_weights(checkpoint)
 
 
 def _clashes_as_direct_weights(checkpoint: dict[str, Any]) -> None:

@@ -1,11 +1,13 @@
 """The name proper in a linked mention: "Obama" in "former President Obama, who spoke"."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import takewhile
 
 from joint.inputs.batch import Inputs
 from joint.kb.indexes.aliases import base_name, normalize
 from joint.model.retrieval.wording import name_around, phrases_around
+from joint.text.names import Form
 
 
 @dataclass
@@ -27,6 +29,8 @@ def find_anchor(
     head: int, first: int, last: int, is_name: bool, is_person: bool, known: KnownAs, inputs: Inputs
 ) -> tuple[int, int] | None:
     """In words: the longest phrase that the entity goes by. A misspelt name has its capitalised words."""
+    if written := _address_or_inverted_name(head, first, last, inputs):
+        return written
     # The detector may take an honorific for the head, or a sign such as a handle's "@", whose key is empty.
     before_a_name = inputs.language.honorifics | {""}
     head = next((word for word in range(head, last + 1) if inputs.keys[word] not in before_a_name), head)
@@ -45,6 +49,15 @@ def find_anchor(
     following = takewhile(lambda word: inputs.words[word][0].isupper(), range(head + 1, end + 1))
     end = match[1] if match else max(following, default=head)
     return start, end
+
+
+def _address_or_inverted_name(head: int, first: int, last: int, inputs: Inputs) -> tuple[int, int] | None:
+    """Such a name is whole, wherever the detector has put its head."""
+    at = bisect_right(inputs.name_spans.numpy()[:, 0], head) - 1
+    if at < 0 or inputs.names[at].form not in (Form.ADDRESS, Form.INVERTED):
+        return None
+    start, end = inputs.name_spans[at].tolist()
+    return (start, end) if first <= start and head <= end <= last else None
 
 
 def _longest(phrases: list[tuple[str, int, int, int]], names: set[str]) -> tuple[int, int] | None:

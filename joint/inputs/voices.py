@@ -10,7 +10,7 @@ from joint.document import Span
 from joint.inputs.spans import in_words
 from joint.lang import Language
 from joint.ragged import Tensors
-from joint.text.turns import Conversation
+from joint.text.turns import ANY_READER, Conversation
 
 
 @dataclass
@@ -19,6 +19,7 @@ class Voices(Tensors):
 
     speaker: Tensor  # [words]
     addressee: Tensor  # [words]
+    addresses_anyone: Tensor  # [words] as a mail's disclaimer does
     pronoun: Tensor  # [words] the Pronoun that it is spelt like
     sets_off_name: Tensor  # [words] punctuation or a greeting, as beside a name that is called out
     labels: Tensor  # [labels, 2] first and last word, in text order
@@ -51,9 +52,12 @@ class Voices(Tensors):
         is_label, is_quotation = (spans[:, 0] <= spans[:, 1] for spans in (label_spans, quotation_spans))  # has words
         pronoun = torch.tensor([int(language.pronouns.get(word.lower(), 0)) for word in words])
         sets_off = torch.tensor([not key or key in language.greetings for key in keys])
+        for first, last in in_words(conversation.subjects, offsets).tolist():
+            sets_off[first : last + 1] = False
         return cls(
             speaker,
             addressee,
+            addressee == number.get(ANY_READER, -1),
             pronoun,
             sets_off,
             label_spans[is_label],

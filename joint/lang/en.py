@@ -55,6 +55,11 @@ class English(Language):
             Pronoun.THEY: "they them their theirs themselves themself",
         }
     )
+    object_pronouns = words("him her them")
+    transitive_verb = regex.compile(
+        r"(?!towards|besides|across|versus|plus|minus|unless|this|thus|was)\p{Ll}{2,}(?:s|ed)|saw|told|met|gave|took|sent"
+        r"|knew|found|heard|taught|paid|left|brought|kept|made|thought|hit|let|caught|held|drove|led|wrote"
+    )
     spelt_like_pronouns = words("US IT")
     titles = by_word(
         {

@@ -87,6 +87,7 @@ class French(Language):
             Pronoun.NONE: "son sa ses lui",
         }
     )
+    object_pronouns, transitive_verb = frozenset(), regex.compile(NEVER)  # they come before it
     spelt_like_pronouns = _words("SA")
     titles = {**ENGLISH.titles} | _by_word(
         {

@@ -66,6 +66,8 @@ class Language(ABC):
 
     # Pronouns and gender
     pronouns: Mapping[str, Pronoun]  # NONE for one that tells nothing of what it stands for
+    object_pronouns: frozenset[str]  # of the third person, which follow their verb
+    transitive_verb: Pattern[str]  # a word that is surely one, if an object follows it
     spelt_like_pronouns: frozenset[str]  # in capitals
     titles: Mapping[str, Pronoun]  # words before a name that are no part of it, with the pronoun that each calls for
     gendered_nouns: Mapping[str, Pronoun]  # those whose very meaning calls for a pronoun; no job is among them

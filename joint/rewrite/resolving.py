@@ -37,8 +37,11 @@ def replacements(
     wanted, chains = _checked(pronouns), {chain.id: chain for chain in document.chains}
     language, places = language_of(document.language), _Places(document)
 
+    # A name that opens its chain has joined nothing, so any doubt shows in the mentions that follow it.
+    opening_names = {first.span for first, *_ in document.clusters() if first.kind == "name"}
+
     def is_sure(mention: Mention) -> bool:
-        return mention.chain_score is None or mention.chain_score >= confidence
+        return mention.chain_score is None or mention.chain_score >= confidence or mention.span in opening_names
 
     namer = Namer(document, is_sure)
     for cluster in document.clusters():

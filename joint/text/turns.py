@@ -25,7 +25,7 @@ _WROTE = regex.compile(
 )
 _NAME_IN_ADDRESS = regex.compile(r"(?P<name>\p{L}{2,}(?:\.\p{L})?\.\p{L}{2,})(?P<domain>@[\w.-]*)")
 _LONGEST_HEADER, _WORDS_OF_A_BODY = 300, 4
-_UNNAMED_WRITER, _ANY_READER = "> 0", "> any"
+_UNNAMED_WRITER, ANY_READER = "> 0", "> any"
 
 
 @dataclass
@@ -41,6 +41,7 @@ class Turn:
 class Conversation:
     turns: list[Turn] = field(default_factory=list)
     labels: dict[Span, str] = field(default_factory=dict)  # where a participant is named
+    subjects: list[Span] = field(default_factory=list)  # lines in which nobody is spoken to
     aliases: dict[str, str] = field(default_factory=dict)  # keys that stand for another
     details: dict[tuple[str, str], str] = field(default_factory=dict)  # the first of each sort that came with a name
 
@@ -106,6 +107,8 @@ def find_turns(lines: list[Line]) -> Conversation:
         elif label:
             message = _after_label(message, line, label, conversation)
         messages[line.depth] = message
+        if label and label.header == "subject":
+            conversation.subjects.append((line.start, line.end))
 
         if author := _author_of_reply(line, after):
             quoted = conversation.name(line, author)
@@ -130,7 +133,7 @@ def find_turns(lines: list[Line]) -> Conversation:
         other = _UNNAMED_WRITER if message.speaker == answered[0] else answered[0]
         message.speaker, message.addressee = message.speaker or _UNNAMED_WRITER, message.addressee or other
     turns = [
-        Turn(line.start, own.speaker, _ANY_READER if is_disclaimer(line) else own.addressee) for line, own in written
+        Turn(line.start, own.speaker, ANY_READER if is_disclaimer(line) else own.addressee) for line, own in written
     ]
     conversation.turns = sorted([*chat, *turns], key=lambda turn: turn.start)
     return conversation

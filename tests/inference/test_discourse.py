@@ -74,3 +74,52 @@ def test_a_doubtful_pronoun_has_the_lower_chain_score(model):
         for text in ("Tomas Reyes is a pilot. He lives here.", "Tomas, Pablo and Erik are pilots. He lives here.")
     )
     assert 0 < doubtful < sure < 1
+
+
+def test_a_subject_line_calls_nobody_and_a_disclaimer_addresses_nobody(model):
+    disclaimer = "If you are not the named addressee, delete it."
+    document = model(f"From: Ingrid Solberg\nTo: Tomas Reyes\nSubject: Oars\n\nWill you come?\n\n{disclaimer}")
+    assert chain_of(document, "you") == chain_of(document, "Tomas Reyes")
+    assert [m.text for m in document.mentions if m.chain == chain_of(document, "you", 1)] == ["you"]
+
+
+@pytest.mark.parametrize(
+    ("text", "pronoun", "is_the_subject"),
+    [
+        ("Olav thanked him.", "him", False),
+        ("Ingrid told her about it.", "her", False),
+        ("Ingrid sold her boat.", "her", True),
+        ("Olav took the boat with him.", "him", True),
+    ],
+)
+def test_an_object_is_not_its_verbs_subject(model, text, pronoun, is_the_subject):
+    document = model(text)
+    assert (chain_of(document, pronoun) == chain_of(document, text.split()[0])) == is_the_subject
+
+
+def test_untagged_turns_alternate(model):
+    turns = [
+        '"Is the ferry late?" asked Ingrid.',
+        '"It always is," said Tomas.',
+        '"Then I shall walk."',
+        '"I shall not."',
+    ]
+    document = model("\n\n".join(turns))
+    assert [quote.speaker for quote in document.quotes] == [
+        chain_of(document, "Ingrid"),
+        chain_of(document, "Tomas"),
+    ] * 2
+
+
+def test_a_narrator_gets_the_name_that_is_called_out(model):
+    document = model('I found Solberg on the quay.\n\n"You are late, Reyes," she said.\n\n"The ferry was," I answered.')
+    assert chain_of(document, "I") == chain_of(document, "You") == chain_of(document, "Reyes")
+
+
+def test_the_forms_of_a_name_are_one_chain_and_a_firms_we_is_the_firm(model):
+    document = model(
+        "Quayside Ropes Ltd: annual report\n\nQuayside Ropes had a good year. We doubled our sales, "
+        "and hired Olav Brekke. Mr Brekke runs the yard."
+    )
+    assert chain_of(document, "Quayside Ropes Ltd") == chain_of(document, "Quayside Ropes") == chain_of(document, "We")
+    assert chain_of(document, "Olav Brekke") == chain_of(document, "Mr Brekke")

@@ -59,7 +59,7 @@ def anchors(document):
         ("The Skylark 12 is taller.", "Skylark 12", "7"),
         ("I called chief executive Dr. Halvorsen, who was away.", "Halvorsen", "1"),
         ("Dick Aasen has the keys.", "Dick Aasen", "12"),
-        ("Write to richard.aasen@norvane.example today.", "richard.aasen", "12"),
+        ("Write to richard.aasen@norvane.example today.", "richard.aasen@norvane.example", "12"),
         ("To: Raman, Priya; Aasen, Richard K.", "Aasen, Richard K.", "12"),
         ("Report it in GRIP by noon.", "GRIP", "13"),
         ("Our lawyer Mona Vik will read the contracts.", "Mona Vik", "16"),
@@ -169,7 +169,7 @@ def test_a_correction_does_not_spread_to_another_chain_of_the_models_entity(own)
     document = own(
         "Ingrid called from the supplier. The weather was bad. Our own Ingrid Halvorsen signed the contract."
     )
-    first, last = (m for m in document.mentions if m.entity == "1" and m.text in ("Ingrid", "Our own Ingrid Halvorsen"))
+    first, last = (m for m in document.mentions if m.entity == "1")
     checked = [replace(first, entity="2", name=None, chain=0, confirmed=True), replace(last, chain=1, placed=True)]
     again = own(replace(document, mentions=checked, chains=[], layers=document.layers | {Layer.REVIEWED}))
     assert [mention.entity for mention in again.mentions] == ["2", "1"]

@@ -15,6 +15,7 @@ from joint.inputs.batch import Inputs
 from joint.lang.pronouns import Pronoun
 from joint.model.coref.antecedents import Antecedents, with_none
 from joint.model.coref.attribution import FIRST_MENTION, UNNAMED, Attribution
+from joint.model.coref.binding import NO_SUBJECT, own_subjects
 from joint.model.coref.dialogue import Role, most_turns, roles_of, turns_of_words, words_since_speech
 from joint.model.coref.reviewed_mentions import UNCHECKED
 from joint.model.coref.speakers import Speakers
@@ -75,6 +76,7 @@ class Item(NamedTuple):
     rank: int  # in the order of placing
     checked_chain: int
     leader: int
+    subject: int
     word: int
     document: int
     turn: int
@@ -91,6 +93,7 @@ class Items(Tensors):
     quotations: Tensor  # [items - mentions] the place of each among the text's
     order: Tensor  # [items] in which they are placed
     leader: Tensor  # [items] the one that it follows, or itself
+    subject: Tensor  # [items] a mention that it cannot be, or NO_SUBJECT
     word: Tensor  # [items] its head, or its opening mark
     document: Tensor  # [items]
     turn: Tensor  # [items] numbered through the batch
@@ -105,7 +108,7 @@ class Items(Tensors):
         """Move the items to the host. The arguments are the mentions'."""
         quotations = len(self.quotations)
         checked = F.pad(checked_chains, (0, quotations), value=UNCHECKED)
-        places = self.order.argsort(), checked, self.leader, self.word, self.document
+        places = self.order.argsort(), checked, self.leader, self.subject, self.word, self.document
         whole = torch.column_stack([*places, self.turn, self.role, self.sort, self.is_person, self.edges]).tolist()
         weights = torch.column_stack([self.features.is_new, self.weights]).tolist()
         rows = zip(traits + [NO_TRAITS] * quotations, whole, weights, strict=True)
@@ -162,9 +165,8 @@ class Items(Tensors):
             log_words_since_speech=words_since_speech(word, spans, inputs).log1p() / 4,
             is_new=is_new,
         )
-        return cls(
-            said, order, leader, word, document, turn, role, sort, padded(is_person, True), edges, weights, features
-        )
+        subject, is_person = padded(own_subjects(mentions, inputs), NO_SUBJECT), padded(is_person, True)
+        return cls(said, order, leader, subject, word, document, turn, role, sort, is_person, edges, weights, features)
 
 
 def _sorts(traits: list[Traits], is_person: Tensor, speakers: Speakers, role: Tensor) -> Tensor:

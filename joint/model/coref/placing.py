@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from joint.model.coref.binding import NO_SUBJECT
 from joint.model.coref.chain_state import PART_IN_TURNS, SHARES, ChainState, Presence
 from joint.model.coref.forest import Forest
 from joint.model.coref.items import Item
@@ -86,6 +87,8 @@ class Placer:
                 self.waiting[other].append((item.number, weight))
         for other in self.stages[item.document].offers(item):
             member.setdefault(forest.root(other), other)
+        if item.subject != NO_SUBJECT:
+            member.pop(forest.root(item.subject), None)
         own = forest.root(item.number)
         allowed = [root for root in member if forest.may_join(own, root)][: OPTIONS - 1]
         return [Option(forest.states[root], member[root], probability[root]) for root in allowed]

@@ -34,6 +34,7 @@ class Traits(NamedTuple):
     sure_entity: int = NIL  # as `entity`, but only from the model's own links, and never from hints
     is_in_table: bool = False  # its sure entity is a table's row
     addressee: int = 0  # the participant that the layout takes a "you" for; a chain does not keep it
+    is_anyone: bool = False  # the "you" of a disclaimer
 
     def joined(self, other: "Traits") -> "Traits":
         names = self.names
@@ -48,6 +49,7 @@ class Traits(NamedTuple):
             is_group=self.is_group or other.is_group,
             sure_entity=other.sure_entity if self.sure_entity == NIL else self.sure_entity,
             is_in_table=self.is_in_table or other.is_in_table,
+            is_anyone=self.is_anyone or other.is_anyone,
         )
 
 
@@ -114,7 +116,12 @@ def agreement(ours: Traits, theirs: Traits) -> Agreement:
 
 
 def are_two(ours: Traits, theirs: Traits) -> bool:
-    """Whether two chains must stay apart: one has a name that is sure of its entity, and the other a different name."""
+    """Whether two chains must stay apart: one has a name that is sure of its entity, and the other a different name.
+
+    Nor is a disclaimer's "you" anyone in particular.
+    """
+    if ours.is_anyone != theirs.is_anyone:
+        return True
     if ours.sure_entity == theirs.sure_entity:
         return False
     are_both_sure = NIL not in (ours.sure_entity, theirs.sure_entity)
@@ -140,8 +147,9 @@ def traits_of(
     written = {span: name for span, name in zip(spans, inputs.names, strict=True) if name.form != Form.PLAIN}
 
     traits = []
-    rows = torch.column_stack([*columns, speakers.participant]).tolist()
-    for first, last, head, has_name, is_group, pronoun, row, sure, participant in rows:
+    is_anyone = inputs.voices.addresses_anyone[mentions.heads] & (speakers.pronoun == Pronoun.YOU)
+    rows = torch.column_stack([*columns, speakers.participant, is_anyone]).tolist()
+    for first, last, head, has_name, is_group, pronoun, row, sure, participant, anyone in rows:
         if pronoun or is_group:
             name, pronouns = None, Pronoun.THEY.value if is_group else pronoun
         elif has_name:
@@ -152,7 +160,7 @@ def traits_of(
             pronouns = int(inputs.language.gendered_nouns.get(inputs.keys[head], 0))
         speaker, addressee = (0, participant) if pronoun == Pronoun.YOU else (participant, 0)
         names, is_in_table = (name,) if name and name.words else (), is_table and sure != NIL
-        traits.append(Traits(pronouns, names, row, speaker, bool(is_group), sure, is_in_table, addressee))
+        traits.append(Traits(pronouns, names, row, speaker, bool(is_group), sure, is_in_table, addressee, bool(anyone)))
     return traits
 
 

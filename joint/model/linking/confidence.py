@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from joint.document import KINDS
-from joint.lang.pronouns import Pronoun
 from joint.model.coref.clustering import Joins
 from joint.model.coref.speakers import Speakers
 from joint.model.features import Features
@@ -27,8 +26,6 @@ class LinkSupport(Features):
     is_source: Tensor  # the chain's link comes from it: it is a name or, in a chain with none, the surest mention
     reaches_source: Tensor  # the probability that its antecedents lead to a source
     is_participant: Tensor
-    is_you: Tensor
-    is_quoted: Tensor
 
     @classmethod
     def of(
@@ -42,8 +39,6 @@ class LinkSupport(Features):
             is_source=is_source,
             reaches_source=_reach(is_source, joins, speakers),
             is_participant=speakers.participant > 0,
-            is_you=speakers.pronoun == Pronoun.YOU,
-            is_quoted=speakers.quotation >= 0,
         )
 
 
