@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from numbers import Real
 
-from joint.document import THIRD_PERSON, Chain, Document, Mention
+from joint.document import THIRD_PERSON, Chain, Document, Mention, Span
 from joint.errors import JointError, check_choice, check_type
 from joint.lang import ENGLISH, Language, language_of
 from joint.lang.language import Place
@@ -37,8 +37,7 @@ def replacements(
     wanted, chains = _checked(pronouns), {chain.id: chain for chain in document.chains}
     language, places = language_of(document.language), _Places(document)
 
-    # A name that opens its chain has joined nothing, so any doubt shows in the mentions that follow it.
-    opening_names = {first.span for first, *_ in document.clusters() if first.kind == "name"}
+    opening_names = set(_opening_names(document))
 
     def is_sure(mention: Mention) -> bool:
         return mention.chain_score is None or mention.chain_score >= confidence or mention.span in opening_names
@@ -60,6 +59,16 @@ def replacements(
                 own = namer.nearest(mention, label)
                 if rewrite := language.with_name(own.text, places.of(mention)):
                     yield Replacement(mention, own.source, Edit(*rewrite))
+
+
+def _opening_names(document: Document) -> Iterator[Span]:
+    """Such a name has joined nothing, so any doubt shows in the other mentions. Its own words may come before it."""
+    first_quotes = {quote.speaker: quote for quote in reversed(document.quotes)}
+    for cluster in document.clusters():
+        quote = first_quotes.get(cluster[0].chain)
+        unquoted = (mention for mention in cluster if not (quote and quote.start <= mention.start < quote.end))
+        if (first := next(unquoted, None)) and first.kind == "name":
+            yield first.span
 
 
 def check_confidence(confidence: float) -> None:

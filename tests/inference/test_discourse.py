@@ -97,14 +97,14 @@ def test_an_object_is_not_its_verbs_subject(model, text, pronoun, is_the_subject
     assert (chain_of(document, pronoun) == chain_of(document, text.split()[0])) == is_the_subject
 
 
-def test_untagged_turns_alternate(model):
+def test_untagged_turns_alternate(linker):
     turns = [
         '"Is the ferry late?" asked Ingrid.',
         '"It always is," said Tomas.',
         '"Then I shall walk."',
         '"I shall not."',
     ]
-    document = model("\n\n".join(turns))
+    document = linker("\n\n".join(turns))
     assert [quote.speaker for quote in document.quotes] == [
         chain_of(document, "Ingrid"),
         chain_of(document, "Tomas"),
