@@ -65,3 +65,10 @@ def test_a_description_with_a_part_of_its_own_is_someone_else(model):
 )
 def test_what_is_said_with_a_name_rules_bearers_out(model, text, name, entity):
     assert mention_with(name, model(text)).entity == entity
+
+
+@pytest.mark.parametrize(
+    "rest", ["Peruvian towns and the coast", "Peru's capital and the coast", "Peru, Chile and the coast"]
+)
+def test_a_region_that_starts_the_next_item_of_a_list_rules_nothing_out(model, rest):
+    assert mention_with("Varnley", model(f"The ship called at Varnley, {rest}.")).entity == "Varnley"

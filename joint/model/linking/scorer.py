@@ -23,6 +23,7 @@ from joint.ragged import Groups, in_blocks, take
 _WORTH_SIZE = 48
 _NARROW = 24  # how much of a cluster's vector the scorer sees; more would memorise the training entities
 _RULING_OUT = 4  # the scale of a shortcut whose weight has far to go
+_RULING_OUT_BY_REGION = 6  # the region after a name hardly ever contradicts its right entity
 _PAIRS_AT_ONCE = 8192
 
 
@@ -97,7 +98,7 @@ class EntityScorer(nn.Module):
             belongs_to_outsider=in_table * candidates.names.nearest_bearer_is_another,
             lacks_capitals=case_tells * candidates.names.lacks_capitals,
             is_word_of_proper_name=case_tells * candidates.names.is_word_of_proper_name,
-            lies_elsewhere=_RULING_OUT * candidates.names.region_after_differs,
+            lies_elsewhere=_RULING_OUT_BY_REGION * candidates.names.region_after_differs,
             suits_better_than_namesakes=in_table * _lead_over_namesakes(context, candidates, len(clusters)),
         )
         logits = candidates.log_odds + self.shortcuts(shortcuts) + self.entity(hidden)[:, 0]

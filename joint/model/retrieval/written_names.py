@@ -2,20 +2,23 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from itertools import dropwhile
 from typing import NamedTuple
 
 import torch
 
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
+from joint.lang import Language
 from joint.lang.names import other_forms
 from joint.model.mentions.mention_encoder import Mentions
 from joint.text.name_comparison import compare_names
 from joint.text.names import Form, Name, parse_name
-from joint.text.regions import Region, gazetteer
+from joint.text.regions import Region, gazetteer, lies_in
 
 _LONGEST_UNCASED = 3  # words
 _BEARERS = 2  # uses of a full name, on either side
+_AHEAD = 5  # words after a region, enough for a separator and another region
 _STEM = 3  # letters
 _ANY_TYPE = -1
 
@@ -46,7 +49,7 @@ def written_names(mentions: Mentions, inputs: Inputs) -> list[WrittenName]:
         if not name and KINDS[kind] == "name" and last - first < _LONGEST_UNCASED:
             name = parse_name(" ".join(inputs.words[first : last + 1]), inputs.language)
         inside = _region_inside(first, head, last, inputs)
-        after = _region_after(start, end, inputs.words, documents) if name else frozenset()
+        after = _region_after(start, end, inputs, documents) if name else frozenset()
         exceeds_mention = start < first or last < end
         written.append(WrittenName(name, exceeds_mention, (), inside, after))
         if name and name.is_full and (is_only_listed or not exceeds_mention):
@@ -85,14 +88,30 @@ def _region_inside(first: int, head: int, last: int, inputs: Inputs) -> frozense
     return frozenset()
 
 
-def _region_after(start: int, end: int, words: list[str], documents: list[int]) -> frozenset[Region]:
-    """A region after a region is the next in a list."""
-    regions = gazetteer()
-    if end + 2 >= len(words) or words[end + 1] not in (",", "(") or regions.at(words, start)[1] > end - start:
+def _region_after(start: int, end: int, inputs: Inputs, documents: list[int]) -> frozenset[Region]:
+    """Return the region that follows a name and says where it is. One that starts the next item of a list does not."""
+    words, regions, first = inputs.words, gazetteer(), end + 2
+    if first >= len(words) or words[end + 1] not in (",", "(") or documents[first] != documents[end]:
         return frozenset()
-    if documents[end + 2] != documents[end]:
+    in_full, length = regions.at(words, first)
+    said = in_full or regions.abbreviated(words[first])
+    if not said or regions.at(words, start)[1] > end - start:  # the name is a region too
         return frozenset()
-    return frozenset(regions.at(words, end + 2)[0] or regions.abbreviated(words[end + 2]))
+    is_adjective = any(words[first] in region.adjectives and words[first] != region.name for region in said)
+    after = first + max(length, 1)
+    following = [
+        word for at, word in enumerate(words[after : after + _AHEAD], after) if documents[at] == documents[end]
+    ]
+    return frozenset(() if is_adjective or _goes_on(said, following, inputs.language) else said)
+
+
+def _goes_on(said: list[Region], following: list[str], language: Language) -> bool:
+    """Whether a region is an owner, or the first of several: "Chile's envoy", "Chile, Peru and Cuba"."""
+    if following[:1] and following[0] in language.possessive_endings:
+        return True
+    rest = list(dropwhile(lambda word: word == "," or word in language.conjunctions, following))
+    others = gazetteer().at(rest, 0)[0] if 0 < len(rest) < len(following) else []
+    return bool(others) and not lies_in(others, said)  # "Ohio, United States" is one place
 
 
 class _FullNames:
