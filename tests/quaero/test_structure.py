@@ -106,7 +106,7 @@ def test_even_random_weights_give_a_well_formed_tree(linker, seed):
         network.detector.proposer.width.normal_(2)
         network.detector.mention_encoder.classify[-1].bias[0] = 0.1
         network.detector.structure.component[-1].bias[0] = 3.2
-    document = predict(network, linker.store, Document("Le ministre du Budget parle à Berne. " * 6)).joint()
+    document = predict(network, linker.store, Document("Le ministre du Budget parle à Berne. " * 20)).joint()
     assert len(document.mentions) > 3 and document.components and not validate(document, QUAERO)
     assert all(len(cluster) == 1 and not cluster[0].entity for cluster in document.clusters())
 
