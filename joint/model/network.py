@@ -190,8 +190,8 @@ class Network(nn.Module):
 
         bonus = self.described_antecedents(linked.fits, mentions, linked.links, inputs)
         antecedents = self.antecedent_scorer(mentions, linked.forms, links, bonus, speakers, inputs)
-        traits = traits_of(mentions, links, speakers, inputs, are_hints=bool(given.links), is_table=store.link == "all")
-        is_person = self.labels.is_person(mentions.types)
+        is_person, is_table = self.labels.is_person(mentions.types), store.link == "all"
+        traits = traits_of(mentions, is_person, links, speakers, inputs, are_hints=bool(given.links), is_table=is_table)
         items = Items.of(mentions, is_person, antecedents, attribution, speakers, traits, inputs)
         joins = self.chain_decoder(mentions, items, traits, given.checked_chains(mentions), noise.chain_temperature)
 

@@ -9,6 +9,7 @@ from itertools import product
 from typing import NamedTuple
 
 import torch
+from torch import Tensor
 
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
@@ -35,6 +36,7 @@ class Traits(NamedTuple):
     is_in_table: bool = False  # its sure entity is a table's row
     addressee: int = 0  # the participant that the layout takes a "you" for; a chain does not keep it
     is_anyone: bool = False  # the "you" of a disclaimer
+    has_full_personal_name: bool = False
 
     def joined(self, other: "Traits") -> "Traits":
         names = self.names
@@ -50,6 +52,7 @@ class Traits(NamedTuple):
             sure_entity=other.sure_entity if self.sure_entity == NIL else self.sure_entity,
             is_in_table=self.is_in_table or other.is_in_table,
             is_anyone=self.is_anyone or other.is_anyone,
+            has_full_personal_name=self.has_full_personal_name or other.has_full_personal_name,
         )
 
 
@@ -129,11 +132,20 @@ def are_two(ours: Traits, theirs: Traits) -> bool:
         return True
     names = agreement(ours, theirs)
     are_rivals = names.other_first_name or names.rival_names or names.other_numeral
-    return are_rivals or (names.unrelated_names and are_both_sure)
+    # In an encyclopedia, a person's second full name may be a stage name. A table lists such a one as an alias.
+    are_two_people = ours.has_full_personal_name and theirs.has_full_personal_name
+    is_outsider = are_two_people and (ours.is_in_table or theirs.is_in_table)
+    return are_rivals or (names.unrelated_names and (are_both_sure or is_outsider))
 
 
 def traits_of(
-    mentions: Mentions, links: TopLinks, speakers: Speakers, inputs: Inputs, are_hints: bool, is_table: bool
+    mentions: Mentions,
+    is_person: Tensor,
+    links: TopLinks,
+    speakers: Speakers,
+    inputs: Inputs,
+    are_hints: bool,
+    is_table: bool,
 ) -> list[Traits]:
     """Another linker's links are hints. They keep no chains apart, or a vote could never correct them."""
     is_name = mentions.kinds.argmax(1) == KINDS.index("name")
@@ -148,8 +160,8 @@ def traits_of(
 
     traits = []
     is_anyone = inputs.voices.addresses_anyone[mentions.heads] & (speakers.pronoun == Pronoun.YOU)
-    rows = torch.column_stack([*columns, speakers.participant, is_anyone]).tolist()
-    for first, last, head, has_name, is_group, pronoun, row, sure, participant, anyone in rows:
+    rows = torch.column_stack([*columns, speakers.participant, is_anyone, is_person]).tolist()
+    for first, last, head, has_name, is_group, pronoun, row, sure, participant, anyone, person in rows:
         if pronoun or is_group:
             name, pronouns = None, Pronoun.THEY.value if is_group else pronoun
         elif has_name:
@@ -160,7 +172,20 @@ def traits_of(
             pronouns = int(inputs.language.gendered_nouns.get(inputs.keys[head], 0))
         speaker, addressee = (0, participant) if pronoun == Pronoun.YOU else (participant, 0)
         names, is_in_table = (name,) if name and name.words else (), is_table and sure != NIL
-        traits.append(Traits(pronouns, names, row, speaker, bool(is_group), sure, is_in_table, addressee, bool(anyone)))
+        traits.append(
+            Traits(
+                pronouns=pronouns,
+                names=names,
+                entity=row,
+                speaker=speaker,
+                is_group=bool(is_group),
+                sure_entity=sure,
+                is_in_table=is_in_table,
+                addressee=addressee,
+                is_anyone=bool(anyone),
+                has_full_personal_name=bool(person and name and name.is_full),
+            )
+        )
     return traits
 
 

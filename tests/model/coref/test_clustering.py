@@ -31,7 +31,7 @@ def read(linker):
     """The `[…]` in a text. Each is sure of the first mention, and less so of every other; no quotation has a tag."""
     preprocess = replace(linker.network.preprocess, reads_speakers=True)
 
-    def read(marked, entities=None, score=3.0, are_hints=False, is_table=False):
+    def read(marked, entities=None, score=3.0, are_hints=False, is_table=False, are_people=True):
         text, given = "", []
         for number, part in enumerate(marked.replace("]", "[").split("[")):
             given += [Mention(len(text), len(text) + len(part))] * (number % 2)
@@ -50,8 +50,9 @@ def read(linker):
         unnamed = torch.full([quotations, FIRST_MENTION + options], -1e4).index_fill(1, torch.tensor(UNNAMED), 0)
         attribution = Attribution(torch.zeros(quotations, options, dtype=torch.long), unnamed)
         speakers = Speakers.of(mentions, inputs)
-        traits = traits_of(mentions, links, speakers, inputs, are_hints, is_table)
-        items = Items.of(mentions, zeros == 0, antecedents, attribution, speakers, traits, inputs)
+        is_person = torch.full([count], are_people)
+        traits = traits_of(mentions, is_person, links, speakers, inputs, are_hints, is_table)
+        items = Items.of(mentions, is_person, antecedents, attribution, speakers, traits, inputs)
         return SimpleNamespace(mentions=mentions, items=items, traits=traits)
 
     return read
@@ -116,6 +117,19 @@ def test_a_sure_name_never_shares_a_chain_with_another_name(chains, marked, enti
 
 def test_names_that_are_sure_of_two_rows_are_two_chains(chains):
     assert chains("[Ida Berg] rang and [Berg] wrote.", [4, 5], score=40.0, is_table=True) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("other", "options", "expected"),
+    [
+        ("Olav Holm", {"is_table": True}, [0, 1]),
+        ("Olav", {"is_table": True}, [0, 0]),  # it may be a nickname
+        ("Olav Holm", {"is_table": True, "are_people": False}, [0, 0]),
+        ("Olav Holm", {}, [0, 0]),
+    ],
+)
+def test_a_person_in_a_table_is_no_outsider_with_another_full_name(chains, other, options, expected):
+    assert chains(f"[Ida Berg] rang and [{other}] wrote.", [4, -1], score=40.0, **options) == expected
 
 
 def test_a_mention_joins_the_chain_with_most_of_its_probability(read):
