@@ -1,9 +1,13 @@
-"""Each mention's part in the conversation. An "I" follows its speaker's label, or its quotation's first "I"."""
+"""Each mention's part in the conversation.
+
+An "I" follows its speaker's label, or else the first "I" of its quotation or of the narration.
+"""
 
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from joint.document import KINDS
 from joint.inputs.batch import Inputs
@@ -11,6 +15,8 @@ from joint.inputs.spans import span_key
 from joint.lang.pronouns import Pronoun
 from joint.model.mentions.mention_encoder import Mentions
 from joint.ragged import Groups, Tensors, look_up, pair_key
+
+_LONGEST_PAUSE = 1000  # words with no "I", after which the next may be another's, as in a letter
 
 
 @dataclass
@@ -43,6 +49,8 @@ class Speakers(Tensors):
         is_bound = (labelled > 0) | (is_i & (participant > 0))  # "you" may be anyone who is called by name
         _, parties = Groups.by_key(pair_key(mentions.document, participant * is_bound))
         leader = torch.where(is_bound, parties.min(themselves)[parties.index], themselves)
+        is_narrator = is_i & (quotation < 0) & (participant == 0)
+        leader = torch.where(is_narrator, _start_of_narration(mentions, is_narrator), leader)
         is_quoted_i = is_i & (quotation >= 0)
         quoted = Groups((quotation + 1) * is_quoted_i, len(voices.quotations) + 1)
         leader = torch.where(is_quoted_i, quoted.min(themselves)[quoted.index], leader)
@@ -51,3 +59,16 @@ class Speakers(Tensors):
     @property
     def is_quoted_i(self) -> Tensor:
         return (self.pronoun == Pronoun.I) & (self.quotation >= 0)
+
+
+def _start_of_narration(mentions: Mentions, is_narrator: Tensor) -> Tensor:
+    """[mentions] for a narrator's "I", the first since the last long pause."""
+    themselves, word, document = (
+        torch.arange(len(mentions), device=is_narrator.device),
+        mentions.heads,
+        mentions.document,
+    )
+    latest = torch.where(is_narrator, themselves, -1).cummax(0).values
+    previous = F.pad(latest, (1, 0), value=-1)[:-1]
+    goes_on = (previous >= 0) & (document[previous] == document) & (word - word[previous] <= _LONGEST_PAUSE)
+    return (themselves * (is_narrator & ~goes_on)).cummax(0).values

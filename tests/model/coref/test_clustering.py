@@ -96,6 +96,12 @@ def test_an_i_follows_the_label_of_its_turn(chains):
     assert chains("[Ida]: then [I] go\n[Olav]: and [I] stay\n[Ida]: fine by [me]", score=-9) == [0, 0, 1, 1, 0, 0]
 
 
+@pytest.mark.parametrize(("pause", "expected"), [(10, [0, 1, 0, 0]), (2000, [0, 1, 0, 2])])
+def test_a_narrator_is_one_person_until_a_long_pause(chains, pause, expected):
+    text = f'Then [I] left. "Wait for [me]!" It woke [my] dog. {"Rain. " * pause}So [I] stayed.'
+    assert chains(text, score=-9) == expected
+
+
 def test_common_nouns_that_are_sure_of_two_rows_stay_apart_only_in_a_table(chains):
     text = "The [erosion] caused the [leak]."
     assert (chains(text, [4, 5], is_table=True), chains(text, [4, 5])) == ([0, 1], [0, 0])
