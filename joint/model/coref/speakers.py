@@ -63,11 +63,8 @@ class Speakers(Tensors):
 
 def _start_of_narration(mentions: Mentions, is_narrator: Tensor) -> Tensor:
     """[mentions] for a narrator's "I", the first since the last long pause."""
-    themselves, word, document = (
-        torch.arange(len(mentions), device=is_narrator.device),
-        mentions.heads,
-        mentions.document,
-    )
+    word, document = mentions.heads, mentions.document
+    themselves = torch.arange(len(mentions), device=word.device)
     latest = torch.where(is_narrator, themselves, -1).cummax(0).values
     previous = F.pad(latest, (1, 0), value=-1)[:-1]
     goes_on = (previous >= 0) & (document[previous] == document) & (word - word[previous] <= _LONGEST_PAUSE)
