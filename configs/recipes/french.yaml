@@ -9,7 +9,7 @@ steps:
       --avoid data/report-cases/later-clues.jsonl
       --later-clues {size:3000} --qualified-names {size:600} --conversations {size:600}
     prints: french-made-links.jsonl
-  - script: scripts.data.labelled written --most {size:2000} --checkpoint accurate --kb data/kb
+  - script: scripts.data.labelled written --most {size:2000} --checkpoint accurate --kb sample
     prints: french-written.jsonl
   - stage: french
   - stage: french-joint

@@ -1,13 +1,15 @@
 # The French model's first stage. English teaches what the French corpora lack: heads, types, speakers and quotations.
 model:
   encoder: FacebookAI/xlm-roberta-base
+  encoder_revision: e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
   lora_rank: 16
   language: fr
 training:
   start_from: accurate
   fresh_encoder: true
-  encoder_lr: 6.0e-4
-  head_lr: 7.0e-4
+  int8_encoder: true
+  encoder_lr: 8.0e-4
+  head_lr: 8.0e-4
   linker_lr: 1.0e-3
   word_dropout: 0.03
   chain_noise: 0.2
@@ -21,14 +23,15 @@ training:
   namesakes: 0.2
 data:
   train:
-    - {source: data/french/democrat-train.jsonl, repeat: 2}
+    - {source: data/french/democrat-train.jsonl, repeat: 5}
     - data/french/democrat-train-legal.jsonl
-    - {source: data/french/litbank-train.jsonl, repeat: 0.5}
-    - {source: data/french/winer-train.jsonl, repeat: 0.5}
-    - {source: data/french/wikipedia-links-train.jsonl, repeat: 0.05}
-    - {source: "gum:train-open", repeat: 2, language: en}
+    - data/french/litbank-train.jsonl
+    - data/french/winer-train.jsonl
+    - {source: data/french/wikipedia-links-train.jsonl, repeat: 0.07}
+    - {source: "gum:train-open", repeat: 3, language: en}
     - {source: data/litbank/train.jsonl.gz, repeat: 0.5, language: en}
-    - {source: french-written.jsonl, repeat: 0.5, language: en}
+    - {source: data/gap/gap-development.tsv, repeat: 0.5, language: en}
+    - {source: french-written.jsonl, language: en}
   dev: data/french/democrat-dev.jsonl
   kb: data/kb
   other_kbs: [wikipedia, data/french/kb, data/french/small-kb]

@@ -35,7 +35,7 @@ class TrainingConfig:
         freeze_encoder: Train the heads alone.
         freeze_mentions: Train only the coreference and linking heads.
         freeze_antecedents: Keep the coreference heads as they are, but for what a description's fit adds to them.
-        int8_encoder: On a CPU, run a frozen encoder in int8, as prediction does.
+        int8_encoder: On a CPU, multiply by the encoder's frozen weights in int8: all of them, or those under LoRA.
         gradient_checkpointing: Compute the encoder's activations again in the backward pass, to save memory.
         checkpoint_minutes: How often `last.ckpt` is written within an epoch.
         log_private_text: Let wandb have example chains and the console even if the data is not a known public corpus.

@@ -29,6 +29,7 @@ from joint.training.data.datamodule import DevBatch, JointData, tell
 from joint.training.examples import COLUMNS, are_public, example_rows
 from joint.training.finetune.rehearsal import Rehearsal
 from joint.training.finetune.retention import Retention, chaining_parts
+from joint.training.int8_products import multiply_in_int8
 from joint.training.losses.combined import compute_losses
 from joint.training.optimizer import freeze, make_optimizer, match_state_by_name
 from joint.training.padding import pad_linear_layers
@@ -56,8 +57,6 @@ class JointModule(LightningModule):
         # Plain dictionaries, which `weights_only=True` accepts.
         self.save_hyperparameters({"model": asdict(self.model_config), "training": asdict(self.recipe)})
         check_choice(self.recipe.link or LINKS[0], LINKS, "training.link")
-        if self.recipe.int8_encoder and not (self.recipe.freeze_encoder or self.recipe.freeze_mentions):
-            raise JointError("--training.int8_encoder needs --training.freeze_encoder or --training.freeze_mentions")
         if self.recipe.retain and not self.recipe.start_from:
             raise JointError("--training.retain needs --training.start_from")
         self.decode = decoder(self.recipe.strategy)
@@ -90,11 +89,20 @@ class JointModule(LightningModule):
             self.network.encoder.recompute_activations()
         is_on_cpu = self.trainer.strategy.root_device.type == "cpu"
         if recipe.int8_encoder and is_on_cpu:
-            read_in_int8(self.network.encoder)
+            self._use_int8(is_frozen=recipe.freeze_encoder or recipe.freeze_mentions)
         if self.trainer.precision == "bf16-mixed" and is_on_cpu:
             pad_linear_layers(self.network)
             # In bf16 a CPU's fused attention takes twice as long as its plain products.
             self.network.encoder.transformer.set_attn_implementation("eager")
+
+    def _use_int8(self, is_frozen: bool) -> None:
+        encoder = self.network.encoder
+        if is_frozen:
+            read_in_int8(encoder)
+        elif not encoder.adapted:
+            raise JointError("--training.int8_encoder needs a frozen encoder, or one with --model.lora_rank")
+        elif self.trainer.precision == "32-true":  # bf16 has fast products of its own
+            multiply_in_int8(encoder.transformer)
 
     def _retain(self, start_from: str, data: JointData) -> TrainingConfig:
         """The recipe, without the parts that the data does not teach."""

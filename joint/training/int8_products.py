@@ -1,0 +1,82 @@
+"""LoRA training on a CPU, with the products of the frozen weights in int8. The update itself stays in fp32."""
+
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+_ROWS = 256  # at a time, so that the steps around a product stay in a core's cache
+_LARGEST_CODE = 127
+
+
+def multiply_in_int8(transformer: nn.Module) -> None:
+    """Replace the forward and backward passes of the transformer's LoRA layers, in place."""
+    from peft.tuners.lora import LoraLayer
+
+    for layer in transformer.modules():
+        if isinstance(layer, LoraLayer):
+            weight = layer.get_base_layer().weight.detach()
+            layer.forward = partial(_forward, layer, Int8Matrix(weight), Int8Matrix(weight.T))
+
+
+class Int8Matrix:
+    """A constant [outputs, inputs] matrix. It is rounded when it meets its first rows."""
+
+    codes: Tensor | None = None
+
+    def __init__(self, weight: Tensor) -> None:
+        self.weight = weight
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        if self.codes is None:
+            # A few columns hold values that are far larger than the rest. As in SmoothQuant, the matrix takes a share.
+            largest = rows.abs().amax(0).clamp(min=1e-12)
+            self.evening = (largest / largest.median()).clamp(min=1).rsqrt()
+            codes, steps = _rounded(self.weight / self.evening)
+            self.codes, self.steps = codes.T.contiguous(), steps.T
+
+        products = rows.new_empty(len(rows), len(self.weight))
+        for part, product in zip(rows.split(_ROWS), products.split(_ROWS), strict=True):
+            codes, steps = _rounded(part * self.evening)
+            product.copy_(torch._int_mm(codes, self.codes)).mul_(steps).mul_(self.steps)
+        return products
+
+
+def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the codes, and the [rows, 1] size of their steps. The rows are overwritten."""
+    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+    steps = largest.clamp_(min=1e-30) / _LARGEST_CODE
+    return rows.mul_(1 / steps).round_().to(torch.int8), steps
+
+
+def _forward(layer: Any, matrix: Int8Matrix, transposed: Int8Matrix, inputs: Tensor) -> Tensor:
+    [name] = layer.active_adapters
+    down, up = layer.lora_A[name].weight * layer.scaling[name], layer.lora_B[name].weight
+    rows = _Product.apply(inputs.flatten(0, -2), down, up, layer.get_base_layer().bias, matrix, transposed)
+    return rows.unflatten(0, inputs.shape[:-1])
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        context: Any,
+        rows: Tensor,
+        down: Tensor,
+        up: Tensor,
+        bias: Tensor | None,
+        matrix: Int8Matrix,
+        transposed: Int8Matrix,
+    ) -> Tensor:
+        narrow = rows @ down.T  # [rows, rank]
+        context.save_for_backward(rows, narrow, down, up)
+        context.transposed = transposed
+        outputs = matrix(rows).addmm_(narrow, up.T)
+        return outputs if bias is None else outputs.add_(bias)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        rows, narrow, down, up = context.saved_tensors
+        of_narrow = gradient @ up
+        of_rows = context.transposed(gradient).addmm_(of_narrow, down)
+        return of_rows, of_narrow.T @ rows, (narrow.T @ gradient).T, None, None, None
