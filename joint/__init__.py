@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from joint import environment as _environment
 from joint import gc_pause as _gc_pause
-from joint.api import entities, evaluate, read, to_frame, write
-from joint.document import Candidate, Chain, Document, Mention, Quote
+from joint.api import entities, evaluate, graph, identify, read, to_frame, to_networkx, write
+from joint.document import Candidate, Chain, Document, Identity, Mention, Quote
 from joint.errors import JointError
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ __all__ = [
     "Entity",
     "EntityEncoder",
     "Fusion",
+    "Identity",
     "JointError",
     "KnowledgeBase",
     "Linker",
@@ -34,8 +35,11 @@ __all__ = [
     "Quote",
     "entities",
     "evaluate",
+    "graph",
+    "identify",
     "read",
     "to_frame",
+    "to_networkx",
     "write",
 ]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from joint import formats
 from joint.apps import viewer
-from joint.document import LINKS, Document, Layer
+from joint.document import LINKS, MIN_SCORE, Document, Layer
 from joint.errors import JointError, check_choice, check_type
 from joint.evaluation.pairing import pair_up
 from joint.files import AnyPath, as_path, extension
@@ -18,11 +18,12 @@ from joint.formats.tables import mention_rows
 from joint.formats.tables.sheets import SHEETS, as_frame, write_rows
 from joint.formats.validation import warn_of_faults
 from joint.output import open_output
-from joint.review.reconciling import reconciled
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
 
+    from joint.corpus.collection import Collection
     from joint.inference.knowledge_base import KnowledgeBase
     from joint.inference.linker import Linker
 
@@ -58,7 +59,7 @@ def write(
     checked, format = _each_document(documents, "what to write"), output_format(as_path(path, "the file"), format)
     check_choice(format, WRITABLE, "format")
     with open_output(path, is_guarded=not drop_corrections) as stream:
-        left_out = write_to(stream, checked, format)
+        left_out = write_to(stream, identify(checked) if format in SHEETS else checked, format)
     if left_out:
         warnings.warn(left_out, stacklevel=2)
 
@@ -75,31 +76,60 @@ def output_format(path: str | Path, asked: str | None) -> str:
 
 
 def write_to(stream: TextIO, documents: Iterable[Document], format: str) -> str | None:
-    """Return a message about what was left out, if anything was."""
+    """Return a message about what was left out, if anything was. For a table, the documents have their identities."""
     if format == "html":
         stream.write(viewer.page(documents))
     elif format in SHEETS:
-        write_rows(mention_rows.mention_rows(map(reconciled, documents)), mention_rows.COLUMNS, format, stream)
+        write_rows(mention_rows.mention_rows(documents), mention_rows.COLUMNS, format, stream)
     elif lost := writing.write(documents, format, stream):
         return f"Left out, since {format} cannot hold them: {', '.join(lost)}."
     return None
 
 
+def identify(documents: Document | Iterable[Document], *, min_score: float = MIN_SCORE) -> Iterator[Document]:
+    """Return copies of linked documents, in which everyone and everything that is named has one `identity` across all.
+
+    A link counts if its score is at least `min_score`. All the documents are read before the first comes back.
+    """
+    _, each = _collected(documents, min_score)
+    return each
+
+
 def to_frame(documents: Document | Iterable[Document]) -> "pd.DataFrame":
-    """A row for each mention, with its link and its sentence."""
-    linked = map(reconciled, _each_document(documents, "the documents"))
-    return as_frame(mention_rows.mention_rows(linked), mention_rows.COLUMNS)
+    """A row for each mention, with its link, its identity and its sentence."""
+    return as_frame(mention_rows.mention_rows(identify(documents)), mention_rows.COLUMNS)
 
 
-def entities(documents: Document | Iterable[Document], *, unknown: bool = False) -> "pd.DataFrame":
-    """A row for each linked entity, with its counts. With `unknown`, one for each name that the KB lacks."""
-    from joint.corpus import entity_counts
-    from joint.corpus.unknown_names import COLUMNS, unknown_rows
+def entities(
+    documents: Document | Iterable[Document], *, unknown: bool = False, min_score: float = MIN_SCORE
+) -> "pd.DataFrame":
+    """A row for each identity, with its counts. With `unknown`, one for each that the KB lacks, which it can take."""
+    from joint.corpus import entity_table
 
-    linked = map(reconciled, _each_document(documents, "the documents"))
     if unknown:
-        return as_frame(unknown_rows(linked), COLUMNS)
-    return as_frame(entity_counts.entity_rows(linked), entity_counts.COLUMNS)
+        return as_frame(entity_table.unknown_rows(*_collected(documents, min_score)), entity_table.UNKNOWN_COLUMNS)
+    return as_frame(entity_table.entity_rows(*_collected(documents, min_score)), entity_table.COLUMNS)
+
+
+def graph(documents: Document | Iterable[Document], *, min_score: float = MIN_SCORE) -> "pd.DataFrame":
+    """A row for each edge between two identities: `writes_to`, `mentions` or `appears_with`."""
+    from joint.corpus.graph import COLUMNS, edge_rows
+
+    return as_frame(edge_rows(*_collected(documents, min_score)), COLUMNS)
+
+
+def to_networkx(documents: Document | Iterable[Document], *, min_score: float = MIN_SCORE) -> "nx.MultiDiGraph":
+    """The same edges, with a node for each identity."""
+    from joint.corpus.graph import as_networkx
+
+    return as_networkx(*_collected(documents, min_score))
+
+
+def _collected(documents: Document | Iterable[Document], min_score: float) -> tuple["Collection", Iterator[Document]]:
+    from joint.inference.identities import collected
+
+    checked = _each_document(documents, "the documents")
+    return collected(list(checked) if isinstance(documents, Document | list | tuple) else checked, min_score)
 
 
 def evaluate(

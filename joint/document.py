@@ -23,6 +23,8 @@ LINKS = ("names", "all")
 """What is worth a link: named things and their chains, or concepts too."""
 CONFIDENCE, THIRD_PERSON, CHUNK_WORDS = 0.75, ("he", "she", "it", "they"), 200
 """The defaults of `Document.resolved` and `Document.chunks`."""
+MIN_SCORE = 0.7
+"""The least score of a link that counts in tables of entities, graphs and chunks. docs/identities.md measures it."""
 MAX_CHARACTERS = 10_000_000
 _DEEPEST = 20  # memory grows with the summed length of the mentions
 
@@ -40,6 +42,29 @@ class Layer(StrEnum):
     STRUCTURE = "structure"  # components and metonymy
     QUOTES = "quotes"
     REVIEWED = "reviewed"  # it is a model's output, of which only what a person has checked counts as gold
+
+
+class Part(StrEnum):
+    """Where in its document a mention stands."""
+
+    HEADER = "header"  # a mail's headers and salutation, or a speaker's label
+    BODY = "body"
+    QUOTE = "quote"  # the body of a quoted or forwarded message
+    SIGNATURE = "signature"
+    DISCLAIMER = "disclaimer"
+    MENU = "menu"  # of a web page
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """Who or what a mention refers to, across a collection of documents."""
+
+    id: str
+    name: str
+    in_kb: bool
+    """Whether `id` is the KB's. If not, it starts with `new:`."""
+    score: float | None = None
+    """That of the link by which the mention has a KB's id: its own, or that of the name that it agrees with."""
 
 
 @dataclass(kw_only=True)
@@ -91,6 +116,13 @@ class Mention(Named):
     """A person has put it in its chain, whatever that links to."""
     added: bool = field(default=False, repr=False)
     """With `placed`: the person has only marked its words, so its chain is the model's to choose."""
+    redirected_from: str | None = field(default=None, repr=False)
+    """With `confirmed`: the id that the person chose, if the KB has since merged that entity into `entity`."""
+    part: Part | None = field(default=None, repr=False)
+    speaker: int | None = field(default=None, repr=False)
+    """The chain of whoever says or writes it."""
+    identity: Identity | None = field(default=None, repr=False)
+    """Set by `joint.identify`."""
 
     @property
     def span(self) -> Span:
@@ -251,14 +283,20 @@ class Document:
         confidence: float = CONFIDENCE,
         pronouns: Collection[str] = THIRD_PERSON,
         linked_only: bool = False,
+        min_score: float = MIN_SCORE,
     ) -> list["Chunk"]:
-        """Return the text, cut between sentences. A sentence of more than `max_words` is a chunk by itself.
+        """Return the text, cut at headings and messages, then between turns and paragraphs, and last between sentences.
 
-        The other options are those of `resolved`.
+        A link counts if its score is at least `min_score`. The other options are those of `resolved`. Ids for what the
+        KB lacks hold across documents if this one comes from `joint.identify`.
         """
+        from joint.inference.identities import identified
         from joint.rewrite.chunks import chunks
 
-        return chunks(self, max_words, self.resolved(confidence=confidence, pronouns=pronouns, linked_only=linked_only))
+        is_identified = any(mention.identity for mention in self.mentions)
+        [document] = [self] if is_identified else identified([self], min_score)
+        revision = self.resolved(confidence=confidence, pronouns=pronouns, linked_only=linked_only)
+        return chunks(document, max_words, revision, min_score)
 
     def _repr_html_(self) -> str:
         from joint.apps.viewer import frame

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from numbers import Real
 from types import UnionType
 
 
@@ -15,6 +16,11 @@ def check_type(value: object, allowed: type | UnionType, name: str, described: s
 def check_choice(value: object, choices: Collection[str], name: str) -> None:
     if not isinstance(value, str) or value not in choices:
         raise JointError(f"unknown {name} {value!r}; choose from {', '.join(choices)}")
+
+
+def check_probability(value: object, name: str) -> None:
+    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+        raise JointError(f"{name} is a probability, a number from 0 to 1, not {value!r}")
 
 
 OnError = Callable[[JointError], None]

@@ -26,6 +26,17 @@ _BAD_BYTE = re.compile("[\udc80-\udcff]")
 _COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
+class InMemory(str):
+    """The name of a file that is not on disk, with its bytes. A reader takes it in place of a path."""
+
+    content: bytes
+
+    def __new__(cls, name: str, content: bytes) -> "InMemory":
+        file = super().__new__(cls, name)
+        file.content = content
+        return file
+
+
 def as_path(value: AnyPath, name: str) -> Path:
     check_type(value, str | os.PathLike, name, "a path")
     if value == "":
@@ -55,6 +66,9 @@ def opener_of(path: str | Path) -> Any:
 @contextmanager
 def open_bytes(path: str | Path) -> Iterator[BinaryIO]:
     """Open a file, compressed or not, or `-` for standard input."""
+    if isinstance(path, InMemory):
+        yield io.BufferedReader(io.BytesIO(path.content))
+        return
     try:
         with sys.stdin.buffer if str(path) == STDIN else opener_of(path)(path, "rb") as stream:
             yield stream

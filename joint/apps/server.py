@@ -21,6 +21,7 @@ from joint.document import LINKS, Chain, Document, Layer, Mention
 from joint.errors import JointError
 from joint.formats import jsonl
 from joint.formats.corpora import nif
+from joint.formats.documents import html
 from joint.inference.failures import LinkingFailure
 from joint.inference.knowledge_base import KnowledgeBase
 from joint.inference.linker import Linker
@@ -79,6 +80,16 @@ class LinkRequest(BaseModel):
         if self.texts is not None and (self.text, self.id, self.mentions) == (None, None, None):
             return [Document(text, language=self.language) for text in self.texts]
         raise JointError("give either `text`, with any `id` and `mentions`, or `texts`")
+
+
+class Pasted(BaseModel):
+    """What the page sends."""
+
+    text: str
+    is_html: bool = False
+
+    def document(self) -> Document:
+        return Document(html.text_of(self.text) if self.is_html else self.text)
 
 
 class Linked(BaseModel):
@@ -142,6 +153,12 @@ def create_app(linker: Linker, hosts: Sequence[str] = ("*",), kb_name: str = "")
         records = await answer(Job(linking, documents, _checked_size(documents)), request)
         return json_response(records if asked.text is None else records[0])
 
+    @app.post("/view", include_in_schema=False)
+    async def view(pasted: Pasted, request: Request) -> Response:
+        documents = [await run_in_threadpool(pasted.document)]
+        (record,) = await answer(Job(partial(_for_viewer, linker), documents, _checked_size(documents)), request)
+        return json_response(record)
+
     @app.post(
         "/nif", response_class=Response, openapi_extra={"requestBody": _TURTLE_BODY}, responses={200: _TURTLE_BODY}
     )
@@ -170,6 +187,10 @@ class _Linking:
             documents, strategy=self.strategy, link=self.link, types=self.types, return_errors=True
         )
         return (outcome if isinstance(outcome, JointError) else jsonl.to_record(outcome) for outcome in outcomes)
+
+
+def _for_viewer(linker: Linker, documents: Iterable[Document]) -> Iterator[dict[str, Any]]:
+    return (record for document in documents for record in viewer.with_lines([linker(document)]))
 
 
 def _annotated(linker: Linker, strategy: str, names_only: bool, turtle: bytes) -> str:

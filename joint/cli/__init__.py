@@ -15,6 +15,7 @@ from joint.cli.commands import (
     doctor,
     entities,
     evaluate,
+    graph,
     kb,
     predict,
     project,
@@ -37,6 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
     for command in (
         predict,
         entities,
+        graph,
         review,
         evaluate,
         analyze,

@@ -8,12 +8,14 @@ from typing import TextIO
 from joint import formats
 from joint.api import output_format, write_to
 from joint.cli.options import add_columns
-from joint.cli.rewriting import REWRITINGS, add_resolving, resolving_settings, write_rewritten
-from joint.document import Document
+from joint.cli.rewriting import CHUNKS, REWRITINGS, add_resolving, resolving_settings, write_rewritten
+from joint.document import MIN_SCORE, Document
 from joint.errors import JointError, OnError, stop
 from joint.files import STDIN, real_path
 from joint.formats.corpora.sources import files_named
+from joint.formats.tables.sheets import SHEETS
 from joint.formats.validation import warn_of_faults
+from joint.inference.identities import identified
 from joint.output import Review, refusal_to_replace
 
 
@@ -54,7 +56,17 @@ def chosen_format(options: Namespace) -> str:
 
 
 def write_documents(documents: Iterable[Document], format: str, stream: TextIO, options: Namespace) -> None:
+    if format == CHUNKS or format in SHEETS:
+        documents = _with_identities(documents, options)
     if format in REWRITINGS:
         write_rewritten(documents, stream, options)
     elif left_out := write_to(stream, documents, format):
         print(left_out, file=sys.stderr)
+
+
+def _with_identities(documents: Iterable[Document], options: Namespace) -> Iterator[Document]:
+    """To answer line by line, each document is a collection of its own."""
+    min_score = MIN_SCORE if options.min_score is None else options.min_score
+    is_line_by_line = getattr(options, "batch_characters", None) == 0
+    collections = ([document] for document in documents) if is_line_by_line else [documents]
+    return (document for collection in collections for document in identified(collection, min_score))

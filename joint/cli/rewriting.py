@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from joint import formats
+from joint.cli.options import add_min_score
 from joint.document import CHUNK_WORDS, CONFIDENCE, THIRD_PERSON, Document, Layer
 from joint.errors import JointError
 from joint.formats.documents.pdf import page_starts
@@ -16,6 +17,7 @@ from joint.formats.tables.rows import aside
 from joint.rewrite.resolving import CHOICES
 
 RESOLVED, CHUNKS = REWRITINGS = "resolved", "chunks"
+_OF_CHUNKS = ("max_words", "min_score")
 _LONGEST_FIELD = 2000  # characters
 
 
@@ -29,6 +31,7 @@ def add_resolving(parser: ArgumentParser) -> None:
     group.add_argument("--pronouns", type=_words, action="extend", metavar="LIST", help=help)
     group.add_argument("--linked-only", action="store_true", default=None, help="only where the chain has an entity")
     group.add_argument("--max-words", type=int, metavar="N", help=f"in a chunk (default: {CHUNK_WORDS})")
+    add_min_score(group, default=None)
 
 
 def _words(listed: str) -> list[str]:
@@ -37,13 +40,14 @@ def _words(listed: str) -> list[str]:
 
 def resolving_settings(options: Namespace) -> dict[str, Any]:
     """Checked, so that a slip is refused before the slow work."""
-    given = {name: getattr(options, name) for name in ("confidence", "pronouns", "linked_only", "max_words")}
+    given = {name: getattr(options, name) for name in ("confidence", "pronouns", "linked_only", *_OF_CHUNKS)}
     settings = {name: value for name, value in given.items() if value is not None}
-    if "max_words" in settings and options.to != CHUNKS:
-        raise JointError(f"--max-words goes with --to {CHUNKS}")
+    if (misplaced := settings.keys() & _OF_CHUNKS) and options.to != CHUNKS:
+        raise JointError(f"--{min(misplaced).replace('_', '-')} goes with --to {CHUNKS}")
     if settings and options.to not in REWRITINGS:
         raise JointError(f"--{min(settings).replace('_', '-')} goes with --to {RESOLVED} or --to {CHUNKS}")
-    Document("").chunks(**settings)
+    if settings:
+        Document("").chunks(**settings)
     return settings
 
 

@@ -1,1 +1,1 @@
-"""Entities and unknown names, counted across documents."""
+"""Across documents: one identity for everyone who is named, their counts, and the graph between them."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from types import ModuleType
 
 from joint.document import Document
@@ -11,21 +11,26 @@ from joint.files import STDIN, extension, first_lines, natural_key, open_text
 from joint.formats import jsonl
 from joint.formats.corpora import aida, conll2012, gap, hipe
 from joint.formats.documents import eml, mbox, text
+from joint.formats.documents.attachments import Reader, with_attachments
 from joint.formats.documents.unreadable import refuse_by_name
 
 TABLES = ("csv", "xlsx", "parquet")
-PLAIN = ("text", "eml", "mbox", "html", "docx", "pdf", "subtitles", *TABLES)
+_MAIL = ("eml", "mbox", "msg")
+PLAIN = ("text", "markdown", *_MAIL, "html", "docx", "pptx", "pdf", "subtitles", *TABLES)
 """The formats of texts that nobody has annotated."""
 READABLE = (*PLAIN, "jsonl", "jsonlines", "conllu", "conll2012", "aida", "nif", "inline", "hipe", "gap", "ctm", "nlp")
 SOURCE_FILE = "source_file"
 """The field of a document that names the file that its text came from."""
 _HIDDEN_BY_WINDOWS = ("desktop.ini", "thumbs.db")
+_ATTACHED_TEXTS = (".txt", ".text", ".csv", ".tsv")
 _START = 50_000  # characters, which hold any mail's headers
 _EXTENSIONS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
     **dict.fromkeys([".csv", ".tsv"], "csv"),
     **dict.fromkeys([".xlsx", ".xlsm"], "xlsx"),
     **dict.fromkeys([".docx", ".docm", ".dotx"], "docx"),
+    **dict.fromkeys([".pptx", ".pptm"], "pptx"),
+    **dict.fromkeys([".md", ".markdown"], "markdown"),
     **dict.fromkeys([".mbox", ".mbx"], "mbox"),
     **dict.fromkeys([".srt", ".vtt"], "subtitles"),
     **dict.fromkeys([".ttl", ".nif"], "nif"),
@@ -33,6 +38,7 @@ _EXTENSIONS = {
     **dict.fromkeys([".ne", ".inline"], "inline"),
     ".jsonlines": "jsonlines",
     ".eml": "eml",
+    ".msg": "msg",
     ".pdf": "pdf",
     ".ctm": "ctm",
     ".nlp": "nlp",
@@ -122,7 +128,21 @@ def _read(path: str | Path, format: str, columns: Mapping[str, str], on_error: O
     if columns:
         raise JointError(f"{path}: only tables and JSON Lines have columns to choose from")
     module = module_of(format)
-    return module.read(path, on_error) if format == "mbox" else module.read(path)
+    if format not in _MAIL:
+        return module.read(path)
+    mails = module.read_mail(path, on_error) if format == "mbox" else module.read_mail(path)
+    return (document for mail in mails for document in with_attachments(mail, _reader_of_attachment))
+
+
+def _reader_of_attachment(name: str) -> Reader | None:
+    """An attachment is one text. It is never taken for a table of documents, or for annotation."""
+    suffix = PurePosixPath(name.lower()).suffix
+    format = "text" if suffix in _ATTACHED_TEXTS else _EXTENSIONS.get(suffix)
+    if format == "xlsx":
+        return text.read_workbook
+    if format not in PLAIN or format in ("mbox", "parquet"):
+        return None
+    return module_of(format).read_mail if format in _MAIL else module_of(format).read
 
 
 def module_of(format: str) -> ModuleType:

@@ -2,11 +2,24 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from types import NoneType
 from typing import Any, TypeGuard
 
-from joint.document import KINDS, Candidate, Chain, Document, Layer, Mention, Quote, Span, is_language_code
+from joint.document import (
+    KINDS,
+    Candidate,
+    Chain,
+    Document,
+    Identity,
+    Layer,
+    Mention,
+    Part,
+    Quote,
+    Span,
+    is_language_code,
+)
 from joint.errors import JointError, OnError, located, stop
 from joint.files import read_json_lines
 from joint.formats.corpora import dwie, jsonlines
@@ -24,6 +37,7 @@ _QUOTE: dict[str, list[type]] = {
     "speaker": [int, NoneType],
     "score": [float, int, NoneType],
 }
+_IDENTITY: dict[str, list[type]] = {"id": [str], "name": [str], "in_kb": [bool], "score": [float, int, NoneType]}
 _MARKS = ("confirmed", "placed")
 _REJECTED = "rejected_spans"
 _ALWAYS_WRITTEN = frozenset({"id", "type", "chain", "entity", "score", "candidates"})
@@ -135,6 +149,12 @@ def _with_later_fields(mention: Mention, chains: dict[int, Chain]) -> Mention:
             setattr(mention, mark, extra.pop(mark))
     if mention.placed and extra.get("added") is True:
         mention.added = extra.pop("added")
+    if mention.confirmed and isinstance(extra.get("redirected_from"), str):
+        mention.redirected_from = extra.pop("redirected_from")
+    if extra.get("part") in tuple(Part) and type(extra.get("speaker")) in (int, NoneType):
+        mention.part, mention.speaker = Part(extra.pop("part")), extra.pop("speaker", None)
+    if isinstance(identity := extra.get("identity"), dict) and _has_fields(identity, _IDENTITY, "id", "name", "in_kb"):
+        mention.identity = Identity(**extra.pop("identity"))
     links = (mention.alone, None if mention.chain is None else chains.get(mention.chain))
     if attributes is not None and any(link and link.attributes == attributes for link in links):
         mention.attributes = extra.pop("attributes")
@@ -145,15 +165,16 @@ def _quotes(extra: dict[str, Any], text: str, is_stated: bool) -> list[Quote]:
     """Taken out of `extra`, unless they are something of the user's own."""
 
     def is_ours(quote: dict[str, Any]) -> bool:
-        if not {"start", "end", "speaker"} <= quote.keys() <= _QUOTE.keys():
-            return False
-        has_types = all(type(value) in _QUOTE[name] for name, value in quote.items())
-        return has_types and 0 <= quote["start"] < quote["end"] <= len(text)
+        return _has_fields(quote, _QUOTE, "start", "end", "speaker") and 0 <= quote["start"] < quote["end"] <= len(text)
 
     quotes = extra.get("quotes")
     if _is_list_of(quotes, dict) and (quotes or is_stated) and all(map(is_ours, quotes)):
         return [Quote(**quote) for quote in extra.pop("quotes")]
     return []
+
+
+def _has_fields(record: dict[str, Any], types: dict[str, list[type]], *required: str) -> bool:
+    return {*required} <= record.keys() <= types.keys() and all(type(record[name]) in types[name] for name in record)
 
 
 def _language(extra: dict[str, Any], is_ours: bool) -> str | None:
@@ -266,7 +287,10 @@ def _written(item: Mention | Chain | Candidate) -> dict[str, Any]:
         values["alone"] = item.alone and _written(item.alone)
         values["head"] = item.head and list(item.head)
         later |= {"anchor": item.anchor and list(item.anchor), "candidates": item.candidates}
-        later["chain_score"] = item.chain_score
+        later |= {"chain_score": item.chain_score, "redirected_from": item.redirected_from}
+        if item.extra.keys().isdisjoint(("part", "speaker")):  # the user's own must not be read back as ours
+            later |= {"part": item.part and item.part.value, "speaker": item.speaker}
+        later["identity"] = item.identity and asdict(item.identity)
     always = _ALWAYS_WRITTEN & vars(item).keys()
     written = {name: value for name, value in values.items() if name in always or value not in (None, [])}
     return written | {name: value for name, value in later.items() if value is not None}

@@ -1,4 +1,4 @@
-"""The zip archive that a Word or Excel file is."""
+"""The zip archive that a Word, Excel or PowerPoint file is."""
 
 import re
 from collections.abc import Iterator

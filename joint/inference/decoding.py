@@ -22,7 +22,7 @@ from joint.review.split_chains import without_shared_links
 from joint.rewrite.naming import label_chains
 from joint.votes.nested_links import repeated_links
 
-_KEPT_AS_GIVEN = ("start", "end", "extra", "candidates", "confirmed", "placed", "added")
+_KEPT_AS_GIVEN = ("start", "end", "extra", "candidates", "confirmed", "placed", "added", "redirected_from")
 _WORTH_SHOWING = 0.001
 
 

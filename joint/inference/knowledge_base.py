@@ -24,6 +24,7 @@ from joint.kb.bundled import BUNDLED, DEFAULT, is_bundled
 from joint.kb.entities import Entity
 from joint.kb.importers.options import FIELDS, FORMATS, SourceOptions
 from joint.kb.importers.sources import entities_from, read_entities
+from joint.kb.merging import merged
 from joint.kb.search import search, summarize
 from joint.kb.store import NIL, EntityStore
 from joint.kb.update import update
@@ -115,10 +116,24 @@ class KnowledgeBase:
 
     def remove(self, ids: str | int | Iterable[str | int]) -> int:
         """Return how many were removed. If the KB lacks one of them, none is."""
-        many = ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
-        before, after = update(self._own_folder(), self._encoder, removed=list(map(_as_id, many)))
+        before, after = update(self._own_folder(), self._encoder, removed=_as_ids(ids))
         self.store = EntityStore(self.folder)
         return before - after
+
+    def merge(self, kept: str | int, others: str | int | Iterable[str | int]) -> Entity:
+        """Make one entity of several, and return it. The `others` give their names as aliases and their ids as redirects."""
+        entities: dict[str, Entity] = {}
+        for id in (kept, *_as_ids(others)):
+            if not (entity := self.get(id)):
+                raise JointError(f"{self.folder}: has no entity {str(id)!r}")
+            entities[entity.id] = entity
+        first, *rest = entities.values()
+        if not rest:
+            raise JointError(f"{self.folder}: those ids are all {first.id!r} already; a merger needs two entities")
+        whole = merged(first, rest)
+        update(self._own_folder(), self._encoder, added=[whole], removed=[entity.id for entity in rest])
+        self.store = EntityStore(self.folder)
+        return whole
 
     def reindex(self, checkpoint: AnyPath | None = None) -> None:
         """Rebuild it from its own entities, for a checkpoint (by default the released model)."""
@@ -178,6 +193,10 @@ def _encoder_of(checkpoint: AnyPath | None) -> EntityEncoder:
 def _as_id(id: object) -> str:
     check_type(id, str | Integral, "an entity's id", "a string")
     return str(id)
+
+
+def _as_ids(ids: object) -> list[str]:
+    return list(map(_as_id, ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]))
 
 
 def _checked(options: dict[str, Any]) -> SourceOptions:

@@ -32,6 +32,7 @@ from joint.model.config import PRECISIONS
 from joint.model.network import Network
 from joint.paths import checkpoint_path, portable_name
 from joint.review.checked import with_found
+from joint.review.redirects import with_current_ids
 from joint.votes.refinement import named_links, refine
 from joint.votes.voting import VOTES
 
@@ -225,8 +226,11 @@ class Linker:
         return begin
 
     def _completed(self, document: Document, link: str | None) -> Document:
-        """A document that holds only its checked mentions gets the others from the model."""
-        if not {Layer.REVIEWED, Layer.PARTIAL} <= document.layers:
+        """A review follows the KB's redirects. If it holds only its checked mentions, the model gives the others."""
+        if Layer.REVIEWED not in document.layers:
+            return document
+        document = with_current_ids(document, self.kb.get)
+        if Layer.PARTIAL not in document.layers:
             return document
         prediction = predict(*self._model_for(document.language), document.unannotated(), link=link)
         return with_found(document, prediction.joint())

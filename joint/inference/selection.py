@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from joint.document import Chain, Document, Mention
+from joint.document import Chain, Document, Mention, Quote
 from joint.errors import check_choice, check_type
 from joint.kb.entities import types_in
 
@@ -29,8 +29,9 @@ def with_types(document: Document, wanted: set[str]) -> Document:
         link.found_by = [new_place[old] for old in link.found_by]
     for chain in kept_chains:
         chain.members = [member for member in chain.members if member in kept]
-    for quote in document.quotes:
-        quote.speaker = quote.speaker if quote.speaker in kept else None
+    spoken: list[Quote | Mention] = [*document.quotes, *document.mentions]
+    for words in spoken:
+        words.speaker = words.speaker if words.speaker in kept else None
     return replace(document, mentions=[document.mentions[place] for place in old_places], chains=kept_chains)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from joint.document import Document
 from joint.errors import check_choice
+from joint.text.layout import Layout, mark_parts_and_speakers
 from joint.votes.voting import VOTES, vote
 
 if TYPE_CHECKING:
@@ -22,4 +23,6 @@ def decoder(strategy: str, nil_votes: bool = False) -> Callable[["Prediction"], 
 def _decode(prediction: "Prediction", strategy: str, nil_votes: bool) -> Document:
     document = prediction.joint() if strategy == "joint" else prediction.independent()
     document = vote(document, strategy, nil_votes) if strategy in VOTES else document
-    return prediction.explained(prediction.as_confirmed(document, spreads=strategy != "independent"))
+    document = prediction.explained(prediction.as_confirmed(document, spreads=strategy != "independent"))
+    mark_parts_and_speakers(Layout(document))
+    return document

@@ -13,6 +13,7 @@ from joint.formats.fields import Fields
 from joint.kb.importers.name_lists import names_in
 
 _LARGEST_COUNT = 1e30  # sums of counts are kept in 32 bits
+_OF_UNKNOWN_NAMES = {"mentions", "documents", "document_ids", "examples"}
 SCHEMA = pa.schema(
     {
         "id": pa.string(),
@@ -103,6 +104,8 @@ def _names(fields: Fields, name: str) -> dict[str, Any]:
 def _attributes(fields: Fields) -> dict[str, Any]:
     stated = fields.values.get("attributes")
     columns = (stated if isinstance(stated, dict) else {"attributes": stated}) | fields.extra
+    if columns.keys() >= _OF_UNKNOWN_NAMES:  # their evidence is for the person who accepts them, and not for each link
+        del columns["document_ids"], columns["examples"]
     cells = {str(name).strip(): value.strip() if isinstance(value, str) else value for name, value in columns.items()}
     return {name: value for name, value in cells.items() if name and value not in (None, "")}
 

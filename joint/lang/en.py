@@ -26,6 +26,7 @@ class English(Language):
 
     # Closed classes
     articles, indefinite_articles = words("a an the"), words("a an")
+    numerals = words("two three four five six seven eight nine ten eleven twelve several")
     definite_determiners = words("the this that")
     demonstratives = words("this that these those")
     and_word, of_word = "and", "of"
@@ -55,6 +56,7 @@ class English(Language):
             Pronoun.THEY: "they them their theirs themselves themself",
         }
     )
+    pronouns_tell_sex = True
     object_pronouns = words("him her them")
     transitive_verb = regex.compile(
         r"(?!towards|besides|across|versus|plus|minus|unless|this|thus|was)\p{Ll}{2,}(?:s|ed)|saw|told|met|gave|took|sent"
@@ -90,6 +92,7 @@ class English(Language):
     )
     deputy_jobs = words("vice vp")
     legal_forms = words("inc ltd llc plc gmbh corp co ag sa")
+    legal_forms_in_full = words("incorporated limited corporation company llp lp nv bv")
     openers = frozenset(pronouns) | words(
         """the a an this that these those hi hello hey dear thanks thank regards best cheers sincerely love please
         sorry yes no yeah okay ok oh well so and but or if when while as because although however also then now here
@@ -116,6 +119,7 @@ class English(Language):
         source status step summary table tel time tip title tldr todo topic update warning wrote"""
     )
     before_date_of_reply, wrote_pattern = "On", r"wrote|writes"
+    reply_prefix_pattern = r"re|fwd?"
     message_break = regex.compile(
         r"(?i)[-_=* ]*(?:original message\W*$|(?:begin )?forwarded message\b|forwarded by .{1,100}\son\s\d)"
     )
@@ -127,6 +131,10 @@ class English(Language):
     disclaimer = regex.compile(
         r"""(?ix) not\s+(?:the|an)\s+(?:intended|named)\s+(?:recipient|addressee)
         | received?\s+this\s+(?:e-?mail|message|communication|transmission)\s+(?:in\s+error|by\s+mistake)"""
+    )
+    confidentiality = regex.compile(
+        r"""(?ix) \bthis\s+(?:e-?mail|message|communication)\b[^.]{0,120}?
+        (?:(?:may|contains?|and\s+any)\b[^.]{0,80}?(?:confidential|privileged) | intended\s+(?:solely|only))"""
     )
     relative_day_pattern, before_time = r"today|yesterday", "at"
 
@@ -235,6 +243,7 @@ CARDINALS = "one two three four five six seven eight nine ten"
 
 NAME_HEADERS = {"x-from": "from", "x-to": "to"}
 """Headers in which an archive repeats a standard one, with names in place of addresses."""
+OTHER_HEADERS = words("importance attachments sensitivity priority when where")
 ABOUT_THE_SENDER = regex.compile(r"(?i)sent by:|please respond to\b")
 CHAT_SENDER, CHAT_RECIPIENT = "From", "to"
 QUESTION, ANSWER = "Q", "A"

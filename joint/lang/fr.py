@@ -60,6 +60,7 @@ class French(Language):
     # Closed classes
     indefinite_articles = _words("un une des")
     articles = indefinite_articles | _words("le la les l' du au aux")
+    numerals = _words("deux trois quatre cinq six sept huit neuf dix onze douze plusieurs")
     definite_determiners = _words("le la l' du au ce cet cette")
     demonstratives = _words("ce c' ceci cela ça celui celle ceux celles")
     and_word, of_word = "et", "de"
@@ -87,6 +88,7 @@ class French(Language):
             Pronoun.NONE: "son sa ses lui",
         }
     )
+    pronouns_tell_sex = False
     object_pronouns, transitive_verb = frozenset(), regex.compile(NEVER)  # they come before it
     spelt_like_pronouns = _words("SA")
     titles = {**ENGLISH.titles} | _by_word(
@@ -117,6 +119,7 @@ class French(Language):
     )
     deputy_jobs = _words("vice adjoint adjointe")
     legal_forms = ENGLISH.legal_forms | _words("sarl sas sasu eurl snc sci cie")
+    legal_forms_in_full = ENGLISH.legal_forms_in_full | _words("compagnie")
     openers = frozenset(pronouns) | _words(
         """le la les un une des du de ce cet cette ces on bonjour bonsoir salut cher chère chers merci cordialement
         amitiés oui non ok bon alors et mais ou donc or car ni si quand lorsque comme puis enfin ainsi cependant
@@ -164,6 +167,7 @@ class French(Language):
         écrit"""
     )
     before_date_of_reply, wrote_pattern = "Le", r"a\s+[ée]crit\s?"
+    reply_prefix_pattern = r"r[ée]p?|tr"
     message_break = regex.compile(
         r"(?i)[-_=* ]*(?:(?:message|e?-?mail) (?:d['’]origine|original)\W*$"
         r"|(?:d[ée]but du )?message (?:transf[ée]r[ée]|r[ée]exp[ée]di[ée])\W*$)"
@@ -176,6 +180,10 @@ class French(Language):
     disclaimer = regex.compile(
         r"""(?ix) n['’][êe]tes\s+pas\s+(?:le\s+|son\s+)?destinataire
         | re[çc](?:u|evez)\s+ce\s+(?:message|courriel|mail)\s+par\s+erreur"""
+    )
+    confidentiality = regex.compile(
+        r"""(?ix) \bce\s+(?:message|courriel|mail)\b[^.]{0,120}?
+        (?:pi[èe]ces?\s+jointes?[^.]{0,120}?confidenti | informations\s+confidentielles | intention\s+exclusive)"""
     )
     relative_day_pattern, before_time = r"aujourd['’]hui|hier", "à"
 

@@ -48,6 +48,7 @@ class Language(ABC):
     # Closed classes
     articles: frozenset[str]
     indefinite_articles: frozenset[str]
+    numerals: frozenset[str]
     definite_determiners: frozenset[str]
     demonstratives: frozenset[str]
     and_word: str
@@ -66,6 +67,7 @@ class Language(ABC):
 
     # Pronouns and gender
     pronouns: Mapping[str, Pronoun]  # NONE for one that tells nothing of what it stands for
+    pronouns_tell_sex: bool  # "he" and "she" do, where no noun has a gender
     object_pronouns: frozenset[str]  # of the third person, which follow their verb
     transitive_verb: Pattern[str]  # a word that is surely one, if an object follows it
     spelt_like_pronouns: frozenset[str]  # in capitals
@@ -80,6 +82,7 @@ class Language(ABC):
     jobs: frozenset[str]
     deputy_jobs: frozenset[str]
     legal_forms: frozenset[str]
+    legal_forms_in_full: frozenset[str]
     openers: frozenset[str]  # words that get a capital from their place in a sentence or a greeting
     greetings: frozenset[str]  # a name after one of these is called out, as it is after a comma
     calendar: Pattern[str]
@@ -92,10 +95,12 @@ class Language(ABC):
     fields: frozenset[str]  # words that start a line with a colon, and are no speaker
     before_date_of_reply: str
     wrote_pattern: str  # what follows the author of a quoted reply, up to the colon
+    reply_prefix_pattern: str  # before a subject, without its colon
     message_break: Pattern[str]
     farewell_pattern: str
     thanks_pattern: str  # a name after one of these is the writer's only on a line of its own
-    disclaimer: Pattern[str]
+    disclaimer: Pattern[str]  # a sentence of one that speaks to any reader
+    confidentiality: Pattern[str]  # another sentence of a disclaimer
     relative_day_pattern: str
     before_time: str
 

@@ -12,6 +12,11 @@ CLITIC_PATTERN = r"s|ll|d|m|ve"
 GENERATIONS = {"sr": "1", "jr": "2", "ii": "2", "iii": "3", "iv": "4"}
 """They must agree, as numbers must."""
 DEGREES = frozenset({"phd", "md", "mba", "msc", "esq"})
+PUBLIC_MAIL_HOSTS = frozenset(
+    """aol comcast earthlink fastmail free gmail gmx googlemail hotmail icloud laposte live me msn orange outlook proton
+    protonmail sfr wanadoo web yahoo yandex""".split()  # noqa: SIM905
+)
+"""An address at one of these says nothing of where its owner works."""
 
 
 @cache

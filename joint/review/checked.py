@@ -43,13 +43,15 @@ class Corrections:
     chains: dict[Span, int]  # the number of each checked mention's chain
     links: dict[Span, tuple[str | None, str | None]]  # each confirmed mention's entity, and its name
     rejected: set[Span]
+    redirects: dict[str | None, str | None]  # from an id that was confirmed, to the entity that it was merged into
 
     @classmethod
     def of(cls, document: Document) -> "Corrections":
         numbered = zip(document.mentions, checked_chains(document), strict=True)
         chains = {mention.span: number for mention, number in numbered if number is not None}
         links = {mention.span: (mention.entity, mention.name) for mention in document.mentions if mention.confirmed}
-        return cls(chains, links, set(document.rejected_spans))
+        redirects = {m.redirected_from: m.entity for m in document.mentions if m.redirected_from}
+        return cls(chains, links, set(document.rejected_spans), redirects)  # type: ignore[arg-type]
 
     def __bool__(self) -> bool:
         return bool(self.chains or self.rejected)
@@ -58,10 +60,12 @@ class Corrections:
         """A link is kept if its id is, or its name, since a KB may have renamed the entity or redirected the id."""
         if self.rejected - other.rejected or self.chains.keys() - other.chains or self.links.keys() - other.links:
             return False
-        pairs = {(number, other.chains[span]) for span, number in self.chains.items()}
+        current = {span: other.redirects.get(entity, entity) for span, (entity, _) in self.links.items()}
+        merged = {self.chains[span]: entity for span, entity in current.items() if entity in other.redirects.values()}
+        pairs = {(merged.get(number, number), other.chains[span]) for span, number in self.chains.items()}
         are_chained_alike = len(pairs) == len({own for own, _ in pairs}) == len({theirs for _, theirs in pairs})
         return are_chained_alike and all(
-            entity == other.links[span][0] or (name is not None and name == other.links[span][1])
+            other.links[span][0] in (entity, current[span]) or (name is not None and name == other.links[span][1])
             for span, (entity, name) in self.links.items()
         )
 

@@ -6,6 +6,7 @@ from joint.document import Candidate, Chain, Document, Layer, Mention, Span, lin
 from joint.errors import JointError
 from joint.review.checked import relinked
 from joint.rewrite.naming import label_chains
+from joint.text.layout import Layout, mark_parts_and_speakers
 from joint.votes.alignment import kind_of
 
 
@@ -45,7 +46,7 @@ class Editor:
         chain = self.chain_of(mention)
         chain.score = None  # the model's is gone, and a person's no longer holds
         for member in self._members(chain):
-            member.confirmed, member.score = False, None
+            member.confirmed, member.score, member.redirected_from = False, None, None
 
     def move(self, mentions: list[Mention], beside: Mention) -> None:
         """Move mentions into another chain, whose link they take."""
@@ -113,7 +114,10 @@ class Editor:
                 link.found_by = [place[id(each)] for each in finders if id(each) in place and each.chain == chain.id]
         for quote in document.quotes:
             quote.speaker = quote.speaker if quote.speaker in alive else None
+        for mention in document.mentions:
+            mention.identity = None  # it came from the links and chains as they were
         label_chains(document)
+        mark_parts_and_speakers(Layout(document))
         document.layers |= {Layer.MENTIONS, Layer.REVIEWED}
         document.__post_init__()
         return document

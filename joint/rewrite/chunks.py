@@ -1,15 +1,15 @@
 """Passages for a retrieval index. Each knows whom its pronouns stand for, though the name may lie in another."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from numbers import Integral
 
-from joint.document import Chain, Document, Mention, Span
-from joint.errors import JointError
-from joint.lang import language_of
+from joint.document import Document, Identity, Mention, Part, Span
+from joint.errors import JointError, check_probability
+from joint.rewrite.cutting import cut
 from joint.text.edits import Revision
-from joint.text.segmentation import find_sentences
+from joint.text.layout import Layout, Speakers
+from joint.text.outline import Heading
 
 
 @dataclass
@@ -20,46 +20,100 @@ class Chunk:
     resolved: str
     """The text with names for its pronouns."""
     entities: list[str]
-    """The ids of those that it refers to, in the order of their first mentions."""
+    """The KB's ids of those that it refers to, in the order of their first mentions."""
     names: list[str]
     """One for each of `entities`."""
+    scores: list[float]
+    """One for each of `entities`: that of its surest link here. A person's link has 1."""
+    new_ids: list[str]
+    """The ids of those that it refers to and the KB lacks."""
+    new_names: list[str]
+    """One for each of `new_ids`."""
+    headings: list[str]
+    """Those that it stands under, the outermost first."""
+    speakers: list[str]
+    """The names of those who speak in it, or of its message's writer."""
 
 
-def chunks(document: Document, max_words: int, revision: Revision) -> list[Chunk]:
-    """`revision` is the resolved text."""
+def chunks(document: Document, max_words: int, revision: Revision, min_score: float) -> list[Chunk]:
+    """`document` has its identities, and `revision` is its resolved text."""
     if not isinstance(max_words, Integral) or max_words < 1:
         raise JointError(f"a chunk's most words must be a whole number above 0, not {max_words!r}")
-    mentions = sorted(document.mentions, key=lambda mention: mention.start)
-    chains, made = {chain.id: chain for chain in document.chains}, []
-    for start, end in _spans(document, max_words):
-        first, stop = (bisect_left(mentions, offset, key=lambda mention: mention.start) for offset in (start, end))
-        links = (link for mention in mentions[first:stop] for link in _links(mention, chains))
-        names = {link.entity: link.name or link.entity for link in links if link.entity}
-        with_names = revision.text[slice(*revision.to_new((start, end)))]
-        made.append(Chunk(start, end, document.text[start:end], with_names, list(names), list(names.values())))
-    return made
+    describe = ChunkDescriber(document, revision, min_score)
+    return list(map(describe, cut(describe.layout, max_words)))
 
 
-def _links(mention: Mention, chains: dict[int, Chain]) -> list[Mention | Chain]:
-    """A group's mention refers to its members."""
-    members = chains[mention.chain].members if mention.chain in chains else []
-    return [mention, *(chains[member] for member in members if member in chains)]
+class ChunkDescriber:
+    """Makes a Chunk of any span of a document."""
+
+    def __init__(self, document: Document, revision: Revision, min_score: float) -> None:
+        check_probability(min_score, "the least score")
+        self.layout, self._revision, self._min_score = Layout(document), revision, min_score
+        self._speakers = Speakers(document)
+        self._paths = _paths(self.layout.headings)
+        identity_of = {m.chain: m.identity for m in reversed(document.mentions) if m.identity}
+        self._members = {chain.id: list(map(identity_of.get, chain.members)) for chain in document.chains}
+
+    def __call__(self, span: Span) -> Chunk:
+        mentions = [mention for mention in self.layout.mentions_within(*span) if mention.part != Part.MENU]
+        identities = [identity for mention in mentions for identity in self._identities(mention)]
+        scores: dict[str, float] = {}
+        for own in (identity for identity in identities if identity.in_kb):
+            if (score := 1.0 if own.score is None else own.score) >= self._min_score:
+                scores[own.id] = max(score, scores.get(own.id, 0))
+        names = {identity.id: identity.name for identity in identities}
+        new = {identity.id: identity.name for identity in identities if not identity.in_kb}
+        return Chunk(
+            *span,
+            text=self.layout.document.text[slice(*span)],
+            resolved=self._revision.text[slice(*self._revision.to_new(span))],
+            entities=list(scores),
+            names=[names[id] for id in scores],
+            scores=list(scores.values()),
+            new_ids=list(new),
+            new_names=list(new.values()),
+            headings=self._headings(span),
+            speakers=self._speaker_names(span, mentions),
+        )
+
+    def _identities(self, mention: Mention) -> list[Identity]:
+        """A group's mention refers to its members, if it is surely that group's."""
+        is_sure = mention.chain_score is None or mention.chain_score >= self._min_score
+        members = self._members.get(mention.chain, []) if is_sure and mention.chain is not None else []
+        return list(filter(None, [mention.identity, *members]))
+
+    def _headings(self, span: Span) -> list[str]:
+        """Those at its start count as above it."""
+        headings, text = self.layout.headings, self.layout.document.text
+        count, position = bisect_right(headings, span[0], key=lambda heading: heading.start), span[0]
+        position = max(position, headings[count - 1].end) if count else position
+        while count < len(headings) and headings[count].start < span[1]:
+            if any(map(str.isalnum, text[position : headings[count].start])):
+                break
+            position, count = headings[count].end, count + 1
+        return [" ".join(text[start:end].split()) for start, end, _ in self._paths[count]]
+
+    def _speaker_names(self, span: Span, mentions: list[Mention]) -> list[str]:
+        layout = self.layout
+        first, stop = (bisect_left(layout.lines, offset, key=lambda line: line.start) for offset in span)
+        starts = [span[0], *(line.start for line in layout.lines[first:stop])]
+        spoken = [at for at in starts if layout.part_at(at) != Part.HEADER or at in layout.label_ends] or starts[-1:]
+        names = [(at, self._name_of_participant(at)) for at in spoken]
+        quoted = ((mention.start, self._speakers.of(mention)) for mention in mentions if layout.quote_at(mention.start))
+        names += [(at, speaker.name) for at, speaker in quoted if speaker]
+        return list(dict.fromkeys(name for _, name in sorted(names, key=lambda pair: pair[0]) if name))
+
+    def _name_of_participant(self, offset: int) -> str | None:
+        layout = self.layout
+        if not (label := layout.label_at(offset)):
+            return layout.participant_at(offset) if layout.has_given_speakers else None
+        named = layout.mention_of(label)
+        return named.identity.name if named and named.identity else layout.document.text[slice(*label)]
 
 
-def _spans(document: Document, max_words: int) -> Iterator[Span]:
-    """Together they hold all but the white space between them."""
-    text = document.text
-    cuts = [start for start, _ in document.sentences or find_sentences(text, language_of(document.language))][1:]
-    first = last = words = 0
-    for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
-        sentence = text[start:end]
-        if not (length := len(sentence.split())):
-            continue
-        if words and words + length > max_words:
-            yield first, last
-            words = 0
-        if not words:
-            first = end - len(sentence.lstrip())
-        last, words = start + len(sentence.rstrip()), words + length
-    if words:
-        yield first, last
+def _paths(headings: list[Heading]) -> list[list[Heading]]:
+    """Return the headings that are in force before the first, and after each."""
+    paths: list[list[Heading]] = [[]]
+    for heading in headings:
+        paths.append([*(above for above in paths[-1] if above.level < heading.level), heading])
+    return paths

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from numbers import Real
 
 from joint.document import THIRD_PERSON, Chain, Document, Mention, Span
-from joint.errors import JointError, check_choice, check_type
+from joint.errors import check_choice, check_probability, check_type
 from joint.lang import ENGLISH, Language, language_of
 from joint.lang.language import Place
 from joint.lang.pronouns import Pronoun
@@ -33,7 +32,7 @@ def resolved(document: Document, confidence: float, pronouns: Collection[str], l
 def replacements(
     document: Document, confidence: float, pronouns: Collection[str], linked_only: bool
 ) -> Iterator[Replacement]:
-    check_confidence(confidence)
+    check_probability(confidence, "the confidence")
     wanted, chains = _checked(pronouns), {chain.id: chain for chain in document.chains}
     language, places = language_of(document.language), _Places(document)
 
@@ -69,11 +68,6 @@ def _opening_names(document: Document) -> Iterator[Span]:
         unquoted = (mention for mention in cluster if not (quote and quote.start <= mention.start < quote.end))
         if (first := next(unquoted, None)) and first.kind == "name":
             yield first.span
-
-
-def check_confidence(confidence: float) -> None:
-    if not (isinstance(confidence, Real) and 0 <= confidence <= 1):
-        raise JointError(f"the confidence is a probability, a number from 0 to 1, not {confidence!r}")
 
 
 def _checked(pronouns: Collection[str]) -> Pronoun:

@@ -1,11 +1,16 @@
 """The label at the start of a line: a speaker's name, perhaps with a time, or the name of a field."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import regex
 
 from joint.document import Span
 from joint.lang import LANGUAGES, en, in_any_language
+
+if TYPE_CHECKING:
+    from joint.text.lines import Line
 
 _HEADERS = {written: header for language in LANGUAGES for written, header in language.headers.items()}
 _SENDER_FIELDS = {field for language in LANGUAGES for field in language.sender_fields}
@@ -83,6 +88,11 @@ def find_label(line: str, following: str = "") -> LineLabel | None:
     heads_contact = not has_stamp and bool(_CONTACT.fullmatch(line, end))
     name, span, has_spaced_colon = match["name"], match.span("name"), bool(match["space"])
     return LineLabel(name, span, end, has_stamp, end == len(line), heads_name, heads_contact, has_spaced_colon)
+
+
+def find_labels(lines: Sequence["Line"]) -> list[LineLabel | None]:
+    following = [*lines[1:], *lines[-1:]]
+    return [find_label(line.text, after.text) for line, after in zip(lines, following, strict=True)]
 
 
 def is_field_name(word: str) -> bool:

@@ -5,7 +5,7 @@ from functools import cache
 import regex
 
 from joint.document import Span
-from joint.lang import ENGLISH, LANGUAGES, Language, en
+from joint.lang import ENGLISH, LANGUAGES, Language, en, in_any_language
 from joint.lang.names import PARTICLE_PATTERN
 from joint.text.line_labels import LineLabel
 from joint.text.lines import Line, breaks_thread
@@ -21,7 +21,14 @@ _AUTHOR = regex.compile(
     rf"""(?P<when>\s+(?:{ENGLISH.before_date_of_reply.lower()} )?{_WHEN})?"""
 )
 _SIGNATURE = regex.compile(rf"(?:[-–—~]{{1,2}} ?)?(?P<name>{_NAME})(?:\s?[,|(].{{0,60}})?")
-_LINES_ABOVE, _LONGEST_LINE = 4, 200
+_ON = rf"(?:{in_any_language('before_date_of_reply')})\s"
+_WROTE = regex.compile(
+    rf"""(?P<date>{_ON}.{{0,80}}\d(?:\s?(?i:[ap]m))?+,?\s|{_ON}.{{1,40}},\s)?
+        "?(?P<name>[^\s<>"][^<>"]{{0,80}}?)"?
+        (?:\s\([^()]*\))? (?P<address>\s<[^<>]{{0,100}}>)? \s+(?:{in_any_language("wrote_pattern")}):""",
+    regex.VERBOSE | regex.DOTALL,
+)
+_LINES_ABOVE, _LONGEST_LINE, _LONGEST_HEADER = 4, 200, 300
 
 
 def starts_message(line: Line) -> bool:
@@ -48,6 +55,13 @@ def authors_above_headers(lines: list[Line], labels: list[LineLabel | None]) -> 
     return authors
 
 
+def author_of_reply(line: Line, following: Line) -> Span | None:
+    """As in "On Monday at 9:41, Ida Berg wrote:". Prose may say "Orwell wrote:" too."""
+    match = len(line.text) < _LONGEST_HEADER and line.text.endswith(":") and _WROTE.fullmatch(line.text)
+    is_of_mail = match and (following.depth > line.depth or match["address"] or ":" in (match["date"] or ""))
+    return match.span("name") if match and is_of_mail else None
+
+
 def signature(line: Line, previous: Line | None) -> Span | None:
     """Return the span of a name that follows a closing such as "Best wishes"."""
     if len(line.text) > _LONGEST_LINE:
@@ -59,6 +73,12 @@ def signature(line: Line, previous: Line | None) -> Span | None:
         if signed and signed["name"].split()[0].lower() not in language.openers:
             return signed.span("name")
     return None
+
+
+def is_closing(line: Line) -> bool:
+    """Tell "Best wishes,", with or without a name."""
+    patterns = (pattern for language in LANGUAGES for pattern in _closings(language))
+    return len(line.text) <= _LONGEST_LINE and any(pattern.fullmatch(line.text) for pattern in patterns)
 
 
 @cache

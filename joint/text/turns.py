@@ -7,22 +7,16 @@ import regex
 
 from joint.document import Span
 from joint.lang import LANGUAGES, en, in_any_language
-from joint.text.line_labels import LineLabel, find_label
+from joint.text.line_labels import LineLabel, find_labels
 from joint.text.lines import Line
-from joint.text.messages import authors_above_headers, is_disclaimer, signature, starts_message
+from joint.text.messages import author_of_reply, authors_above_headers, is_disclaimer, signature, starts_message
 
 _PERSON = regex.compile(
     r"""\s*<?["']?(?P<name>[^\s<>"(\[;][^<>"(\[;\n]{0,80}?)["']?\s*(?:[<(\[/][^\n]*|;|$)|\s*<(?P<name>\S{3,80})>"""
 )
-_AND, _ON = f"(?:{in_any_language('and_word')})", rf"(?:{in_any_language('before_date_of_reply')})\s"
+_AND = f"(?:{in_any_language('and_word')})"
 _SEVERAL = regex.compile(rf"[;>]\W*\w|\w[ @]\S+, \S+[ @]\w|,.*,| {_AND} ")  # but not "Curie, Marie"
 _CONJUNCTIONS = {word for language in LANGUAGES for word in language.conjunctions}
-_WROTE = regex.compile(
-    rf"""(?P<date>{_ON}.{{0,80}}\d(?:\s?(?i:[ap]m))?+,?\s|{_ON}.{{1,40}},\s)?
-        "?(?P<name>[^\s<>"][^<>"]{{0,80}}?)"?
-        (?:\s\([^()]*\))? (?P<address>\s<[^<>]{{0,100}}>)? \s+(?:{in_any_language("wrote_pattern")}):""",
-    regex.VERBOSE | regex.DOTALL,
-)
 _NAME_IN_ADDRESS = regex.compile(r"(?P<name>\p{L}{2,}(?:\.\p{L})?\.\p{L}{2,})(?P<domain>@[\w.-]*)")
 _LONGEST_HEADER, _WORDS_OF_A_BODY = 300, 4
 _UNNAMED_WRITER, ANY_READER = "> 0", "> any"
@@ -86,10 +80,10 @@ class _Message:
     signature: tuple[Line, Span] | None = None  # the last, since one that is pasted in may come before it
 
 
-def find_turns(lines: list[Line]) -> Conversation:
+def find_turns(lines: list[Line], labels: list[LineLabel | None] | None = None) -> Conversation:
     """A line belongs to the chat that is going on, or else to the latest message at its depth of quoting."""
     conversation, following = Conversation(), [*lines[1:], *lines[-1:]]
-    labels = [find_label(line.text, after.text) for line, after in zip(lines, following, strict=True)]
+    labels = labels or find_labels(lines)
     authors = authors_above_headers(lines, labels)
     regulars, openers = _chat_speakers([None if at in authors else label for at, label in enumerate(labels)])
     messages: dict[int, _Message] = {}
@@ -110,7 +104,7 @@ def find_turns(lines: list[Line]) -> Conversation:
         if label and label.header == "subject":
             conversation.subjects.append((line.start, line.end))
 
-        if author := _author_of_reply(line, after):
+        if author := author_of_reply(line, after):
             quoted = conversation.name(line, author)
             messages[after.depth] = _Message(quoted, message.speaker)
             if not message.speaker:
@@ -163,13 +157,6 @@ def _chat_speakers(labels: list[LineLabel | None]) -> tuple[set[str], set[int]]:
     openers = {at for at, label in possible.items() if label.name in regulars or {at - 1, at + 1} & talking.keys()}
     is_chat = len(talking) > 1 or bool(openers) or 0 in talking
     return regulars, openers | talking.keys() if is_chat else set()
-
-
-def _author_of_reply(line: Line, following: Line) -> Span | None:
-    """As in "On Monday at 9:41, Ida Berg wrote:". Prose may say "Orwell wrote:" too."""
-    match = len(line.text) < _LONGEST_HEADER and line.text.endswith(":") and _WROTE.fullmatch(line.text)
-    is_of_mail = match and (following.depth > line.depth or match["address"] or ":" in (match["date"] or ""))
-    return match.span("name") if match and is_of_mail else None
 
 
 def _unattributed(line: Line, messages: dict[int, _Message]) -> _Message:

@@ -52,17 +52,21 @@ def read_people(name: str) -> list[dict[str, Any]]:
 
 
 def answers(predicted: list[Document], gold: list[dict[str, Any]]) -> Iterator[Answer]:
-    """A label is answered by the mention that is headed in it and overlaps it best, as in the sets' own scorer."""
     for number, (document, record) in enumerate(zip(predicted, gold, strict=True)):
-        by_head = sorted(document.mentions, key=lambda mention: head_of(mention)[0])
-        heads = [head_of(mention)[0] for mention in by_head]
-        by_anchor = {mention.anchor: mention for mention in document.mentions}
-        for label in record["mentions"]:
-            start, end = label["start"], label["end"]
-            options = [*by_head[bisect_left(heads, start) : bisect_left(heads, end)], by_anchor.get((start, end))]
-            best = max(filter(None, options), key=lambda m: _overlap(m, start, end), default=Mention(start, end))
-            piece = number, start // _RESAMPLED_CHARACTERS
+        for label, best in zip(record["mentions"], answering(document, record), strict=True):
+            piece = number, label["start"] // _RESAMPLED_CHARACTERS
             yield Answer(piece, label["form"], label["entity"], best.entity, best.score)
+
+
+def answering(document: Document, gold: dict[str, Any]) -> Iterator[Mention]:
+    """A label is answered by the mention that is headed in it and overlaps it best, as in the sets' own scorer."""
+    by_head = sorted(document.mentions, key=lambda mention: head_of(mention)[0])
+    heads = [head_of(mention)[0] for mention in by_head]
+    by_anchor = {mention.anchor: mention for mention in document.mentions}
+    for label in gold["mentions"]:
+        start, end = label["start"], label["end"]
+        options = [*by_head[bisect_left(heads, start) : bisect_left(heads, end)], by_anchor.get((start, end))]
+        yield max(filter(None, options), key=lambda m: _overlap(m, start, end), default=Mention(start, end))
 
 
 def _overlap(mention: Mention, start: int, end: int) -> float:

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from joint.apps.review.linked_file import Change, LinkedFile
-from joint.corpus.unknown_names import new_id
-from joint.document import Candidate, Mention, link_of
+from joint.corpus.collection import new_id
+from joint.document import Candidate, Document, Mention, link_of
 from joint.errors import JointError
 from joint.formats.jsonl import json_line
 from joint.inference.knowledge_base import KnowledgeBase
@@ -15,6 +15,7 @@ from joint.kb.bundled import is_bundled
 from joint.kb.entities import Entity
 from joint.kb.indexes.aliases import normalize
 from joint.review.editing import Editor
+from joint.review.redirects import with_current_ids
 
 
 class Target(BaseModel):
@@ -56,6 +57,10 @@ class Review:
             self._kb = KnowledgeBase.open(self.kb_name)
         return self._kb
 
+    def document(self, number: int) -> Document:
+        """Return one of the file's, with the ids that the KB has now."""
+        return with_current_ids(self.file.document(number), self.kb.get)
+
     def unknown_entities(self) -> set[str]:
         """Return the ids that the file links to and the KB lacks."""
         linked = {mention.entity for number in range(len(self.file)) for mention in self.file.document(number).mentions}
@@ -65,7 +70,7 @@ class Review:
     def apply(self, correction: Correction) -> Change:
         versions = {target.document: target.version for target in correction.targets}
         self.file.check(versions)
-        editors = {number: Editor(self.file.document(number)) for number in versions}
+        editors = {number: Editor(self.document(number)) for number in versions}
         chosen = [(editors[target.document], target.mentions) for target in correction.targets]
         selections = [(editor, [editor.mention(number) for number in dict.fromkeys(own)]) for editor, own in chosen]
         if correction.action != "add" and not all(mentions for _, mentions in selections):

@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -37,8 +37,12 @@ def create_app(review: Review, token: str) -> FastAPI:
         with one_at_a_time, file.latest():
             yield
 
-    def shown(numbers: Iterable[int]) -> dict[int, dict[str, Any]]:
-        return {number: _for_review(file.document(number)) | {"version": file.version(number)} for number in numbers}
+    def shown(numbers: Collection[int]) -> dict[int, dict[str, Any]]:
+        documents = list(map(review.document, numbers))
+        return {
+            number: viewer.shown(document) | people | {"dates": _dates(document), "version": file.version(number)}
+            for number, document, people in zip(numbers, documents, viewer.people_in(documents), strict=True)
+        }
 
     def outcome(change: Change) -> Response:
         return json_response({"documents": shown(change.versions), "change": change.id})
@@ -107,16 +111,15 @@ def create_app(review: Review, token: str) -> FastAPI:
     return app
 
 
-def _for_review(document: Document) -> dict[str, Any]:
-    """`dates` are the mentions that need no look, though they are written as names."""
+def _dates(document: Document) -> list[int]:
+    """Return the mentions that need no look, though they are written as names."""
     language = language_of(document.language)
-    dates = [number for number, mention in enumerate(document.mentions) if _is_date(mention, language)]
-    return viewer.shown(document) | {"dates": dates}
+    return [number for number, mention in enumerate(document.mentions) if _is_date(mention, language)]
 
 
 def _is_date(mention: Mention, language: Language) -> bool:
     """A person may be called April, and a link from "March" to a project needs a look."""
-    start, end = (offset - mention.start for offset in head_of(mention))
+    start, end = (offset - mention.start for offset in head_of(mention, language))
     is_linked_elsewhere = mention.entity and not language.calendar.fullmatch(mention.name or "")
     is_something_else = mention.type == "person" or is_linked_elsewhere
     return bool(language.calendar.fullmatch(mention.text[start:end].rstrip("."))) and not is_something_else

@@ -4,8 +4,9 @@ import base64
 import hashlib
 import html
 import json
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -17,7 +18,7 @@ from joint.formats.documents.pdf import PAGES
 from joint.formats.jsonl import json_line, to_record
 from joint.review.reconciling import reconciled
 
-_SCRIPTS = ("dom", "chains", "text", "panel", "lists", "viewer")
+_SCRIPTS = ("dom", "chains", "text", "people", "panel", "lists", "search", "viewer")
 _OWN_SCRIPTS = {
     "file": ("file",),
     "serve": ("serve",),
@@ -31,7 +32,7 @@ def page(documents: Iterable[Document], mode: str = "file", **settings: Any) -> 
     template, style = (folder.joinpath(name).read_text("utf-8") for name in ("page.html", "style.css"))
     parts = (folder.joinpath("scripts", f"{name}.js").read_text("utf-8") for name in (*_SCRIPTS, *_OWN_SCRIPTS[mode]))
     script = "\n".join(['"use strict";', *parts])
-    records = [_for_a_file(reconciled(document)) for document in documents]
+    records = with_lines(list(map(reconciled, documents)))
     data = json.dumps({"documents": records, **settings}, default=str).replace("<", "\\u003c")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template(template).substitute(style=style, script=script, digest=digest, data=data)
@@ -42,9 +43,28 @@ def shown(document: Document) -> dict[str, Any]:
     return _without_own_fields(document) | {"id": _title(document)}
 
 
-def _for_a_file(document: Document) -> dict[str, Any]:
-    """Download gives the line back as it is, so that no number in it is rounded."""
-    return {"id": _title(document), "line": json_line(_without_own_fields(document))}
+def with_lines(documents: list[Document]) -> list[dict[str, Any]]:
+    """Return their records for a page that cannot change them. Download gives each line back, with no number rounded."""
+    return [
+        {"id": _title(document), "line": json_line(_without_own_fields(document))} | people
+        for document, people in zip(documents, people_in(documents), strict=True)
+    ]
+
+
+def people_in(documents: list[Document]) -> Iterator[dict[str, Any]]:
+    """Yield for each the identities of its mentions that have no link, and its connections. Every link is shown."""
+    from joint.corpus.discussion import Repeats
+    from joint.corpus.graph import occurrences
+    from joint.inference.identities import identified
+
+    repeats = Repeats()
+    for document in identified(documents, min_score=0):
+        unlinked = {at: m.identity for at, m in enumerate(document.mentions) if m.identity and not m.entity}
+        edges = Counter((each.source.id, each.target.id, each.relation) for each in occurrences(document, repeats))
+        yield {
+            "identities": {at: asdict(identity) for at, identity in unlinked.items()},
+            "connections": [[*edge, count] for edge, count in edges.items()],
+        }
 
 
 def _title(document: Document) -> str | None:

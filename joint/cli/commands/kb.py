@@ -40,6 +40,9 @@ def register(commands: Commands) -> None:
 
     _add_sources(add_action("add", run_add, "add entities, or update those with the same ids"))
     add_action("remove", run_remove, "remove entities").add_argument("ids", nargs="+", metavar="ID")
+    parser = add_action("merge", run_merge, "make one entity of several, and keep the others' ids as redirects")
+    parser.add_argument("kept", metavar="KEPT", help="the id that stays")
+    parser.add_argument("others", nargs="+", metavar="OTHER")
     parser = add_action("search", run_search, "find entities by id, name or description")
     parser.add_argument("query", metavar="QUERY")
     parser.add_argument("--limit", type=_positive, default=10, help="(default: 10)")
@@ -120,6 +123,13 @@ def run_remove(options: Namespace) -> None:
     kb = _open_to_change(options)
     removed = kb.remove(options.ids)
     print(f"Removed {removed:,}; {options.kb} has {len(kb):,}.", file=sys.stderr)
+
+
+def run_merge(options: Namespace) -> None:
+    kb = _open_to_change(options)
+    entity = kb.merge(options.kept, options.others)
+    advice = f"To update a linked file, run: joint predict FILE --kb {options.kb} -o FILE"
+    print(f"Merged into {entity.name} ({entity.id}); {options.kb} has {len(kb):,}. {advice}", file=sys.stderr)
 
 
 def run_search(options: Namespace) -> None:

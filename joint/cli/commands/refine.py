@@ -3,7 +3,7 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from joint.cli.intake import SOME_SKIPPED
-from joint.cli.options import Commands, add_checkpoint, add_device, add_import, add_nil_votes, load_linker
+from joint.cli.options import Commands, add_checkpoint, add_device, add_import, add_language, add_nil_votes, load_linker
 from joint.cli.sources import add_chains, read_chains
 from joint.document import Document
 from joint.errors import JointError
@@ -24,6 +24,7 @@ def register(commands: Commands) -> None:
     add_checkpoint(parser)
     add_import(parser)
     add_device(parser)
+    add_language(parser)
     add_chains(parser, "model, or a file with chains over the same texts", matching="exact")
     parser.add_argument("--strategy", choices=VOTES, default="vote", help="(default: vote)")
     add_nil_votes(parser)

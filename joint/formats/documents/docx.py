@@ -16,6 +16,7 @@ from joint.formats.documents import html, mime
 from joint.formats.documents.charsets import decode_page, warn_of_bad_bytes
 from joint.formats.documents.plain_layout import PlainLayout
 from joint.formats.office import check_sizes, open_package
+from joint.text.outline import Heading, as_fields
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # What was deleted or moved away, a drawing's second rendering, a paragraph's settings, and a word's pronunciation.
@@ -25,10 +26,10 @@ _UNSEEN = frozenset({"del", "moveFrom", "Fallback", "pPr", "rt"})
 def read(path: str | Path) -> Iterator[Document]:
     name = display_name(path)
     with open_package(path, "Word") as package, located(name):
-        text = _WordFile(package, name).text()
+        text, headings = _WordFile(package, name).read()
         if not text and any(part.startswith("word/media/") for part in package.namelist()):
             raise JointError("holds only pictures; run OCR on them")
-        document = Document(text, id=str(path))
+        document = Document(text, id=str(path), extra=as_fields(headings))
     warn_of_bad_bytes(text, name)
     yield document
 
@@ -42,12 +43,17 @@ class _WordFile:
             raise JointError("not a Word file (it has no word/document.xml)")
         self.styles = {style.get("styleId"): style for style in self._xml("word/styles.xml").iter("style")}
         self.inserted = set[str]()  # the parts that have been read within others
+        self.heading_levels: dict[tuple[int, int], int] = {}  # by their marks in the body's layout
 
-    def text(self) -> str:
+    def read(self) -> tuple[str, list[Heading]]:
         headers, footers = self._margins("headerReference"), self._margins("footerReference")
         parts = dict.fromkeys([*headers, self.main, "word/footnotes.xml", "word/endnotes.xml", *footers])
-        texts = dict.fromkeys(map(self._text_of, parts))  # sections repeat their headers
-        return "\n\n".join(filter(None, texts))
+        layouts = {part: self._layout_of(part) for part in parts}
+        texts = dict.fromkeys(layout.text for layout in layouts.values())  # sections repeat their headers
+        text, body = "\n\n".join(filter(None, texts)), layouts[self.main]
+        offset, spans = text.find(body.text), body.spans(list(self.heading_levels))
+        levelled = zip(spans, self.heading_levels.values(), strict=True)
+        return text, [Heading(offset + start, offset + end, level) for (start, end), level in levelled if start < end]
 
     def _xml(self, part: str) -> Element:
         """Names lose their namespaces, which differ between the two editions of the format."""
@@ -73,18 +79,20 @@ class _WordFile:
             is_shown = {"first": _is_on(section.find("titlePg")), "even": has_even_pages}
             yield from (self._target(self.main, id) for type, id in ids.items() if is_shown.get(type, True))
 
-    def _text_of(self, part: str) -> str:
+    def _layout_of(self, part: str) -> PlainLayout:
         layout = PlainLayout()
         self._lay_out(self._xml(part), part, layout)
-        return layout.text
+        return layout
 
     def _lay_out(self, parent: Element, part: str, layout: PlainLayout, style: str | None = None) -> None:
         """`style` is that of the paragraph around it."""
         for element in parent:
             match element.tag:
                 case "p":
-                    own_style = _value(element.find("pPr/pStyle"))
+                    own_style, start = _value(element.find("pPr/pStyle")), layout.mark()
                     self._lay_out(element, part, layout, own_style)
+                    if part == self.main and (level := self._heading_level(element, own_style)):
+                        self.heading_levels[start, layout.mark()] = level
                     if not self._is_unseen(element.find("pPr/rPr"), own_style):  # else it runs on into the next
                         layout.end_block(2)
                 case "r" if self._is_unseen(element.find("rPr"), style):
@@ -109,6 +117,12 @@ class _WordFile:
                     layout.write(_CHARACTERS[tag])
                 case tag if tag not in (*_UNSEEN, "tr"):
                     self._lay_out(element, part, layout, style)
+
+    def _heading_level(self, paragraph: Element, style: str | None) -> int:
+        """Return 0 for body text. Word counts levels from 0, and gives body text the level 9."""
+        settings = (_value(each.find("pPr/outlineLvl")) for each in (paragraph, *self._with_bases(style)))
+        level = next(filter(None, settings), "9")
+        return (int(level) + 1) % 10 if level.isdecimal() else 0
 
     def _is_unseen(self, properties: Element | None, paragraph_style: str | None) -> bool:
         """Tell whether a run or a paragraph's mark is deleted or hidden, by its own properties or by a style's."""
@@ -137,11 +151,11 @@ class _WordFile:
     def _inserted_text(self, part: str) -> str:
         content = self.package.read(part)
         if part.startswith("word/diagrams/"):
-            return self._text_of(part)
+            return self._layout_of(part).text
         if content.startswith(b"PK") and not self.is_embedded:
             with ZipFile(BytesIO(content)) as inner:
                 check_sizes(inner)
-                return _WordFile(inner, self.name, is_embedded=True).text()
+                return _WordFile(inner, self.name, is_embedded=True).read()[0]
         if content.startswith((b"PK", b"{\\rtf")):
             advice = "open the file in Word and save it again"
             warnings.warn(f"{self.name}: the embedded {part} is not read; {advice}", stacklevel=1)

@@ -11,6 +11,7 @@ from joint.document import Document
 from joint.errors import JointError, located
 from joint.files import MAX_MARKUP, display_name, read_bytes
 from joint.formats.documents.charsets import decode_page, warn_of_bad_bytes
+from joint.formats.documents.page_outline import PageOutline
 from joint.formats.documents.plain_layout import PlainLayout
 
 _BREAKS = {
@@ -31,24 +32,32 @@ _DEEPEST = 10_000  # HTML5's algorithm takes time with the square of the depth
 def read(path: str | Path) -> Iterator[Document]:
     name, markup = display_name(path), decode_page(read_bytes(path, MAX_MARKUP))
     with located(name):
-        text = text_of(markup)
+        layout, outline = _laid_out(markup)
+        text = layout.text
         if not text and "<script" in markup.lower():
             raise JointError("holds no text but what its scripts make; print it to PDF from a browser")
         warn_of_bad_bytes(text, name)
-        yield Document(text, id=str(path))
+        yield Document(text, id=str(path), extra=outline.fields())
 
 
 def text_of(markup: str) -> str:
+    layout, _ = _laid_out(markup)
+    return layout.text
+
+
+def _laid_out(markup: str) -> tuple[PlainLayout, PageOutline]:
     _check_depth(markup)
     body = LexborHTMLParser(markup, scripting=True).body
     layout, preformatted = PlainLayout(), 0
+    outline = PageOutline(layout)
     for node, is_start in _walk(body) if body else ():
         if node.is_text_node:
             _write(node.text_content or "", layout, keeps_lines=preformatted > 0)
         else:
             preformatted += (node.tag == "pre") * (1 if is_start else -1)
             (_start if is_start else _end)(node, layout)
-    return layout.text
+            (outline.start if is_start else outline.end)(node)
+    return layout, outline
 
 
 def _check_depth(markup: str) -> None:

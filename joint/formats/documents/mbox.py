@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
-from joint.document import Document
 from joint.errors import JointError, OnError, stop
 from joint.files import MAX_MARKUP, display_name, open_bytes
 from joint.formats.documents import eml
+from joint.formats.documents.mail import Mail
 
 _SEPARATOR = re.compile(
     rb"(?m)^((?:\xef\xbb\xbf)?From (?:.{0,200} \w{3},? +\w{1,3} .{0,12}\d\d?:\d\d.{0,40}|-? ?)\r?\n)"
@@ -34,14 +34,14 @@ def holds_several(path: str | Path) -> bool:
     return len(list(islice(_messages(path, lambda error: None), 2))) > 1
 
 
-def read(path: str | Path, on_error: OnError = stop) -> Iterator[Document]:
+def read_mail(path: str | Path, on_error: OnError = stop) -> Iterator[Mail]:
     deleted = 0
     for number, (place, content) in enumerate(_messages(path, on_error), 1):
         if _is_deleted(content):
             deleted += 1
         elif len(content) <= MAX_MARKUP:
             try:
-                yield eml.document_of(_ESCAPED.sub(rb"\1", content), f"{path}#{number}", place)
+                yield eml.mail_of(_ESCAPED.sub(rb"\1", content), f"{path}#{number}", place)
             except JointError as error:
                 on_error(error)
     if deleted:

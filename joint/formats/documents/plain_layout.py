@@ -1,9 +1,10 @@
-"""Blocks, lists, tables and quotations, laid out as in plain-text mail. Web pages and Word files share it."""
+"""Blocks, lists, tables and quotations, laid out as in plain-text mail. Pages and Office files share it."""
 
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 
-from joint.document import check_length
+from joint.document import Span, check_length
 
 _DEEPEST_QUOTE = 20
 _LAST_WORD = re.compile(r"[^\W\d]+$|\d$")
@@ -30,6 +31,7 @@ class PlainLayout:
     def __init__(self) -> None:
         self.quote_depth = 0
         self._pieces: list[str] = []
+        self._worded: list[int] = []  # the pieces that are words, and no margin or separator
         self._length = 0
         self._rows: list[_Row] = []
         self._breaks, self._has_space, self._has_bullet = 0, False, False
@@ -37,6 +39,21 @@ class PlainLayout:
     @property
     def text(self) -> str:
         return "".join(self._pieces).strip()
+
+    def mark(self) -> int:
+        """Return the place that has been reached, for `spans`."""
+        return len(self._worded)
+
+    def spans(self, marks: list[tuple[int, int]]) -> list[Span]:
+        """Return where the words between each two marks are in the text."""
+        whole = "".join(self._pieces)
+        starts = list(accumulate(map(len, self._pieces), initial=len(whole.lstrip()) - len(whole)))
+        length, spans = len(whole.strip()), []
+        for first, stop in marks:
+            end = starts[self._worded[stop - 1] + 1] if stop else 0
+            start = starts[self._worded[first]] if first < stop else end
+            spans.append((min(max(start, 0), length), min(max(end, 0), length)))
+        return spans
 
     def add_space(self) -> None:
         self._has_space = True
@@ -75,6 +92,7 @@ class PlainLayout:
         if not row.has_words and row.bars > 0:
             row.indent = len(self._pieces), row.bars
             self._append("")
+        self._worded.append(len(self._pieces))
         self._append(words)
         row.has_words, row.bars = True, 0
         self._breaks, self._has_space, self._has_bullet = 0, False, False

@@ -27,6 +27,10 @@ def read(path: str | Path) -> Iterator[Document]:
         yield Document(text, id=str(path))
 
 
+def read_workbook(path: str | Path) -> Iterator[Document]:
+    yield Document(xlsx.text_of(path), id=str(path))
+
+
 def read_table(path: str | Path, format: str, columns: Mapping[str, str], on_error: OnError) -> Iterator[Document]:
     """A document a row."""
     needed = list({"text": "text", **columns}.values())

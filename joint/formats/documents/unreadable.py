@@ -8,8 +8,9 @@ from joint.files import display_name, extension
 _CAUSES = {
     ".doc .rtf .odt .pages .wpd": "this word processor's format is not read; save it as .docx",
     ".xls .xlsb .ods .numbers": "this spreadsheet format is not read; save the sheet as .xlsx or CSV (UTF-8) first",
-    ".ppt .pptx .odp .epub .mobi .mht .mhtml .xps .ps": "this format is not read; save it as PDF",
-    ".msg .pst .ost .olm": "Outlook's own formats are not read; export the mail as .eml or .mbox",
+    ".ppt .pps .ppsx .odp": "this format of slides is not read; save it as .pptx",
+    ".epub .mobi .mht .mhtml .xps .ps": "this format is not read; save it as PDF",
+    ".pst .ost .olm": "Outlook's mailboxes are not read; export the mail as .msg, .eml or .mbox",
     ".zip .tar .tgz .7z .rar .zst": "an archive is not read; unpack it",
     ".png .jpg .jpeg .gif .tif .tiff .bmp .webp .heic": "an image holds no text; run OCR on it",
     ".mp3 .wav .m4a .ogg .flac .mp4 .mov .mkv .webm": "a recording holds no text; transcribe it, as to .vtt",
@@ -18,8 +19,8 @@ _CAUSE_OF = {suffix: cause for suffixes, cause in _CAUSES.items() for suffix in 
 _SIGNATURES = {
     b"%PDF-": "is a PDF; name it .pdf, or pass --from pdf",
     b"{\\rtf": "is RTF, which is not read; save it as .docx",
-    b"PK\3\4": "is a zip archive; unpack it or, if Word or Excel saved it, name it .docx or .xlsx",
-    b"\xd0\xcf\x11\xe0": "is encrypted, or in an older Office format; save it as .docx or .xlsx, with no password",
+    b"PK\3\4": "is a zip archive; unpack it or, if Office saved it, name it .docx, .xlsx or .pptx",
+    b"\xd0\xcf\x11\xe0": "is encrypted, or in an older Office format; save it in a newer one, with no password",
 }
 
 

@@ -7,6 +7,7 @@ from joint.document import Document, Mention
 from joint.formats import SOURCE_FILE
 from joint.formats.documents.pdf import page_starts
 from joint.lang import language_of
+from joint.text.layout import Speakers
 from joint.text.segmentation import find_sentences
 
 COLUMNS = {
@@ -24,6 +25,11 @@ COLUMNS = {
     "confirmed": bool,
     "source_file": str,
     "page": int,
+    "identity": str,
+    "identity_name": str,
+    "in_kb": bool,
+    "part": str,
+    "speaker": str,
 }
 
 
@@ -40,7 +46,7 @@ def mention_rows(
             continue
         id, source = name_of(document, number), document.extra.get(SOURCE_FILE)
         sentences = document.sentences or find_sentences(document.text, language_of(document.language))
-        pages = page_starts(document)
+        pages, speakers = page_starts(document), Speakers(document)
         starts = [start for start, _ in sentences] or [0]
         for m in mentions:
             first, last = (max(bisect_right(starts, offset) - 1, 0) for offset in (m.start, m.end - 1))
@@ -48,4 +54,21 @@ def mention_rows(
             sentence = " ".join(document.text[min(starts[first], m.start) : max(end, m.end)].split())
             link = m.entity, m.name, m.score
             origin = source if isinstance(source, str) else None, bisect_right(pages, m.start) or None
-            yield id, m.start, m.end, m.text, m.type, m.kind, m.chain, *link, sentence, m.confirmed, *origin
+            speaker = speakers.of(m)
+            who = (m.identity.id, m.identity.name, m.identity.in_kb) if m.identity else (None, None, None)
+            where = m.part and m.part.value, speaker and speaker.id
+            yield (
+                id,
+                m.start,
+                m.end,
+                m.text,
+                m.type,
+                m.kind,
+                m.chain,
+                *link,
+                sentence,
+                m.confirmed,
+                *origin,
+                *who,
+                *where,
+            )

@@ -3,14 +3,16 @@
 import re
 import warnings
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import datetime, time
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
-from joint.errors import JointError, needing
+from joint.document import check_length
+from joint.errors import JointError, located, needing
 from joint.files import display_name
 from joint.formats.office import open_package
 from joint.formats.tables.rows import HEADER_WITHIN, Header, Rows, check_columns, fold
@@ -30,12 +32,7 @@ class _Row(NamedTuple):
 def read_rows(path: str | Path, needed: Collection[str], numbers: Collection[str] = ()) -> Rows:
     """Yield those of each visible sheet that has the `needed` columns. The columns of `numbers` are not formatted."""
     name = display_name(path)
-    with needing("documents", f"{name}: reading Excel"):
-        import xlfmt  # noqa: F401
-        from openpyxl import load_workbook
-    with open_package(path, "Excel") as package:
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it would not write back
-            values, formulas = (load_workbook(package.fp, read_only=True, data_only=only) for only in (True, False))
+    with _open_workbook(path) as (package, values, formulas):
         sheets = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
         tops = {sheet.title: list(islice(_rows(sheet, formulas, name), HEADER_WITHIN)) for sheet in sheets}
         headers = {title: _likeliest_header(top, needed) for title, top in tops.items() if top}
@@ -53,6 +50,30 @@ def read_rows(path: str | Path, needed: Collection[str], numbers: Collection[str
             yield from _table(
                 below, Header(first.place, first.texts, needed), numbers, hidden, f"{name}: sheet {title}"
             )
+
+
+def text_of(path: str | Path) -> str:
+    """Return each visible sheet's title and rows, for a workbook that is one document and no table of them."""
+    name, lines, length = display_name(path), [], 0
+    with _open_workbook(path) as (_, values, formulas), located(name):
+        for sheet in (sheet for sheet in values.worksheets if sheet.sheet_state == "visible"):
+            rows = (" | ".join(" ".join(text.split()) for text in row.texts) for row in _rows(sheet, formulas, name))
+            for line in chain([f"\n{sheet.title}\n"], rows):
+                lines.append(line.rstrip(" |"))
+                check_length(length := length + len(line))
+    return "\n".join(lines).strip()
+
+
+@contextmanager
+def _open_workbook(path: str | Path) -> Iterator[tuple[ZipFile, Any, Any]]:
+    """Give its package, its values and its formulas."""
+    with needing("documents", f"{display_name(path)}: reading Excel"):
+        import xlfmt  # noqa: F401
+        from openpyxl import load_workbook
+    with open_package(path, "Excel") as package:
+        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it would not write back
+            values, formulas = (load_workbook(package.fp, read_only=True, data_only=only) for only in (True, False))
+        yield package, values, formulas
 
 
 def _table(rows: Iterator[_Row], header: Header, numbers: Collection[str], hidden: set[int], sheet: str) -> Rows:

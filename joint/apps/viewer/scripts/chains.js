@@ -5,12 +5,18 @@ const NEIGHBOURS = 12;
 const CONTEXT = 32;
 
 class Doc {
-  constructor(record, number, former) {
-    Object.assign(this, { record, number, former: former?.colours });
+  /** From what comes with a page that cannot change it. */
+  static fromLine({ id, line, ...people }, number) {
+    return Object.assign(new Doc({ ...JSON.parse(line), id }, number, people), { line });
+  }
+
+  constructor(record, number, { identities, connections }, former) {
+    Object.assign(this, { record, number, connections, former: former?.colours });
     this.title = record.id === null || record.id === "-" ? `Document ${number + 1}` : String(record.id);
     const links = new Map(record.chains.map((chain) => [chain.id, chain]));
     const chains = new Map();
     this.mentions = record.mentions.map((mention, index) => ({ ...mention, index, doc: this }));
+    for (const mention of this.mentions) mention.identity = identities[mention.index];
     this.mentions.sort((a, b) => a.start - b.start || b.end - a.end);
     for (const mention of this.mentions) {
       const id = mention.chain ?? `lone ${mention.index}`;
@@ -71,7 +77,8 @@ function chooseColours(mentions, former = new Map()) {
 const nameOf = (link) => (link?.entity ? (link.name ?? link.entity) : "No entity");
 const labelOf = (chain) => chain.link.label ?? chain.mentions[0].text;
 const typeOf = ({ type, intended }) => [type, intended].filter(Boolean).join(" → ");
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const folded = (text) =>
+  text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"').toLowerCase();
 
 function inContext({ doc, start, end }) {
   const tidy = (text) => text.replace(/\s+/g, " ");

@@ -19,6 +19,7 @@ const button = (label, onclick, properties = {}) =>
   element("button", { type: "button", onclick, ...properties }, label);
 const row = (...children) => element("div", { className: "row" }, children);
 const quiet = (...children) => element("p", { className: "quiet" }, children);
+const aside = (text) => element("span", { className: "quiet" }, text);
 const heading = (text) => element("h3", {}, text);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (score) => (typeof score === "number" ? `${Math.round(100 * score) || "<1"}%` : "");
@@ -38,8 +39,11 @@ function table(columns, rows) {
   );
 }
 
+/** How far the reader has expanded each list that has a key, so that it is drawn again as it was. */
+const expanded = new Map();
+
 /** A list that draws its items some at a time. */
-function longList(items, draw, step, first = step) {
+function longList(items, draw, step, first = step, key = null) {
   const list = element("ul", {});
   let drawn = 0;
   function extend(count) {
@@ -56,9 +60,10 @@ function longList(items, draw, step, first = step) {
     const place = drawn;
     list.lastChild.remove();
     extend(step);
+    if (key) expanded.set(key, drawn);
     list.children[place].querySelector("input, button")?.focus();
   }
-  extend(first);
+  extend(Math.max(first, expanded.get(key) ?? 0));
   return list;
 }
 

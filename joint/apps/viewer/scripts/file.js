@@ -1,7 +1,4 @@
 // In a file or a notebook, the documents come with the page.
 
-viewer.show(
-  settings.documents.map(({ id, line }, number) => Object.assign(new Doc({ ...JSON.parse(line), id }, number), { line })),
-  documentInAddress(),
-);
+viewer.show(settings.documents.map(Doc.fromLine), documentInAddress());
 if (!settings.documents.length) say("No documents.");

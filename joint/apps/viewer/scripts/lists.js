@@ -1,6 +1,5 @@
-// The lists of documents and entities, and what a search finds.
+// The lists of documents and entities.
 
-const MOST_HITS = 1000;
 const isWide = matchMedia("(min-width: 72.01rem)");
 const opened = new Map();
 
@@ -20,11 +19,12 @@ function section(title, count, list) {
   return details;
 }
 
+const shortTitle = (doc) => doc.title.slice(viewer.folder.length);
+
 function documentList(docs) {
-  const folder = commonFolder(viewer.docs.map(({ title }) => title));
-  const draw = (doc) =>
-    item(doc.title.slice(folder.length), "", () => viewer.open(doc), doc === viewer.doc, `document-${doc.number}`);
-  return section("Documents", docs.length, longList(docs, draw, 200, Math.max(15, docs.indexOf(viewer.doc) + 2)));
+  const draw = (doc) => item(shortTitle(doc), "", () => viewer.open(doc), doc === viewer.doc, `document-${doc.number}`);
+  const first = Math.max(15, docs.indexOf(viewer.doc) + 2);
+  return section("Documents", docs.length, longList(docs, draw, 200, first, "documents"));
 }
 
 function commonFolder(paths) {
@@ -33,44 +33,30 @@ function commonFolder(paths) {
   return folder;
 }
 
-function entityList(matches) {
-  const isFound = ([id, mentions]) =>
-    matches(id) || matches(nameOf(mentions[0])) || mentions.some(({ text }) => matches(text));
-  const entities = [...viewer.entities].filter(isFound).sort((a, b) => b[1].length - a[1].length);
-  const draw = ([id, mentions]) => {
-    const go = () => viewer.choose(mentions.find(({ doc }) => doc === viewer.doc) ?? mentions[0]);
-    return item(
-      nameOf(mentions[0]),
-      mentions.length.toLocaleString("en"),
-      go,
-      id === viewer.chosen?.entity,
-      `entity-${id}`,
-    );
+function scopeChooser() {
+  const options = [new Option("In all documents", "all"), new Option("In this document", "this")];
+  const chooser = element("select", { id: "scope", ariaLabel: "Where to count entities and connections" }, options);
+  chooser.value = viewer.scope;
+  chooser.onchange = () => {
+    viewer.scope = chooser.value;
+    viewer.choose(viewer.chosen);
   };
-  return section("Entities", entities.length, longList(entities, draw, 200, 30));
+  return chooser;
 }
 
-function hitsOf(query) {
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+"), "giu");
-  const hits = [];
-  for (const doc of viewer.docs) {
-    let [index, start] = [0, 0];
-    for (const match of doc.record.text.matchAll(pattern)) {
-      [index, start] = [match.index, start + codePoints(doc.record.text.slice(index, match.index))];
-      if (hits.push({ doc, start, end: start + codePoints(match[0]) }) === MOST_HITS) return hits;
-    }
-  }
-  return hits;
-}
-
-function hitList(query) {
-  const hits = hitsOf(query);
-  const draw = (hit) => item(inContext(hit), "", () => viewer.showHit(hit));
-  return section(
-    hits.length < MOST_HITS ? "In the text" : "In the text, the first",
-    hits.length,
-    longList(hits, draw, 50, 15),
-  );
+function entityList(matches) {
+  const inScope = viewer.scope === "all" ? viewer.entities : Map.groupBy(viewer.doc.mentions.filter(idOf), idOf);
+  const isFound = ([id, mentions]) =>
+    matches(id) || matches(identityName(mentions[0])) || mentions.some(({ text }) => matches(text));
+  const entities = [...inScope].filter(isFound).sort((a, b) => b[1].length - a[1].length);
+  const draw = ([id, mentions]) => {
+    const isNew = mentions.every(({ entity, identity }) => !entity && !identity.in_kb);
+    const label = [identityName(mentions[0]), isNew && aside(" not in the KB")];
+    const isChosen = Boolean(viewer.chosen) && id === idOf(viewer.chosen);
+    return item(label, mentions.length.toLocaleString("en"), () => goTo(id), isChosen, `entity-${id}`);
+  };
+  const list = longList(entities, draw, 200, 30, "entities");
+  return section("Entities", entities.length, [viewer.docs.length > 1 && scopeChooser(), list]);
 }
 
 function drawLists() {
@@ -78,10 +64,12 @@ function drawLists() {
   const wanted = folded(query);
   const matches = (text) => !query || folded(text).includes(wanted);
   const docs = viewer.docs.filter(({ title }) => matches(title));
+  const { scrollTop } = byId("lists");
   fill(byId("lists"), [
     !query && viewer.extraList(),
     viewer.docs.length > 1 && docs.length > 0 && documentList(docs),
     entityList(matches),
     query && hitList(query),
   ]);
+  byId("lists").scrollTop = scrollTop;
 }

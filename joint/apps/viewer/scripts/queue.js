@@ -41,10 +41,10 @@ function nextToCheck() {
 
 function queueList() {
   const draw = (chain) => {
-    const label = [labelOf(chain), element("span", { className: "quiet" }, ` → ${nameOf(chain.mentions[0])}`)];
+    const label = [labelOf(chain), aside(` → ${nameOf(chain.mentions[0])}`)];
     const id = `chain-${chain.mentions[0].doc.number}-${chain.id}`;
     const choose = () => viewer.choose(spokesman(chain));
     return item(label, percent(chain.link.score), choose, chain === viewer.chosen?.group, id);
   };
-  return section("Least sure first", queue.length, longList(queue, draw, 50, 8));
+  return section("Least sure first", queue.length, longList(queue, draw, 50, 8, "queue"));
 }

@@ -32,7 +32,7 @@ function adopt(state, place = viewer.chosen && placeOf(viewer.chosen), isWhole =
   const hadFocus = byId("panel").contains(document.activeElement);
   const docs = isWhole ? [] : [...viewer.docs];
   for (const [number, record] of Object.entries(state.documents))
-    docs[number] = new Doc(record, Number(number), viewer.docs[number]);
+    docs[number] = new Doc(record, Number(number), record, viewer.docs[number]);
   viewer.docs = docs;
   fillQueue();
   viewer.show(docs, place?.number ?? viewer.doc?.number ?? documentInAddress(), mentionAt(place));

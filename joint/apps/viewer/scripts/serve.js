@@ -12,17 +12,19 @@ let request = null;
 async function link(text) {
   if (request) return;
   viewer.show([]);
+  clearSearch();
+  const isHtml = /^\s*<[!?a-z]/i.test(text) && /<\/[a-z]\w*\s*>/i.test(text);
   const [length, limit] = [codePoints(text), settings.limits.characters];
   if (!text.trim()) return say("Paste a text first, or try the example.", true);
-  if (length > limit) {
+  if (length > limit && !isHtml) {
     const sizes = `This text has ${counted(length, "character")}, and the server takes ${limit.toLocaleString("en")}.`;
     return say(`${sizes} Split it, or link it with joint predict.`, true);
   }
   setRequest(new AbortController());
   say("Linking…");
   try {
-    const record = await ask("link", { text }, request.signal);
-    const doc = new Doc(record, 0);
+    const doc = Doc.fromLine(await ask("view", { text, is_html: isHtml }, request.signal), 0);
+    const { record } = doc;
     viewer.show([Object.assign(doc, { title: "Linked text" })]);
     const linked = doc.mentions.filter(({ entity }) => entity).length;
     if (settings.languages.includes(record.language))

@@ -119,17 +119,19 @@ class TextView {
     this.stop.tabIndex = -1;
     (this.stop = node).tabIndex = 0;
     if (takesFocus) node.focus({ preventScroll: true });
-    const margins = getComputedStyle(node);
+    const margins = getComputedStyle(document.documentElement);
     const { top, bottom } = node.getBoundingClientRect();
-    const isCovered =
-      top < parseFloat(margins.scrollMarginTop) || bottom > innerHeight - parseFloat(margins.scrollMarginBottom);
-    if (isCovered) node.scrollIntoView({ block: "center" });
+    const [above, below] = [margins.scrollPaddingTop, margins.scrollPaddingBottom].map(parseFloat);
+    if (top < above || bottom > innerHeight - below) node.scrollIntoView({ block: "center" });
   }
 
+  /** A selection would not show while the focus is on the hit's button, so the words are highlighted too. */
   select(start, end) {
     const [from, to] = [start, end].map((offset) => this.pointAt(offset));
     getSelection().setBaseAndExtent(...from, ...to);
-    scrollBy(0, getSelection().getRangeAt(0).getBoundingClientRect().top - innerHeight / 3);
+    const range = getSelection().getRangeAt(0).cloneRange();
+    CSS.highlights?.set("hit", new Highlight(range));
+    scrollBy(0, range.getBoundingClientRect().top - innerHeight / 3);
   }
 
   pointAt(offset) {

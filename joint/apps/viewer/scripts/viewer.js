@@ -5,7 +5,9 @@ const viewer = {
   doc: null,
   view: null,
   chosen: null,
-  entities: new Map(),
+  entities: new Map(), // the mentions of each, by its id
+  folder: "", // the one that all the documents are in
+  scope: "all",
 
   // A review replaces these two.
   details: (mention) => [candidateTable(mention), chainList(mention)],
@@ -13,14 +15,16 @@ const viewer = {
 
   show(docs, number = 0, chosen = null) {
     this.docs = docs;
-    this.entities = Map.groupBy(
-      docs.flatMap(({ mentions }) => mentions.filter(({ entity }) => entity)),
-      ({ entity }) => entity,
-    );
-    for (const id of ["reading", "panel", "lists", "search", "download"]) byId(id).hidden = !docs.length;
+    this.entities = Map.groupBy(docs.flatMap(({ mentions }) => mentions).filter(idOf), idOf);
+    this.folder = docs.length ? commonFolder(docs.map(({ title }) => title)) : "";
+    for (const id of ["reading", "panel", "lists", "search", "download", "legend"]) byId(id).hidden = !docs.length;
     if (docs.length) return chosen ? this.choose(chosen) : this.open(docs[number] ?? docs[0]);
     fill(byId("reading"), []);
     this.doc = this.view = this.chosen = null;
+  },
+
+  docsInScope() {
+    return this.scope === "all" ? this.docs : [this.doc];
   },
 
   open(doc) {
@@ -53,7 +57,8 @@ const viewer = {
     this.view.choose((this.chosen = mention));
     keepingFocus(() => {
       const hint = this.doc.mentions.length ? "Choose a mention to see its chain and its link." : "No mentions.";
-      fill(byId("panel"), mention ? [summary(mention), stepper(mention), this.details(mention)] : [quiet(hint)]);
+      const parts = mention && [summary(mention), stepper(mention), this.details(mention), connectionList(mention)];
+      fill(byId("panel"), parts ?? [quiet(hint)]);
       byId("panel").classList.toggle("idle", !mention);
       if (!isSameChain) byId("panel").scrollTop = 0;
       drawLists();
@@ -69,7 +74,7 @@ const viewer = {
 
   /** The mentions of its entity in all documents, or else those of its chain. */
   trailOf(mention) {
-    return this.entities.get(mention.entity) ?? mention.group.mentions;
+    return this.entities.get(idOf(mention)) ?? mention.group.mentions;
   },
 
   step(direction, takesFocus) {
@@ -112,19 +117,27 @@ byId("reading").onkeydown = (event) => {
   const goal = { ArrowRight: place + 1, ArrowLeft: place - 1, Home: 0, End: mentions.length - 1 }[event.key];
   if (goal !== undefined) viewer.view.reveal(mentions[goal] ?? mention, true);
   else if (event.key === "Enter" || event.key === " ") viewer.choose(mention, true);
-  else if (viewer.chosen && (event.key === "n" || event.key === "p")) viewer.step(event.key === "n" ? 1 : -1, true);
   else return;
   event.preventDefault();
 };
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && viewer.chosen) viewer.close();
+  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
+  const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.shiftKey);
+  const direction = isPlain && !isTyping && { n: 1, p: -1 }[event.key];
+  if (event.key === "Escape") {
+    const isInSearch = event.target === byId("search") || byId("lists").contains(event.target);
+    if (byId("search").value && (isInSearch || !viewer.chosen)) clearSearch();
+    else if (viewer.chosen) viewer.close();
+  } else if (direction && viewer.chosen) {
+    event.preventDefault();
+    viewer.step(direction, byId("reading").contains(event.target));
+  }
 });
+
+// The header wraps to any height, and what takes the focus must not scroll under it.
+new ResizeObserver(([{ target }]) => {
+  document.documentElement.style.setProperty("--header", `${target.offsetHeight}px`);
+}).observe(document.querySelector("header"));
 byId("download").onclick = () => viewer.download();
-byId("search").oninput = drawLists;
-byId("search").onkeydown = (event) => {
-  if (event.key !== "Enter") return;
-  event.preventDefault();
-  byId("lists").querySelector(".item")?.focus();
-};
 byId("about").textContent = [settings.title, settings.kb && `KB: ${settings.kb}`].filter(Boolean).join(" · ");

@@ -1,0 +1,129 @@
+"""One identity for everyone and everything that a collection of documents names."""
+
+from array import array
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+
+from joint.corpus.proper_names import PERSON, ProperName, words_of
+from joint.corpus.referents import AreUnlike, Referent
+from joint.corpus.register import Register
+from joint.corpus.within_document import DocumentReferents, sure_link
+from joint.document import MIN_SCORE, Document, Identity
+from joint.errors import check_probability
+from joint.lang.names import is_first_name
+from joint.text.layout import Layout, mark_parts_and_speakers
+from joint.text.names import Form
+
+NEW = "new:"
+"""The prefix of an id that is not the KB's. So `kb add` overwrites no row of the user's."""
+_NOBODY = -1
+
+
+def new_id(name: str) -> str:
+    """Middle initials are left out, since only some documents give them."""
+    words = words_of(name.replace("@", " ").replace(".", " ") if "@" in name else name)
+    inner = [word for word in words[1:-1] if len(word) > 1 or word.isdigit()]
+    return NEW + "-".join([*words[:1], *inner, *words[1:][-1:]])
+
+
+class Collection:
+    """`add` each document, and then have each `identified`. It keeps a few bytes of a mention, and no text.
+
+    Full names are grouped in the order of the documents, so those that are added later change no id of theirs. Short
+    names come after all of them.
+    """
+
+    def __init__(self, min_score: float, are_unlike: AreUnlike) -> None:
+        check_probability(min_score, "the least score")
+        self._min_score, self._are_unlike = min_score, are_unlike
+        self._referents: list[list[Referent]] = []  # each document's, which give way to the register's entries
+        self._places: list[array] = []  # for each document, where each mention's referent is among those
+
+    def add(self, document: Document) -> None:
+        found = DocumentReferents(Layout(document), self._min_score)
+        place_of = {referent: place for place, referent in enumerate(found.referents)}
+        self._referents.append(found.referents)
+        self._places.append(array("i", (place_of.get(found.of(m), _NOBODY) for m in document.mentions)))  # type: ignore[arg-type]
+
+    def identified(self, number: int, document: Document) -> Document:
+        """Return a copy of the document that was added as `number`, from 0, whose mentions have their identities."""
+        entries = [self.identities[entry] for entry in self._entries(number)]
+        mentions = [
+            replace(mention, identity=sure_link(mention, self._min_score) or (None if at == _NOBODY else entries[at]))
+            for mention, at in zip(document.mentions, self._places[number], strict=True)
+        ]
+        copy = replace(document, mentions=mentions)
+        if any(mention.part is None for mention in mentions):
+            mark_parts_and_speakers(Layout(copy))
+        return copy
+
+    def _entries(self, number: int) -> list[Referent]:
+        return self._referents[number] if self.identities else []
+
+    @cached_property
+    def identities(self) -> dict[Referent, Identity]:
+        register, first_names = Register(self._are_unlike), dict[Referent, ProperName]()
+        rounds = [[_round_of(referent) for referent in referents] for referents in self._referents]
+        for current in range(3):
+            for referents, own_rounds in zip(self._referents, rounds, strict=True):
+                taken = {each for each, round in zip(referents, own_rounds, strict=True) if round < current}
+                for place in (place for place, round in enumerate(own_rounds) if round == current):
+                    referent = referents[place]
+                    referents[place] = entry = register.enter(referent, self._entry_for(referent, register, taken))
+                    first_names.setdefault(entry, referent.name)
+                    taken.add(entry)
+
+        uses = Counter(entry.link.id for entry in register.entries if entry.link)
+        return {entry: entry.link or _new_identity(entry, first_names[entry], uses) for entry in register.entries}
+
+    def _entry_for(self, referent: Referent, register: Register, taken: set[Referent]) -> Referent | None:
+        """`taken` are those whom its document has told from it."""
+        if referent.link:
+            return None
+
+        def allowed(entries: list[Referent]) -> list[Referent]:
+            return [entry for entry in entries if entry not in taken and not self._has_refused(referent, entry)]
+
+        if by_address := [each for each in register.with_address_of(referent) if not self._has_refused(referent, each)]:
+            return by_address[0]
+        namesakes = allowed(register.with_name_of(referent))
+        if not referent.name.is_full and not any(entry.link for entry in namesakes):
+            namesakes = _likely_bearers(referent, allowed(register.bearers_of(referent))) or namesakes
+        return max(namesakes, key=lambda entry: (entry.shared_company(referent), bool(entry.link)), default=None)
+
+    def _has_refused(self, referent: Referent, entry: Referent) -> bool:
+        """The model was offered an entity of this very name, and was sure that another was meant."""
+        is_sure = referent.nil_score >= MIN_SCORE and referent.name.key == entry.name.key
+        return bool(entry.link) and (is_sure or referent.is_confirmed_nil)
+
+
+def _round_of(referent: Referent) -> int:
+    """The linked ones are entered first, then the full names, and last the short ones."""
+    return 0 if referent.link else 1 if referent.name.is_full else 2
+
+
+def _likely_bearers(short: Referent, bearers: list[Referent]) -> list[Referent]:
+    """Return the one whom a short name means, though its document does not name them in full, or none."""
+    bearers = [bearer for bearer in bearers if bearer.type == short.type]
+    if short.name.parsed.form == Form.ADDRESS:
+        close = [bearer for bearer in bearers if bearer.shares_employer(short) or bearer.shared_company(short)]
+    else:
+        close = [bearer for bearer in bearers if bearer.shared_company(short)]
+    if close:
+        return close if len(close) == 1 else []
+    [word, *others] = short.name.parsed.words or [""]
+    is_common = short.type == PERSON and not others and (is_first_name(word) or bool(short.addresses))
+    has_other_company = any(short.company[0]) or bool(short.addresses)
+    return bearers if len(bearers) == 1 and not bearers[0].link and not (is_common and has_other_company) else []
+
+
+def _new_identity(entry: Referent, first_name: ProperName, uses: Counter[str]) -> Identity:
+    """Its id comes from the name under which it was first entered. A namesake's has a number."""
+    is_address = first_name.parsed.form == Form.ADDRESS and first_name.is_full
+    id = stem = new_id(" ".join(first_name.parsed.words) if is_address else first_name.spelling)
+    while uses[id]:
+        uses[stem] += 1
+        id = f"{stem}-{uses[stem]}"
+    uses[id] = 1
+    return Identity(id, entry.name.spelling, in_kb=False)

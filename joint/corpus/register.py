@@ -1,0 +1,87 @@
+"""Grouping referents by their names. It serves one chain, one document and a whole collection alike."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from joint.corpus.proper_names import PERSON, PLACE, ProperName
+from joint.corpus.referents import AreUnlike, Referent, is_same_name, is_short_for, short_forms
+from joint.lang.names import other_forms
+
+_MOST_COMPARED = 100  # of those who share a key, so that the time stays linear
+_STEM = 3  # letters of a first name, which its clippings share
+
+
+class Register:
+    """Each of its `entries` is the sum of the referents that were found to be one."""
+
+    def __init__(self, are_unlike: AreUnlike = lambda one, other: False) -> None:
+        """By default no descriptions are unlike: one document may describe one person in very different ways."""
+        self.entries: list[Referent] = []
+        self._are_unlike = are_unlike
+        self._by_entity: dict[str, Referent] = {}
+        # Dictionaries, as sets that keep their order.
+        self._by_name = defaultdict[str, dict[Referent, None]](dict)
+        self._by_short_form = defaultdict[str, dict[Referent, None]](dict)
+
+    def enter(self, referent: Referent, entry: Referent | None = None) -> Referent:
+        """Add it to an entry, or else as a new one. A linked one goes to its entity's."""
+        entry = entry or (referent.link and self._by_entity.get(referent.link.id))
+        if entry:
+            entry.absorb(referent)
+        else:
+            self.entries.append(entry := replace(referent, spellings=+referent.spellings, types=+referent.types))
+        if entry.link:
+            self._by_entity[entry.link.id] = entry
+        for key in (*referent.addresses, *_keys(referent.name), *referent.alias_keys()):
+            self._by_name[key][entry] = None
+        for form in short_forms(referent.name) if referent.name.is_full else ():
+            self._by_short_form[form][entry] = None
+        return entry
+
+    def with_address_of(self, referent: Referent) -> list[Referent]:
+        """A mailbox that several people share does not make them one."""
+        name, found = referent.name, self._looked_up(self._by_name, list(referent.addresses))
+        return [
+            entry for entry in found if not (name.is_full and entry.name.is_full) or _share_a_word(name, entry.name)
+        ]
+
+    def with_name_of(self, referent: Referent) -> list[Referent]:
+        name = referent.name
+        found = self._looked_up(self._by_name, list(_keys(name, with_nicknames=True)))
+        named = (entry for entry in found if is_same_name(name, entry.name) or _is_alias(name, entry))
+        return self._uncontradicted(referent, named)
+
+    def bearers_of(self, short: Referent) -> list[Referent]:
+        """Return those with a full name that it may be short for."""
+        words = [word for word in short.name.parsed.words if len(word) > 1]
+        forms = [*words, *(form for word in words[:1] if short.type == PERSON for form in sorted(other_forms(word)))]
+        found = self._looked_up(self._by_short_form, forms)
+        # A town is not the firm that is named after it, though a lone word's type is otherwise a weak guess.
+        typed = (entry for entry in found if entry.type == short.type or PLACE not in (entry.type, short.type))
+        return self._uncontradicted(short, (entry for entry in typed if is_short_for(short.name, entry.name)))
+
+    def _looked_up(self, index: dict[str, dict[Referent, None]], keys: list[str]) -> list[Referent]:
+        return list(
+            {entry: None for key in keys for entry, _ in zip(index.get(key, ()), range(_MOST_COMPARED), strict=False)}
+        )
+
+    def _uncontradicted(self, referent: Referent, entries: Iterator[Referent]) -> list[Referent]:
+        return [entry for entry in entries if not entry.contradicts(referent, self._are_unlike)]
+
+
+def _keys(name: ProperName, with_nicknames: bool = False) -> Iterator[str]:
+    yield name.key
+    if name.type == PERSON and name.is_full:
+        first, *_, last = [word for word in name.parsed.words if word.isalpha() and len(word) > 1] * 2 or ["", ""]
+        for form in (first, *sorted(other_forms(first) if with_nicknames else ())):
+            yield f"{form[:_STEM]} {last}"
+
+
+def _is_alias(name: ProperName, entry: Referent) -> bool:
+    """That the model has linked one "Ida" says nothing of another."""
+    return (name.is_full or name.type != PERSON) and name.key in entry.alias_keys()
+
+
+def _share_a_word(one: ProperName, other: ProperName) -> bool:
+    return any(len(word) > 1 and word in other.parsed.words for word in one.parsed.words)
