@@ -11,10 +11,8 @@ from joint.lang.pronouns import Pronoun
 from joint.text.layout import Layout
 
 _WORD = regex.compile(r"\w+")
-_AROUND, _REACH = (
-    5,
-    120,
-)  # the words on either side by which a mention is known again, and the characters that hold them
+_AROUND = 5  # the words on either side by which a mention is known again
+_REACH = 120  # the characters that hold them
 
 
 class Repeats:

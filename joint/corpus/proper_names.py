@@ -167,7 +167,7 @@ def _name_in(mention: Mention, head: int, text: str, language: Language) -> tupl
 
 
 def _titled(written: str, type: str, language: Language) -> ProperName | None:
-    """A person's name starts after their last title or job, as in "Sales Director Ida Berg". The title tells a gender."""
+    """A person's name starts after their last title or job: "Sales Director Ida Berg". A title tells a gender."""
     words = written.split()
     keys = [word.lower().rstrip(".") for word in words]
     titles = [at for at, key in enumerate(keys) if type == PERSON and (key in language.titles or key in language.jobs)]

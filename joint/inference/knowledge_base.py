@@ -121,7 +121,7 @@ class KnowledgeBase:
         return before - after
 
     def merge(self, kept: str | int, others: str | int | Iterable[str | int]) -> Entity:
-        """Make one entity of several, and return it. The `others` give their names as aliases and their ids as redirects."""
+        """Make one entity of several, and return it. The `others`' names become aliases, and their ids redirects."""
         entities: dict[str, Entity] = {}
         for id in (kept, *_as_ids(others)):
             if not (entity := self.get(id)):

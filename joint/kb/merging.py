@@ -7,7 +7,7 @@ from joint.kb.entities import Entity
 
 
 def merged(kept: Entity, others: list[Entity]) -> Entity:
-    """Return `kept` with the others' names as aliases, and their ids as redirects. They fill in what it leaves empty."""
+    """Return `kept` with the others' names as aliases and their ids as redirects. They fill in its empty fields."""
     every, counts = [kept, *others], Counter[str]()
     for entity in every:
         counts.update(dict(zip(entity.aliases, entity.alias_counts or [0] * len(entity.aliases), strict=True)))  # type: ignore[list-item]

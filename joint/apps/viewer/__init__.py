@@ -44,7 +44,7 @@ def shown(document: Document) -> dict[str, Any]:
 
 
 def with_lines(documents: list[Document]) -> list[dict[str, Any]]:
-    """Return their records for a page that cannot change them. Download gives each line back, with no number rounded."""
+    """Return their records for a read-only page. Download gives each line back, with no number rounded."""
     return [
         {"id": _title(document), "line": json_line(_without_own_fields(document))} | people
         for document, people in zip(documents, people_in(documents), strict=True)
