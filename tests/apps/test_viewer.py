@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import joint
 from joint import Candidate, Chain, Document, Mention
+from tests.marked import marked
 
 TRAP = "<script>window.sprung = 1</script><img src=x onerror='window.sprung = 1'> 🐍"
 PEOPLE = {"Ida Berg": "1", "Omar Haddad": "2", "Wei Chen": "3"}
@@ -145,3 +146,49 @@ def test_a_hand_edited_link_shows_no_stale_name_or_url(page, show):
     page.locator(".mention").click()
     expect(page.locator("aside h2")).to_have_text("99")
     assert page.locator("a").count() == 0 and page.locator("[id^=entity-]").all_text_contents() == ["991"]
+
+
+def test_everyone_named_is_listed_with_their_connections(page, show, violations):
+    novel = marked("[Ida Berg|a] met [Omar Haddad|b] in [London|c:place=L]. [She|a] left.", "one")
+    show(novel, marked("[Wei Chen|a] rang [Ida Berg|b].", "two"))
+    entities = page.locator("[id^=entity-]")
+    assert entities.all_text_contents()[0] == "Ida Berg not in the KB3" and entities.count() == 4
+    entities.first.click()
+    expect(page.locator("[id^=connection-]")).to_have_text(["Omar Haddad appears with1", "Wei Chen appears with1"])
+    assert violations(page) == []
+    page.locator("#scope").select_option("this")
+    assert (entities.count(), page.locator("[id^=connection-]").count()) == (3, 1)
+
+
+def test_a_pronouns_panel_says_how_sure_it_is_and_what_it_follows(page, show):
+    document = marked("[Ida Berg|a=1] rang. [She|a] left.")
+    document.mentions[1].chain_score, document.chains[0].description = 0.62, "audit danish oslo partner"
+    show(document)
+    page.locator(".mention").last.click()
+    expect(page.locator("#antecedent")).to_have_text(
+        "It is 62% sure that “She” belongs in this chain. It follows “Ida Berg”."
+    )
+    expect(page.locator("aside")).to_contain_text("Keywords in the KB: audit, danish")
+    page.locator("#follows").click()
+    expect(page.locator(".current")).to_have_text("Ida Berg")
+
+
+@pytest.mark.parametrize(("query", "found"), [("berg's", "Berg’s"), ("Zurich", "Zürich"), ("malmö", "Malmo\u0308")])
+def test_search_passes_over_accents_and_apostrophes(page, show, query, found):
+    show(linked("Wei Chen rang.", "one"), linked("😀 Ida Berg’s desk is in Zürich or Malmo\u0308 now.", "two"))
+    page.get_by_role("searchbox").press_sequentially(query)
+    expect(page.locator("[id^=hit-] .place")).to_have_text("two")
+    page.locator("[id^=hit-]").click()
+    assert page.evaluate("`${[...CSS.highlights.get('hit')][0]}`") == found
+    page.keyboard.press("Escape")
+    expect(page.locator("[id^=entity-]")).to_have_count(2)
+
+
+def test_a_list_stays_expanded_and_its_keys_follow_the_entity(page, show):
+    mentions = [Mention(2 * n, 2 * n + 1, chain=n % 40, entity=f"e{n % 40}") for n in range(80)]
+    show(Document("x " * 80, mentions=mentions))
+    page.locator("nav").get_by_role("button", name="more").click()
+    page.locator("#entity-e39").click()
+    page.keyboard.press("n")
+    expect(page.locator("aside")).to_contain_text("2 of 2 mentions")
+    expect(page.locator("#entity-e39")).to_be_focused()

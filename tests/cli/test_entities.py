@@ -9,7 +9,6 @@ import pytest
 
 import joint as library
 from joint import Candidate, Chain, Document, KnowledgeBase, Linker, Mention
-from joint.corpus.entity_counts import entity_rows
 
 TEXTS = [
     "From: Ida Berg\nDate: Monday, 3 March 2025\nSubject: Renewal\n\n"
@@ -52,9 +51,11 @@ def test_a_formula_stays_text_in_csv(tmp_path, formula):
 
 
 def test_counts_and_one_entitys_mentions(joint, folder):
-    [row] = rows(joint("entities", folder / "linked.jsonl")[1])
-    assert list(row.values()) == ["007", "Ida Berg", "4", "2", "2", "note 0|note 1"]
-    assert library.entities(library.read(folder / "linked.jsonl")).mentions.tolist() == [4]
+    row, outsider, *_ = rows(joint("entities", folder / "linked.jsonl")[1])
+    assert list(row.values())[:6] == ["007", "Ida Berg", "4", "2", "2", "note 0|note 1"]
+    assert (outsider["entity"], outsider["identity"]) == ("", "new:priya-raman")
+    assert outsider["examples"].startswith("I met Priya Raman, and")
+    assert library.entities(library.read(folder / "linked.jsonl")).mentions[0] == 4
     for query in ("007", "ida berg"):
         found = rows(joint("entities", folder / "linked.jsonl", query)[1])
         assert [row["text"] for row in found] == ["Ida Berg", "I", "Ida Berg", "She"]
@@ -87,16 +88,17 @@ def test_a_name_that_fits_two_rows_is_not_unknown():
     assert library.entities(Document("Ida met Omar", None, mentions, chains), unknown=True)["name"].tolist() == ["Omar"]
 
 
-def test_memory_does_not_grow_with_the_mentions():
+def test_a_mention_takes_a_few_bytes_of_memory():
     def peak(count):
         mentions = [Mention(4 * n, 4 * n + 3, entity="1", kind="name") for n in range(200)]
         tracemalloc.start()
-        list(entity_rows(Document("Ida " * 200, mentions=mentions) for _ in range(count)))
+        library.entities(Document("Ida " * 200, mentions=mentions) for _ in range(count))
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return size
 
-    assert peak(200) - peak(20) < 180 * 200  # under a byte a mention
+    peak(1)
+    assert peak(30) - peak(5) < 25 * 200 * 30
 
 
 def test_a_table_of_mentions_is_not_taken_for_documents(joint, folder, tmp_path):

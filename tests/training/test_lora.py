@@ -1,4 +1,5 @@
 import shutil
+from copy import deepcopy
 
 import pytest
 import torch
@@ -7,6 +8,7 @@ from safetensors.torch import load_file
 from joint import JointError, Linker
 from joint.checkpoints.checkpoint import load_network, read
 from joint.training.cli import train
+from joint.training.int8_products import multiply_in_int8
 
 TEXT = "Marie Curie left Warsaw. She never returned."
 
@@ -34,6 +36,21 @@ def test_merging_the_update_changes_nothing(run):
     inputs = apart.preprocess(Linker.load(kb="sample")(TEXT).unannotated(), True)
     torch.testing.assert_close(merged.encoder(inputs), apart.encoder(inputs), atol=1e-4, rtol=1e-4)
     assert not any("lora" in name for name in merged.state_dict())
+
+
+def test_products_in_int8_give_nearly_the_same_vectors_and_gradients(run):
+    exact = load_network(run / "model.ckpt").encoder.transformer
+    rounded = deepcopy(exact)
+    multiply_in_int8(rounded)
+    tokens, goal = torch.arange(4, 44)[None], torch.randn(40, 48, generator=torch.Generator().manual_seed(0))
+
+    def vectors_and_gradients(transformer):
+        updates = [weight.requires_grad_() for name, weight in transformer.named_parameters() if "lora_" in name]
+        vectors = transformer(tokens).last_hidden_state
+        return vectors, torch.cat([each.flatten() for each in torch.autograd.grad((vectors * goal).sum(), updates)])
+
+    for wanted, found in zip(vectors_and_gradients(exact), vectors_and_gradients(rounded), strict=True):
+        assert 0 < (found - wanted).norm() < 0.05 * wanted.norm()
 
 
 def test_the_run_resumes_and_can_go_on_frozen(run, tmp_path):
