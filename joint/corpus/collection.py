@@ -105,15 +105,15 @@ def _round_of(referent: Referent) -> int:
 
 def _likely_bearers(short: Referent, bearers: list[Referent]) -> list[Referent]:
     """Return the one whom a short name means, though its document does not name them in full, or none."""
-    bearers = [bearer for bearer in bearers if bearer.type == short.type]
-    if short.name.parsed.form == Form.ADDRESS:
-        close = [bearer for bearer in bearers if bearer.shares_employer(short) or bearer.shared_company(short)]
-    else:
-        close = [bearer for bearer in bearers if bearer.shared_company(short)]
-    if close:
-        return close if len(close) == 1 else []
     [word, *others] = short.name.parsed.words or [""]
     is_common = short.type == PERSON and not others and (is_first_name(word) or bool(short.addresses))
+    is_address, has_sure_type = short.name.parsed.form == Form.ADDRESS, is_common or bool(others or short.gender)
+    of_any_type, bearers = bearers, [bearer for bearer in bearers if bearer.type == short.type]
+    possible = bearers if bearers or has_sure_type else of_any_type
+    if close := [
+        each for each in possible if each.shared_company(short) or (is_address and each.shares_employer(short))
+    ]:
+        return close if len(close) == 1 else []
     has_other_company = any(short.company[0]) or bool(short.addresses)
     return bearers if len(bearers) == 1 and not bearers[0].link and not (is_common and has_other_company) else []
 

@@ -157,7 +157,8 @@ def _name_in(mention: Mention, head: int, text: str, language: Language) -> tupl
     if type == PERSON and (title := _TITLE_BEFORE_NAME.match(text, head, mention.end)):
         head, is_name = title.end(), True
     words = mention.text.replace("@", " ") if is_name and _family(mention) not in _NO_NAME else ""
-    words = _ROUTING.sub(lambda route: "," * len(route[0]), words) if "/" in mention.text else words
+    if words and "/" in mention.text and (route := _ROUTING.search(mention.text)):
+        words, head = words[: route.start()], min(head, mention.start + route.start() - 1)
     span = name_around_head(words.replace("/", ",") if type == PERSON else words, head - mention.start, language)
     if not span or (mention.start + span[0] and _ROUTING.match(text, mention.start + span[0] - 1)):
         return mention.span, None

@@ -134,7 +134,8 @@ class English(Language):
     )
     confidentiality = regex.compile(
         r"""(?ix) \bthis\s+(?:e-?mail|message|communication)\b[^.]{0,120}?
-        (?:(?:may|contains?|and\s+any)\b[^.]{0,80}?(?:confidential|privileged) | intended\s+(?:solely|only))"""
+        (?: (?:may|contains?|and\s+any)\b[^.]{0,80}?(?:confidential|privileged) | intended\s+(?:solely|only)
+        | (?:is|are)\s+(?:strictly\s+|private\s+and\s+)?(?:confidential|privileged) )"""
     )
     relative_day_pattern, before_time = r"today|yesterday", "at"
 

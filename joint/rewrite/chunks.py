@@ -63,16 +63,17 @@ class ChunkDescriber:
                 scores[own.id] = max(score, scores.get(own.id, 0))
         names = {identity.id: identity.name for identity in identities}
         new = {identity.id: identity.name for identity in identities if not identity.in_kb}
+        text = self.layout.document.text
         return Chunk(
             *span,
-            text=self.layout.document.text[slice(*span)],
+            text=text[slice(*span)],
             resolved=self._revision.text[slice(*self._revision.to_new(span))],
             entities=list(scores),
             names=[names[id] for id in scores],
             scores=list(scores.values()),
             new_ids=list(new),
             new_names=list(new.values()),
-            headings=self._headings(span),
+            headings=[" ".join(text[start:end].split()) for start, end, _ in self._headings_at(span)[0]],
             speakers=self._speaker_names(span, mentions),
         )
 
@@ -82,8 +83,8 @@ class ChunkDescriber:
         members = self._members.get(mention.chain, []) if is_sure and mention.chain is not None else []
         return list(filter(None, [mention.identity, *members]))
 
-    def _headings(self, span: Span) -> list[str]:
-        """Those at its start count as above it."""
+    def _headings_at(self, span: Span) -> tuple[list[Heading], int]:
+        """Return those above it or at its start, and where its own text begins."""
         headings, text = self.layout.headings, self.layout.document.text
         count, position = bisect_right(headings, span[0], key=lambda heading: heading.start), span[0]
         position = max(position, headings[count - 1].end) if count else position
@@ -91,12 +92,13 @@ class ChunkDescriber:
             if any(map(str.isalnum, text[position : headings[count].start])):
                 break
             position, count = headings[count].end, count + 1
-        return [" ".join(text[start:end].split()) for start, end, _ in self._paths[count]]
+        return self._paths[count], position
 
     def _speaker_names(self, span: Span, mentions: list[Mention]) -> list[str]:
         layout = self.layout
         first, stop = (bisect_left(layout.lines, offset, key=lambda line: line.start) for offset in span)
-        starts = [span[0], *(line.start for line in layout.lines[first:stop])]
+        _, below_headings = self._headings_at(span)
+        starts = [at for at in (span[0], *(line.start for line in layout.lines[first:stop])) if at >= below_headings]
         spoken = [at for at in starts if layout.part_at(at) != Part.HEADER or at in layout.label_ends] or starts[-1:]
         names = [(at, self._name_of_participant(at)) for at in spoken]
         quoted = ((mention.start, self._speakers.of(mention)) for mention in mentions if layout.quote_at(mention.start))

@@ -43,8 +43,7 @@ def test_langchains_chunks_with_no_source_are_not_mixed(linker):
 
 
 def test_llama_index(linker):
-    splitter = TokenTextSplitter(chunk_size=7, chunk_overlap=0, separator="\n\n", tokenizer=str.split)
-    splitter.include_metadata = False
+    splitter = TokenTextSplitter(chunk_size=10, chunk_overlap=0, separator="\n\n", tokenizer=str.split)
     pipeline = IngestionPipeline(transformations=[splitter, llama_index.JointTransformer(linker)])
     nodes = pipeline.run(documents=[Document(text=text) for text in TEXTS])
     assert [node.metadata["resolved"] for node in nodes[1::2]] == RESOLVED

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("in_a_folder")
         ("report", b"%PDF-1.4", "is a PDF"),
         ("a.csv", b"PK\3\4", "is a zip archive"),
         ("a.JPG", b"", "run OCR"),
-        ("a.msg", b"", "export the mail"),
+        ("a.pst", b"", "export the mail"),
         ("a.xls", b"", "save the sheet as .xlsx"),
         ("a.docx", b"\xd0\xcf\x11\xe0\xa1\xb1", "is encrypted"),
         ("a.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1", "is encrypted"),

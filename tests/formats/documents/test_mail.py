@@ -38,7 +38,13 @@ def read(tmp_path):
 def test_a_mail_is_decoded_however_it_was_sent_and_saved(read, tmp_path, how, saved):
     [document] = read(saved(mail(**how)))
     assert document.text == f"{HEADERS}\n\n{BODY.rstrip()}"
-    assert document.extra == {"date": "2025-03-04T09:12:00+01:00", "source_file": str(tmp_path / "a.eml")}
+    assert document.extra == {
+        "date": "2025-03-04T09:12:00+01:00",
+        "sender": "Berg, Åsa <asa@example.com>",
+        "recipients": ["Søren Holm <sh@example.com>"],
+        "thread": "Résumé of the trip",
+        "source_file": str(tmp_path / "a.eml"),
+    }
 
 
 def test_other_charsets_and_raw_headers(read):
@@ -54,7 +60,7 @@ def test_alternatives_are_read_once_and_attachments_are_named(read):
     message.add_alternative("<p><b>Plain</b> words</p>", subtype="html")
     message.add_attachment(b"%PDF-", "application", "pdf", filename="offer.pdf")
     message.add_attachment(mail("Forwarded words."))
-    with pytest.warns(UserWarning, match="attachments are not read: 'offer.pdf'"):
+    with pytest.warns(UserWarning, match=r"an attachment is not read: .*offer\.pdf"):
         [document] = read(message)
     assert document.text == f"{HEADERS}\n\nPlain words.\n\n{HEADERS}\n\nForwarded words."
     assert document.extra["attachments"] == ["offer.pdf"]
