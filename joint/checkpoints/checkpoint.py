@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import torch
 from tokenizers import Tokenizer
@@ -64,10 +65,12 @@ def read(path: str | Path) -> Checkpoint:
 
 
 def write(checkpoint: Checkpoint, path: str | Path) -> None:
-    buffer = io.BytesIO()  # torch turns a failed write into an error that hides the cause
+    """Torch's file is a zip archive, which it reads compressed too. A multilingual tokenizer shrinks to a third."""
+    buffer = io.BytesIO()
     torch.save(checkpoint, buffer)
-    with replacing(path) as scratch:
-        scratch.write_bytes(buffer.getbuffer())
+    with replacing(path) as scratch, ZipFile(buffer) as plain, ZipFile(scratch, "w") as compressed:
+        for entry in plain.infolist():
+            compressed.writestr(ZipInfo(entry.filename), plain.read(entry), ZIP_DEFLATED, compresslevel=3)
 
 
 @contextmanager

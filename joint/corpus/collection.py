@@ -107,15 +107,19 @@ def _likely_bearers(short: Referent, bearers: list[Referent]) -> list[Referent]:
     """Return the one whom a short name means, though its document does not name them in full, or none."""
     [word, *others] = short.name.parsed.words or [""]
     is_common = short.type == PERSON and not others and (is_first_name(word) or bool(short.addresses))
-    is_address, has_sure_type = short.name.parsed.form == Form.ADDRESS, is_common or bool(others or short.gender)
-    of_any_type, bearers = bearers, [bearer for bearer in bearers if bearer.type == short.type]
-    possible = bearers if bearers or has_sure_type else of_any_type
-    if close := [
-        each for each in possible if each.shared_company(short) or (is_address and each.shares_employer(short))
-    ]:
+    of_its_type = [bearer for bearer in bearers if bearer.type == short.type]
+    has_sure_type = is_common or others or short.gender  # the model only guesses that of a lone, rare word
+    possible = of_its_type if of_its_type or has_sure_type else bearers
+    if close := [bearer for bearer in possible if _are_close(short, bearer)]:
         return close if len(close) == 1 else []
+    is_only_bearer = len(of_its_type) == 1 and not of_its_type[0].link
     has_other_company = any(short.company[0]) or bool(short.addresses)
-    return bearers if len(bearers) == 1 and not bearers[0].link and not (is_common and has_other_company) else []
+    return of_its_type if is_only_bearer and not (is_common and has_other_company) else []
+
+
+def _are_close(short: Referent, bearer: Referent) -> bool:
+    is_address = short.name.parsed.form == Form.ADDRESS
+    return bool(bearer.shared_company(short)) or (is_address and bearer.shares_employer(short))
 
 
 def _new_identity(entry: Referent, first_name: ProperName, uses: Counter[str]) -> Identity:

@@ -98,9 +98,9 @@ def mentions_of(query: str, document: Document) -> list[Mention]:
         return any(name and normalize(name) == key for name in names)
 
     def has_it(mention: Mention) -> bool:
-        ids = filter(None, (mention.entity, mention.identity and mention.identity.id))
-        names = () if query.startswith(NEW) else (mention.name, mention.identity and mention.identity.name)
-        return query.casefold() in map(str.casefold, ids) or is_called(*names)
+        own_id, own_name = (mention.identity.id, mention.identity.name) if mention.identity else (None, None)
+        has_id = any(id and id.casefold() == query.casefold() for id in (mention.entity, own_id))
+        return has_id or (not query.startswith(NEW) and is_called(mention.name, own_name))
 
     called = {m.chain for m in document.mentions if m.chain is not None and is_called(m.text, labels.get(m.chain))}
     return [mention for mention in document.mentions if has_it(mention) or mention.chain in called]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from joint.corpus.proper_names import PERSON, PLACE, ProperName
 from joint.corpus.referents import AreUnlike, Referent, is_same_name, is_short_for, short_forms
@@ -26,7 +27,8 @@ class Register:
 
     def enter(self, referent: Referent, entry: Referent | None = None) -> Referent:
         """Add it to an entry, or else as a new one. A linked one goes to its entity's."""
-        entry = entry or (referent.link and self._by_entity.get(referent.link.id))
+        if referent.link and not entry:
+            entry = self._by_entity.get(referent.link.id)
         if entry:
             entry.absorb(referent)
         else:
@@ -62,9 +64,7 @@ class Register:
         return self._uncontradicted(short, (entry for entry in typed if is_short_for(short.name, entry.name)))
 
     def _looked_up(self, index: dict[str, dict[Referent, None]], keys: list[str]) -> list[Referent]:
-        return list(
-            {entry: None for key in keys for entry, _ in zip(index.get(key, ()), range(_MOST_COMPARED), strict=False)}
-        )
+        return list(dict.fromkeys(entry for key in keys for entry in islice(index.get(key, ()), _MOST_COMPARED)))
 
     def _uncontradicted(self, referent: Referent, entries: Iterator[Referent]) -> list[Referent]:
         return [entry for entry in entries if not entry.contradicts(referent, self._are_unlike)]

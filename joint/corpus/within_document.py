@@ -68,13 +68,12 @@ class DocumentReferents:
     def _in_chain(self, cluster: list[Mention], chain: Chain | None) -> list[_Named]:
         register, groups = Register(), dict[Referent, list[Mention]]()
         named = [(m, self._referent_in(m)) for m in cluster if id(m) in self._names or sure_link(m, self._min_score)]
-        for mention, referent in sorted(
-            named, key=lambda pair: (bool(pair[1].link), *fullness(pair[1].name)), reverse=True
-        ):
+        named.sort(key=lambda pair: (bool(pair[1].link), *fullness(pair[1].name)), reverse=True)
+        for mention, referent in named:
             fitting = [] if referent.link else _fitting(referent, register) or _by_word_of_address(referent, register)
             groups.setdefault(register.enter(referent, fitting[0] if len(fitting) == 1 else None), []).append(mention)
         if len(groups) == 1:
-            self._describe(*groups, cluster)
+            self._describe(next(iter(groups)), cluster)
         is_undecided = bool(chain and not chain.entity and chain.score is not None and chain.score < _UNDECIDED)
         return [_Named(referent, mentions, is_undecided) for referent, mentions in groups.items()]
 
@@ -112,10 +111,8 @@ class DocumentReferents:
         telling += [m for m in sure if id(m) in self._names and any(map(str.islower, without_name(m.text).split()))]
         telling = [mention for mention in telling if not _fits_anyone(mention, language)]
         if telling and person.name.is_full:
-            text, spans = (
-                self._layout.document.text,
-                dict.fromkeys(map(self._layout.sentence_around, telling[:_SENTENCES])),
-            )
+            text = self._layout.document.text
+            spans = dict.fromkeys(map(self._layout.sentence_around, telling[:_SENTENCES]))
             words = " ".join(without_name(mention.text) for mention in telling[:_SENTENCES])
             person.descriptions = (Description(words, " ".join(without_name(text[start:end]) for start, end in spans)),)
 

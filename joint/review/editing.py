@@ -1,9 +1,11 @@
 """A reviewer's corrections. Each changes a document in place, and marks what the person has thereby checked."""
 
+from functools import partial
 from itertools import count
 
 from joint.document import Candidate, Chain, Document, Layer, Mention, Span, link_of
 from joint.errors import JointError
+from joint.lang import language_of
 from joint.review.checked import relinked
 from joint.rewrite.naming import label_chains
 from joint.text.layout import Layout, mark_parts_and_speakers
@@ -90,7 +92,7 @@ class Editor:
         mention = Mention(start, start + len(words.strip()), words.strip())
         if any(other.span == mention.span for other in document.mentions):
             raise JointError("those words are a mention already")
-        mention.kind = kind_of(mention)
+        mention.kind = kind_of(mention, language_of(document.language))
         document.mentions = sorted([*document.mentions, mention], key=lambda each: (each.start, -each.end))
         document.rejected_spans = [other for other in document.rejected_spans if other != mention.span]
         self._place([mention], self._new_chain([]))
@@ -145,7 +147,8 @@ class Editor:
         """Mark the mention that stands for a chain, so that a later prediction knows whom the others joined or left."""
         stayed = [member for member in self._members(chain) if member.added or not member.placed]
         if stayed:
-            best = min(stayed, key=lambda member: (kind_of(member) != "name", kind_of(member) == "pronoun"))
+            kind = partial(kind_of, language=language_of(self.document.language))
+            best = min(stayed, key=lambda member: (kind(member) != "name", kind(member) == "pronoun"))
             best.placed, best.added = True, False
 
     def _redirect(self, old: int, new: int) -> None:

@@ -19,8 +19,9 @@ def with_current_ids(document: Document, entity_of: Callable[[str], Entity | Non
         return document
 
     def current(link: Link) -> Link:
-        entity = moved.get(link.entity or "")
-        return replace(link, **link_of(entity.as_link()) | {"score": link.score}) if entity else link
+        if not (entity := moved.get(link.entity or "")):
+            return link
+        return replace(link, **link_of(replace(entity.as_link(), score=link.score)))
 
     mentions = [
         replace(current(m), redirected_from=m.entity) if m.confirmed and m.entity in moved else current(m)

@@ -18,7 +18,7 @@ def multiply_in_int8(transformer: nn.Module) -> None:
 
     for layer in transformer.modules():
         if isinstance(layer, LoraLayer):
-            weight = layer.get_base_layer().weight.detach()
+            weight = layer.get_base_layer().get_parameter("weight").detach()
             layer.forward = partial(_forward, layer, Int8Matrix(weight), Int8Matrix(weight.T))
 
 
@@ -52,7 +52,7 @@ class Int8Matrix:
     def _multiply(self, codes: Tensor) -> Tensor:
         unsigned = codes.add_(_ZERO_POINT).to(torch.uint8)
         matrix = self.packed, self.steps, self.zero_points
-        plain_output = None, 1.0, 0, torch.float32, "none", [], ""  # no bias, rounding or activation
+        plain_output: tuple = None, 1.0, 0, torch.float32, "none", [], ""  # no bias, rounding or activation
         return torch.ops.onednn.qlinear_pointwise(unsigned, 1.0, _ZERO_POINT, *matrix, *plain_output)
 
 

@@ -98,7 +98,7 @@ def _words(mention: Mention, language: Language) -> set[str]:
 
 def _refers_back(mention: Mention, language: Language) -> bool:
     """A pronoun, or a short definite description. "A German politician" says something new instead."""
-    if kind_of(mention) == "nominal":
+    if kind_of(mention, language) == "nominal":
         first = mention.text[slice(*find_words(mention.text, language)[0])].lower()
         return first in language.definite_determiners and len(mention.text.split()) <= _LONGEST_DESCRIPTION
     word = mention.text.lower()

@@ -90,9 +90,8 @@ def _body(part: Any, attachments: list[Attachment]) -> str:
 def _attachment(part: Any, is_picture: bool) -> Attachment:
     type, content, charset = part.get_content_type(), part.get_payload(decode=True), part.get_content_charset()
     if content and charset and type.startswith("text/"):
-        content = content.decode(codec_of(charset), "replace").encode(
-            "utf-8-sig"
-        )  # the mark outranks a page's own charset
+        text = content.decode(codec_of(charset), "replace")
+        content = text.encode("utf-8-sig")  # the mark outranks a page's own charset
     unnamed = f"attachment{ending}" if (ending := mimetypes.guess_extension(type)) else type
     return Attachment(part.get_filename(unnamed), content, is_picture)
 

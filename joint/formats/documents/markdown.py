@@ -28,10 +28,7 @@ def _headings(source: str) -> Iterator[Heading]:
         if token.type == "heading_open" and content.map and content.content:
             first, stop = (line_starts[line] for line in content.map)
             start = source.find(content.content.partition("\n")[0], first, stop)
-            end = (
-                start + len(content.content)
-                if "\n" not in content.content
-                else first + len(source[first:stop].rstrip())
-            )
+            is_wrapped = "\n" in content.content
+            end = first + len(source[first:stop].rstrip()) if is_wrapped else start + len(content.content)
             if start >= (settings.end() if settings else 0):
                 yield Heading(start, end, level=int(token.tag[1]))

@@ -46,10 +46,12 @@ def _lay_out(shapes: Iterable[Any], layout: PlainLayout) -> None:
             _lay_out(shape.shapes, layout)
         elif getattr(shape, "has_table", False):
             _write_table(shape.table, layout)
-        elif shape.has_text_frame and not (
-            shape.is_placeholder and shape.placeholder_format.type.name in _ON_EVERY_SLIDE
-        ):
+        elif shape.has_text_frame and not _is_on_every_slide(shape):
             _write((paragraph.text for paragraph in shape.text_frame.paragraphs), layout)
+
+
+def _is_on_every_slide(shape: Any) -> bool:
+    return shape.is_placeholder and shape.placeholder_format.type.name in _ON_EVERY_SLIDE
 
 
 def _write(paragraphs: Iterable[str], layout: PlainLayout) -> None:
