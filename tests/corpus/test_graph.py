@@ -16,7 +16,7 @@ Subject: The audit
 Regards,
 [Ida Berg|a]
 [Acme Ltd|f:organization]"""
-REPLY = f"From: [Omar Haddad|b]\nTo: [Ida Berg|a=007]\nSubject: Re: The audit\n\nGood.\n\n-----Original Message-----\n{FIRST}"
+REPLY = f"From: [Omar Haddad|b]\nTo: [Ida Berg|a=007]\n\nGood.\n\n-----Original Message-----\n{FIRST}"
 
 
 def edges(documents):

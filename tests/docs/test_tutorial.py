@@ -48,7 +48,7 @@ def test_the_tutorial_does_what_it_says(joint, tmp_path, monkeypatch, capsys):
     run(before, joint)
     assert pd.read_csv("unknown.csv")["name"].tolist() == ["Priya Raman", "Big Bird", "Aberdeen"]
     link_big_bird()
-    counts, *_ = run(after.partition("joint train")[0], joint)  # fine-tuning has tests of its own
+    counts, *_ = run(re.sub(r"joint train .*\n", "", after), joint)  # fine-tuning has tests of its own
     assert '"new:priya-raman","Priya Raman",5,4,3' in counts
     exec(blocks("python"), {})
     assert capsys.readouterr().out.split() == blocks("text").split()
