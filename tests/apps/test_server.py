@@ -164,9 +164,19 @@ def test_the_page(client, page, violations):
     expect(page.locator(".text")).to_have_count(0)
 
 
+def test_pasted_html_is_linked_as_its_text_and_an_old_search_is_cleared(client, page):
+    page.goto(str(client.base_url))
+    page.get_by_role("button", name="Try an example").click()
+    page.get_by_role("searchbox").fill("Paris", timeout=120_000)
+    page.get_by_label("Text to link").fill("<p>She left <b>Warsaw</b> &amp; wept.</p><script>var x</script>")
+    page.get_by_role("button", name="Link", exact=True).click()
+    expect(page.locator(".text")).to_have_text("She left Warsaw & wept.", timeout=120_000)
+    expect(page.locator("[id^=entity-]")).to_have_text(["Warsaw1"])
+
+
 def test_a_request_is_sent_once_and_can_be_cancelled(client, page):
     waiting = []
-    page.route("**/link", lambda route: waiting.append(route))
+    page.route("**/view", lambda route: waiting.append(route))
     page.goto(str(client.base_url))
     page.get_by_label("Text to link").fill(TEXT)
     for _ in range(2):

@@ -187,7 +187,7 @@ def test_search_passes_over_accents_and_apostrophes(page, show, query, found):
 def test_a_list_stays_expanded_and_its_keys_follow_the_entity(page, show):
     mentions = [Mention(2 * n, 2 * n + 1, chain=n % 40, entity=f"e{n % 40}") for n in range(80)]
     show(Document("x " * 80, mentions=mentions))
-    page.locator("nav").get_by_role("button", name="more").click()
+    page.locator("nav").get_by_role("button", name="10 others").click()
     page.locator("#entity-e39").click()
     page.keyboard.press("n")
     expect(page.locator("aside")).to_contain_text("2 of 2 mentions")

@@ -57,18 +57,5 @@ def mention_rows(
             speaker = speakers.of(m)
             who = (m.identity.id, m.identity.name, m.identity.in_kb) if m.identity else (None, None, None)
             where = m.part and m.part.value, speaker and speaker.id
-            yield (
-                id,
-                m.start,
-                m.end,
-                m.text,
-                m.type,
-                m.kind,
-                m.chain,
-                *link,
-                sentence,
-                m.confirmed,
-                *origin,
-                *who,
-                *where,
-            )
+            words = m.start, m.end, m.text, m.type, m.kind, m.chain
+            yield id, *words, *link, sentence, m.confirmed, *origin, *who, *where

@@ -45,14 +45,14 @@ function scopeChooser() {
 }
 
 function entityList(matches) {
-  const inScope = viewer.scope === "all" ? viewer.entities : Map.groupBy(viewer.doc.mentions.filter(idOf), idOf);
+  const inScope = viewer.scope === "all" ? viewer.entities : Map.groupBy(viewer.doc.mentions.filter(identityOf), identityOf);
   const isFound = ([id, mentions]) =>
     matches(id) || matches(identityName(mentions[0])) || mentions.some(({ text }) => matches(text));
   const entities = [...inScope].filter(isFound).sort((a, b) => b[1].length - a[1].length);
   const draw = ([id, mentions]) => {
     const isNew = mentions.every(({ entity, identity }) => !entity && !identity.in_kb);
     const label = [identityName(mentions[0]), isNew && aside(" not in the KB")];
-    const isChosen = Boolean(viewer.chosen) && id === idOf(viewer.chosen);
+    const isChosen = Boolean(viewer.chosen) && id === identityOf(viewer.chosen);
     return item(label, mentions.length.toLocaleString("en"), () => goTo(id), isChosen, `entity-${id}`);
   };
   const list = longList(entities, draw, 200, 30, "entities");

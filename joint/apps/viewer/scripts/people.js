@@ -7,7 +7,7 @@ const RELATIONS = {
 };
 
 /** The id by which a mention is listed: its entity's, or else the one that it has across the documents. */
-const idOf = (mention) => mention.entity ?? mention.identity?.id;
+const identityOf = (mention) => mention.entity ?? mention.identity?.id;
 const identityName = (mention) => (mention.entity ? nameOf(mention) : mention.identity.name);
 const isPerson = (mentions) => 2 * mentions.filter(({ type }) => /^pers/.test(type)).length > mentions.length;
 
@@ -31,7 +31,7 @@ function goTo(id) {
 }
 
 function connectionList(mention) {
-  const connections = idOf(mention) ? connectionsOf(idOf(mention), viewer.docsInScope()) : [];
+  const connections = identityOf(mention) ? connectionsOf(identityOf(mention), viewer.docsInScope()) : [];
   const draw = ({ id, count, ways }) => {
     const label = [identityName(viewer.entities.get(id)[0]), aside(` ${[...ways].join(", ")}`)];
     return item(label, count.toLocaleString("en"), () => goTo(id), false, `connection-${id}`);

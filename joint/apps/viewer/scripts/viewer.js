@@ -15,7 +15,7 @@ const viewer = {
 
   show(docs, number = 0, chosen = null) {
     this.docs = docs;
-    this.entities = Map.groupBy(docs.flatMap(({ mentions }) => mentions).filter(idOf), idOf);
+    this.entities = Map.groupBy(docs.flatMap(({ mentions }) => mentions).filter(identityOf), identityOf);
     this.folder = docs.length ? commonFolder(docs.map(({ title }) => title)) : "";
     for (const id of ["reading", "panel", "lists", "search", "download", "legend"]) byId(id).hidden = !docs.length;
     if (docs.length) return chosen ? this.choose(chosen) : this.open(docs[number] ?? docs[0]);
@@ -74,7 +74,7 @@ const viewer = {
 
   /** The mentions of its entity in all documents, or else those of its chain. */
   trailOf(mention) {
-    return this.entities.get(idOf(mention)) ?? mention.group.mentions;
+    return this.entities.get(identityOf(mention)) ?? mention.group.mentions;
   },
 
   step(direction, takesFocus) {
