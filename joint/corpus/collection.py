@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
+from joint.corpus.offices import without_links_to_offices
 from joint.corpus.proper_names import PERSON, ProperName, words_of
 from joint.corpus.referents import AreUnlike, Referent
 from joint.corpus.register import Register
@@ -41,6 +42,7 @@ class Collection:
         self._places: list[array] = []  # for each document, where each mention's referent is among those
 
     def add(self, document: Document) -> None:
+        document = without_links_to_offices(document)
         found = DocumentReferents(Layout(document), self._min_score)
         place_of = {referent: place for place, referent in enumerate(found.referents)}
         self._referents.append(found.referents)
@@ -49,9 +51,10 @@ class Collection:
     def identified(self, number: int, document: Document) -> Document:
         """Return a copy of the document that was added as `number`, from 0, whose mentions have their identities."""
         entries = [self.identities[entry] for entry in self._entries(number)]
+        links = (sure_link(mention, self._min_score) for mention in without_links_to_offices(document).mentions)
         mentions = [
-            replace(mention, identity=sure_link(mention, self._min_score) or (None if at == _NOBODY else entries[at]))
-            for mention, at in zip(document.mentions, self._places[number], strict=True)
+            replace(mention, identity=link or (None if at == _NOBODY else entries[at]))
+            for mention, link, at in zip(document.mentions, links, self._places[number], strict=True)
         ]
         copy = replace(document, mentions=mentions)
         if any(mention.part is None for mention in mentions):

@@ -11,6 +11,7 @@ from joint.lang.pronouns import Pronoun
 from joint.text.layout import Layout
 
 _WORD = regex.compile(r"\w+")
+_PROSE = Part.BODY, Part.QUOTE
 _AROUND = 5  # the words on either side by which a mention is known again
 _REACH = 120  # the characters that hold them
 
@@ -41,8 +42,10 @@ class Repeats:
     def said_anew(self, layout: Layout) -> Iterator[Mention]:
         """Yield the mentions in bodies and quoted replies that have an identity and repeat nothing, in text order."""
         is_mail = len(layout.messages) > 1 or bool(layout.messages[0].header)
+        said = set[tuple[str, int]]()  # a name is a mention both with its title and without
         for mention in layout.mentions_within(0, len(layout.document.text)):
-            if mention.identity and mention.part in (Part.BODY, Part.QUOTE):
+            if mention.identity and mention.part in _PROSE and (key := (mention.identity.id, mention.end)) not in said:
+                said.add(key)
                 is_quoted = mention.part == Part.QUOTE
                 if not is_mail or self.is_new(_words_around(mention, layout), is_quoted):
                     yield mention

@@ -1,6 +1,7 @@
 """The names of people, organisations, places and products in a document's mentions."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import regex
 from joint.document import Mention, Span
 from joint.kb.indexes.aliases import normalize
 from joint.lang import LANGUAGES, Language
+from joint.lang.names import is_first_name
 from joint.lang.pronouns import Pronoun
 from joint.text.hyphens import unwrapped
 from joint.text.layout import Layout
@@ -30,6 +32,8 @@ _LEGAL_FORMS = {form for language in LANGUAGES for form in (*language.legal_form
 _BEFORE_ADDRESS = regex.compile(r"""["']?\s*[<(\[]\s*(?:mailto:)?""")
 _ROUTING = regex.compile(r"(?<=\w)(?:/[\w &-]{1,40}(?=[/@])|/\p{Lu}{2,}\b|@\p{Lu}\w+)+")  # "Ida Berg/HOU/Acme@Acme"
 _TITLE_BEFORE_NAME = regex.compile(r"\p{Ll}[\w-]+ (?=\p{Lu}\S+ \p{Lu})")
+_INITIALS = regex.compile(r"(?:\p{Lu}\.){2,}")
+_INITIALS_BEFORE = regex.compile(rf"(?<=({_INITIALS.pattern}) )")
 _SMALL_WORD = regex.compile(r"(?<![\w@./])\p{Ll}+\b(?![@/])")
 
 
@@ -52,10 +56,16 @@ class ProperName(NamedTuple):
 
 def words_of(name: str) -> tuple[str, ...]:
     """Return a name's words, normalised so that its spellings give the same."""
+    if (initials := _INITIALS.match(name)) and (countries := _countries_called(initials[0])):
+        name = countries[0] + name[initials.end() :]
     words = [word for word in map(normalize, name.split()) if word]
     while len(words) > 1 and words[-1] in _LEGAL_FORMS:
         words.pop()
     return tuple(words)
+
+
+def _countries_called(initials: str) -> list[str]:
+    return [region.name for region in gazetteer().abbreviated(initials) if not region.country]
 
 
 def type_of(mention: Mention) -> str:
@@ -73,9 +83,15 @@ def as_proper_name(spelling: str, type: str, language: Language) -> ProperName:
 
 
 def proper_names(layout: Layout) -> Iterator[tuple[Mention, ProperName]]:
-    """Yield each name with the mention that fits it best, in text order. Within a longer name, only a place counts."""
+    """Yield each name with the mention that fits it best, and with any that only adds a title.
+
+    Within a longer name, only a place counts.
+    """
     text, names = layout.document.text, dict[Span, tuple[Mention, ProperName]]()
+    titled = defaultdict[Span, list[Mention]](list)
     for span, mention, name in sorted(_candidates(layout), key=lambda found: _misfit(*found[:2]), reverse=True):
+        if span in names and names[span][1].type == PERSON and names[span][0].end == span[1]:
+            titled[span].append(names[span][0])
         names[span] = mention, name
     outer, owner = (0, 0), None
     for start, end in sorted(names, key=lambda span: (span[0], -span[1])):
@@ -88,7 +104,7 @@ def proper_names(layout: Layout) -> Iterator[tuple[Mention, ProperName]]:
         elif name.type == PERSON and (address := _address_after(end, text)):
             name = owner = name._replace(address=address)
         if name.parsed.words or name.address:
-            yield mention, name
+            yield from ((each, name) for each in (*titled[start, end], mention))
 
 
 def _address_after(offset: int, text: str) -> str | None:
@@ -162,7 +178,8 @@ def _name_in(mention: Mention, head: int, text: str, language: Language) -> tupl
     span = name_around_head(words.replace("/", ",") if type == PERSON else words, head - mention.start, language)
     if not span or (mention.start + span[0] and _ROUTING.match(text, mention.start + span[0] - 1)):
         return mention.span, None
-    start, end = mention.start + span[0], mention.start + span[1]
+    initials = _INITIALS_BEFORE.match(words, span[0]) if type == ORGANIZATION else None  # as in "U.S. Steel"
+    start, end = mention.start + (initials.start(1) if initials else span[0]), mention.start + span[1]
     end = at if (at := text.find("@", start, end)) > 0 else end
     return (start, end), _titled(unwrapped(text[start:end]), type, language)
 
@@ -175,6 +192,8 @@ def _titled(written: str, type: str, language: Language) -> ProperName | None:
     if titles and titles[-1] == len(words) - 1 and len(titles) < len(words) and keys[-1] not in language.jobs:
         titles.pop()  # a surname, as in "Stephen King"
     first = titles[-1] + 1 if titles else 0
+    if titles and keys[first : first + 1] == [language.of_word]:
+        first = _start_after_office(keys, first + 2)
     while first < len(keys) and not words[first].isupper() and keys[first] in (*language.openers, *language.numerals):
         first += 1
     if all(_is_furniture(word, language) for word in words[first:]):
@@ -182,6 +201,12 @@ def _titled(written: str, type: str, language: Language) -> ProperName | None:
     name = as_proper_name(" ".join(words[first:]), type, language)
     gender = language.titles.get(keys[titles[-1]], Pronoun.NONE) if titles else Pronoun.NONE
     return name._replace(parsed=name.parsed._replace(gender=gender))
+
+
+def _start_after_office(words: list[str], earliest: int) -> int:
+    """Return where the name starts in "Secretary of Foreign Affairs Ida Berg", or the end if it has none."""
+    starts = range(earliest, len(words) - 1)
+    return next((at for at in starts if is_first_name(words[at])), starts[-1] if starts else len(words))
 
 
 def _is_furniture(word: str, language: Language) -> bool:

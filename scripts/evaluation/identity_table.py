@@ -50,10 +50,11 @@ def gold_of(name: str, kb: KnowledgeBase) -> Records:
 
 def labelled(linked: list[Document], gold: Records, min_score: float = MIN_SCORE) -> Iterator[Labelled]:
     for document, record in zip(joint.identify(linked, min_score=min_score), gold, strict=True):
+        with_title = {m.end: m for m in document.mentions if m.kind == "name" and m.type == "person"}
         for label, mention in zip(record["mentions"], people.answering(document, record), strict=True):
-            yield Labelled(
-                label["entity"], document.text[label["start"] : label["end"]], mention.identity, bool(mention.text)
-            )
+            mention = mention if mention.text else with_title.get(label["end"], mention)  # it is headed in its title
+            words = document.text[label["start"] : label["end"]]
+            yield Labelled(label["entity"], words, mention.identity, bool(mention.text))
 
 
 def b_cubed_sums(entities: list[str | None], groups: list[Hashable | None]) -> np.ndarray:
@@ -104,6 +105,8 @@ def hidden_lines(name: str, kb: KnowledgeBase, checkpoint: str | None, scratch: 
     yield hidden_line(f"{name}, names", names)
     if every != names:
         yield hidden_line(f"{name}, with pronouns", every)
+    else:
+        yield hidden_line(f"{name}, those found", [[each for each in fold if each.is_found] for fold in names])
 
 
 def precision_line(name: str, linked: list[Document], gold: Records) -> str:

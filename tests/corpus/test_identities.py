@@ -23,6 +23,8 @@ def ids(*texts, **options):
         ("[Ida Berg|a] rang.", "Write to [ida.berg@acme.example|a] soon."),
         ("[Ida Berg|a] <ib7@acme.example> rang.", "Write to [ib7@acme.example|a] soon."),
         ("[Priya Ramanathan|a] rang.", "[Ms Ramanathan|a] wrote."),
+        ("[Secretary of Trade Ida Berg|a] rang.", "[Ida Berg|a] wrote."),
+        ("[U.K. Freight Board|a:organization] rang.", "[United Kingdom Freight Board|a:organization] wrote."),
         ("[Quillon Freight Ltd.|a:organization] rang.", "[Quillon Freight|a:organization] wrote."),
         ("[Quillon Freight Corporation|a:organization] rang.", "[Quillon|a:organization] wrote."),
     ],
@@ -79,6 +81,12 @@ def test_an_unsure_link_is_only_a_candidate():
     assert joint.entities(document, min_score=0.3).entity.tolist() == ["007"]
     with pytest.raises(JointError, match="least score"):
         joint.entities(document, min_score=70)
+
+
+def test_a_person_is_not_their_office():
+    document = marked("[Club president Ida Berg|a=presidency] rang. [She|a] left.")
+    document.mentions[0].anchor, document.mentions[0].head = (0, 14), (5, 14)
+    assert joint.entities(document)[["identity", "mentions"]].values.tolist() == [["new:ida-berg", 2]]
 
 
 def test_a_routing_code_is_nobody():
