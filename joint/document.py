@@ -23,7 +23,7 @@ LINKS = ("names", "all")
 """What is worth a link: named things and their chains, or concepts too."""
 CONFIDENCE, THIRD_PERSON, CHUNK_WORDS = 0.75, ("he", "she", "it", "they"), 200
 """The defaults of `Document.resolved` and `Document.chunks`."""
-MIN_SCORE = 0.7
+MIN_SCORE = 0.8
 """The least score of a link that counts in tables of entities, graphs and chunks. docs/identities.md measures it."""
 MAX_CHARACTERS = 10_000_000
 _DEEPEST = 20  # memory grows with the summed length of the mentions

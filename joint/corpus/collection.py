@@ -10,7 +10,7 @@ from joint.corpus.proper_names import PERSON, ProperName, words_of
 from joint.corpus.referents import AreUnlike, Referent
 from joint.corpus.register import Register
 from joint.corpus.within_document import DocumentReferents, sure_link
-from joint.document import MIN_SCORE, Document, Identity
+from joint.document import Document, Identity
 from joint.errors import check_probability
 from joint.lang.names import is_first_name
 from joint.text.layout import Layout, mark_parts_and_speakers
@@ -19,6 +19,7 @@ from joint.text.names import Form
 NEW = "new:"
 """The prefix of an id that is not the KB's. So `kb add` overwrites no row of the user's."""
 _NOBODY = -1
+_SURELY_NIL = 0.7
 
 
 def new_id(name: str) -> str:
@@ -97,7 +98,7 @@ class Collection:
 
     def _has_refused(self, referent: Referent, entry: Referent) -> bool:
         """The model was offered an entity of this very name, and was sure that another was meant."""
-        is_sure = referent.nil_score >= MIN_SCORE and referent.name.key == entry.name.key
+        is_sure = referent.nil_score >= _SURELY_NIL and referent.name.key == entry.name.key
         return bool(entry.link) and (is_sure or referent.is_confirmed_nil)
 
 

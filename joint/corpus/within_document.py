@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from joint.corpus.proper_names import PERSON, ProperName, as_proper_name, proper_names, type_of
 from joint.corpus.referents import Description, Referent, fullness
 from joint.corpus.register import Register
-from joint.document import MIN_SCORE, Chain, Identity, Mention
+from joint.document import Chain, Identity, Mention, Part
 from joint.kb.indexes.aliases import base_name
 from joint.lang import Language
 from joint.lang.pronouns import Pronoun
@@ -16,6 +16,8 @@ from joint.text.name_comparison import UNRELATED, compare_names
 from joint.text.names import Form
 from joint.votes.alignment import head_of, kind_of
 
+_SURELY_IN_CHAIN = 0.7
+_REACH_OF_LONE_NAME = 2000  # characters, since one stray name in a long chain must not claim all its pronouns
 _UNDECIDED = 0.2  # a chain with no link, and with less than this chance of NIL, fits several rows
 _MOST_COMPANY, _SENTENCES, _LONGEST_SENTENCE = 50, 3, 400
 
@@ -132,7 +134,10 @@ class DocumentReferents:
     def _follow_names(self, cluster: list[Mention]) -> None:
         """A pronoun or a description with a link of its own has had its say."""
         names = [mention for mention in cluster if id(mention) in self._names and self.of(mention)]
+        is_lone = len(names) == 1 and self._layout.part_at(names[0].start) == Part.BODY
         for mention in cluster if names else ():
+            if is_lone and abs(mention.start - names[0].start) > _REACH_OF_LONE_NAME:
+                continue
             is_open = not mention.entity and kind_of(mention, self._layout.language) != "name"
             before = names[max(bisect_right(names, mention.start, key=lambda name: name.start) - 1, 0)]
             referent = self._referent_of[id(before)]
@@ -141,7 +146,7 @@ class DocumentReferents:
 
 
 def _is_surely_in_chain(mention: Mention) -> bool:
-    return mention.chain_score is None or mention.chain_score >= MIN_SCORE
+    return mention.chain_score is None or mention.chain_score >= _SURELY_IN_CHAIN
 
 
 def _fits_anyone(description: Mention, language: Language) -> bool:

@@ -21,7 +21,7 @@ from scripts.running import run
 
 FOLDS = 5
 NEWS = "news-dev"
-_LEAST_SCORES = (0, 0.5, 0.6, MIN_SCORE, 0.8, 0.9)
+_LEAST_SCORES = (0, 0.5, 0.7, MIN_SCORE, 0.9)
 
 Records = list[dict[str, Any]]
 

@@ -89,6 +89,11 @@ def test_a_person_is_not_their_office():
     assert joint.entities(document)[["identity", "mentions"]].values.tolist() == [["new:ida-berg", 2]]
 
 
+def test_one_stray_name_does_not_claim_a_long_chain():
+    [found] = ids("[Tombola|a] won. [He|a] left." + " It rained." * 300 + " [He|a] slept.")
+    assert found == ["new:tombola", "new:tombola", None]
+
+
 def test_a_routing_code_is_nobody():
     document = marked("From: [Ida Berg/HOU/ACME@ACME|a]\nTo: [Omar Haddad|b]/[HOU|c:organization]/ACME\n\nYes.")
     assert joint.entities(document, unknown=True)["name"].tolist() == ["Ida Berg", "Omar Haddad"]
