@@ -1,5 +1,7 @@
 """Chunks that LangChain and LlamaIndex have cut, with those libraries themselves."""
 
+import re
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -14,6 +16,7 @@ from llama_index.core.schema import MetadataMode
 from joint.apps import langchain, llama_index
 from joint.rewrite.stitching import stitched
 
+MANUAL = Path(__file__).parents[2] / "docs" / "applications.md"
 TEXTS = [
     "Marie Curie was born in Warsaw.\n\nShe studied physics for many years.",
     "Albert Einstein was born in Germany.\n\nHe played the violin very well.",
@@ -38,7 +41,7 @@ def test_langchain(linker, has_sources):
 def test_langchains_chunks_with_no_source_are_not_mixed(linker):
     chunks = RecursiveCharacterTextSplitter(chunk_size=40, chunk_overlap=0).create_documents(TEXTS)
     with pytest.warns(UserWarning, match="each is linked alone"):
-        linked = langchain.JointTransformer(linker, separator="|").transform_documents(chunks)
+        linked = langchain.JointTransformer(linker, min_score=0, separator="|").transform_documents(chunks)
     assert [chunk.metadata["entities"] for chunk in linked[:2]] == ["Marie_Curie|Warsaw", ""]
 
 
@@ -49,6 +52,15 @@ def test_llama_index(linker):
     assert [node.metadata["resolved"] for node in nodes[1::2]] == RESOLVED
     embedded = nodes[1].get_content(MetadataMode.EMBED)
     assert "Marie Curie" in embedded and "scores" not in embedded
+
+
+def test_the_manuals_examples(linker, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my-kb").symlink_to(linker.kb.folder)
+    section, names = MANUAL.read_text("utf-8").partition("## LangChain")[2].partition("\n## ")[0], {}
+    exec("".join(re.findall(r"```python\n(.*?)```", section, re.DOTALL)), names)
+    assert names["chunks"][1].metadata["resolved"] == "Marie Curie never returned."
+    assert names["nodes"][0].metadata["entities"][0] == "Marie_Curie"
 
 
 @pytest.mark.parametrize("seed", range(10))

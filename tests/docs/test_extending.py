@@ -84,3 +84,10 @@ def test_a_format(patched):
     (folder / "a.lines").write_text("One.\nTwo.\n")
     records = map(json.loads, run([sys.executable, "-m", "joint", "convert", "a.lines"], folder).splitlines())
     assert [(record["id"], record["text"]) for record in records] == [("a.lines:1", "One."), ("a.lines:2", "Two.")]
+
+
+def test_a_language(patched):
+    folder = patched("A language")
+    (folder / "a.jsonl").write_text(json.dumps({"text": "Parla dell'isola.", "language": "it"}))
+    words = run([sys.executable, "-m", "joint", "convert", "a.jsonl", "--to", "jsonlines"], folder)
+    assert json.loads(words)["sentences"] == [["Parla", "dell'", "isola", "."]]

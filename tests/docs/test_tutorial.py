@@ -8,13 +8,14 @@ import pandas as pd
 import joint as library
 from joint.apps.review.corrections import Correction, Review, Target
 from joint.apps.review.linked_file import LinkedFile
+from tests.marked import marked
 
 DOCS = Path(__file__).parents[2] / "docs"
 TUTORIAL = (DOCS / "tutorial.md").read_text("utf-8")
 
 
-def blocks(language):
-    return "".join(re.findall(rf"```{language}\n(.*?)```", TUTORIAL, re.DOTALL))
+def blocks(language, page=TUTORIAL):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL))
 
 
 def run(script, joint):
@@ -54,6 +55,15 @@ def test_the_tutorial_does_what_it_says(joint, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out.split() == blocks("text").split()
     again = library.to_frame(library.read("again.jsonl"))
     assert again[again.text == "Big Bird"].entity.tolist() == ["P-1", "P-1"]
+
+
+def test_the_graphml_example_finds_the_people(joint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    library.write(marked("[Ida Berg|a] met [Omar Haddad|b] in [Oslo|c:place]."), "linked.jsonl")
+    page, names = (DOCS / "identities.md").read_text("utf-8").partition("GraphML is")[2], {}
+    run(blocks("sh", page), joint)
+    exec(blocks("python", page), names)
+    assert names["most_connected"] == [("new:ida-berg", 1), ("new:omar-haddad", 1)]
 
 
 def test_the_api_references_example_runs(tmp_path, monkeypatch):

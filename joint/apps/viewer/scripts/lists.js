@@ -51,7 +51,7 @@ function entityList(matches) {
   const entities = [...inScope].filter(isFound).sort((a, b) => b[1].length - a[1].length);
   const draw = ([id, mentions]) => {
     const isNew = mentions.every(({ entity, identity }) => !entity && !identity.in_kb);
-    const label = [identityName(mentions[0]), isNew && aside(" not in the KB")];
+    const label = [identityName(mentions[0]), isNew && [" ", element("span", { className: "quiet tag" }, "not in the KB")]];
     const isChosen = Boolean(viewer.chosen) && id === identityOf(viewer.chosen);
     return item(label, mentions.length.toLocaleString("en"), () => goTo(id), isChosen, `entity-${id}`);
   };

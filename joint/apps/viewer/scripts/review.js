@@ -21,7 +21,8 @@ function onKey(event) {
   if (!event.repeat) reverse(key === "y" || event.shiftKey ? "redo" : "undo");
 }
 
-viewer.details = (mention) => [linkControls(mention), chainControls(mention), kbSearch(mention), entityForm(mention)];
+viewer.details = (mention) =>
+  [linkControls, chainControls, kbSearch, entityForm, connectionList].map((draw) => draw(mention));
 viewer.extraList = queueList;
 viewer.download = () => save(settings.title.replace(/\.(gz|bz2|xz)$/i, ""), addressOf("download"));
 byId("tools").append(progress, nextButton, addButton, undoButton, redoButton);

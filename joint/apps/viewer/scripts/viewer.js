@@ -10,7 +10,7 @@ const viewer = {
   scope: "all",
 
   // A review replaces these two.
-  details: (mention) => [candidateTable(mention), chainList(mention)],
+  details: (mention) => [connectionList(mention), candidateTable(mention), chainList(mention)],
   extraList: () => null,
 
   show(docs, number = 0, chosen = null) {
@@ -57,7 +57,7 @@ const viewer = {
     this.view.choose((this.chosen = mention));
     keepingFocus(() => {
       const hint = this.doc.mentions.length ? "Choose a mention to see its chain and its link." : "No mentions.";
-      const parts = mention && [summary(mention), stepper(mention), this.details(mention), connectionList(mention)];
+      const parts = mention && [summary(mention), stepper(mention), this.details(mention)];
       fill(byId("panel"), parts ?? [quiet(hint)]);
       byId("panel").classList.toggle("idle", !mention);
       if (!isSameChain) byId("panel").scrollTop = 0;
