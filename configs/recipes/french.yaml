@@ -12,6 +12,8 @@ steps:
   - script: scripts.data.labelled written --most {size:2000} --checkpoint accurate --kb sample
     prints: french-written.jsonl
   - stage: french
+  - script: scripts.data.labelled written --language fr --most {size:2000} --checkpoint french/model.ckpt --kb sample
+    prints: french-written-fr.jsonl
   - stage: french-joint
     configs: [french, french-joint]
   - script: >-

@@ -39,3 +39,4 @@ data:
   passage_words: 1000
 trainer:
   max_epochs: 1
+  max_steps: 1150 # with two processes, about four fifths of the epoch

@@ -9,6 +9,7 @@ from random import Random
 from joint import Document, Linker
 from joint.formats import jsonl
 from joint.formats.corpora.sources import read_gold
+from joint.lang import ENGLISH
 from joint.text.edits import Edit, Revision, revised
 from joint.training.data.passages import passages
 from scripts.data.labelled import long_texts, retellings, written
@@ -28,9 +29,9 @@ def taught(teacher: Linker, documents: list[Document]) -> Iterator[Document]:
         yield without_links(document)
 
 
-def written_texts(teacher: Linker, most: int | None) -> Iterator[Document]:
-    texts = list(islice(written.texts(), most))
-    found = taught(teacher, [Document(text.text) for text in texts])
+def written_texts(teacher: Linker, most: int | None, language: str = ENGLISH.code) -> Iterator[Document]:
+    texts = list(islice(written.texts(language), most))
+    found = taught(teacher, [Document(text.text, language=language) for text in texts])
     return map(written.Written.over, texts, found, taught(teacher, [text.as_given() for text in texts]))
 
 
@@ -62,11 +63,12 @@ def main() -> None:
     parser.add_argument("--checkpoint", required=True, help="the teacher, which finds the mentions")
     parser.add_argument("--kb")
     parser.add_argument("--tellings", type=int, default=1, help="how often each long text is retold")
+    parser.add_argument("--language", default=ENGLISH.code, help="that of the written texts")
     parser.add_argument("--most", type=int, help="take only so many texts")
     options = parser.parse_args()
     teacher = Linker.load(options.checkpoint, options.kb)
     if options.source == "written":
-        documents = written_texts(teacher, options.most)
+        documents = written_texts(teacher, options.most, options.language)
     else:
         names, random = Names.of(read_gold(options.people or [])), Random(0)
         repeated = (story for story in stories(teacher, options.source, options.most) for _ in range(options.tellings))

@@ -24,9 +24,10 @@ class Written:
     id: str
     text: str
     marks: dict[Span, str]
+    language: str
 
     @classmethod
-    def parse(cls, id: str, marked: str) -> "Written":
+    def parse(cls, id: str, marked: str, language: str = ENGLISH.code) -> "Written":
         text, starts, marks = "", [], {}
         for number, part in enumerate(_MARK.split(marked)):
             if number % 2 == 0:
@@ -35,10 +36,10 @@ class Written:
                 starts.append(len(text))
             else:
                 marks[starts.pop(), len(text)] = part[1:-1]
-        return cls(id, text, marks)
+        return cls(id, text, marks, language)
 
     def as_given(self) -> Document:
-        return Document(self.text, self.id, [Mention(*span) for span in self.marks])
+        return Document(self.text, self.id, [Mention(*span) for span in self.marks], language=self.language)
 
     def over(self, found: Document, given: Document) -> Document:
         """Return the marked mentions in their chains, and the teacher's other mentions, each alone.
@@ -57,9 +58,8 @@ class Written:
         heads = set(map(head_of, marked))
         alone = [m for m in others.values() if head_of(m) not in heads and nesting.admits(m.start, m.end - 1)]
         alone = [replace(mention, chain=number) for number, mention in enumerate(alone, len(numbers))]
-        return Document(
-            self.text, self.id, list(map(_as_name_if_address, marked + alone)), layers=found.layers - {"quotes"}
-        )
+        mentions = list(map(_as_name_if_address, marked + alone))
+        return Document(self.text, self.id, mentions, layers=found.layers - {"quotes"}, language=self.language)
 
 
 def _as_name_if_address(mention: Mention) -> Mention:
@@ -79,7 +79,7 @@ def _cut_otherwise(mark: Mention, found: list[Mention]) -> list[Mention]:
     return [next((mention for mention in from_its_start if head_of(mention) == head_of(mark)), mark)]
 
 
-def texts() -> Iterator[Written]:
-    for path in sorted(FOLDER.glob("*.txt")):
+def texts(language: str = ENGLISH.code) -> Iterator[Written]:
+    for path in sorted((FOLDER / language).glob("*.txt")):
         for number, marked in enumerate(path.read_text("utf-8").split(_BETWEEN_TEXTS)):
-            yield Written.parse(f"{path.stem}-{number}", marked.strip("\n"))
+            yield Written.parse(f"{path.stem}-{number}", marked.strip("\n"), language)
