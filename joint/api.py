@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -59,7 +60,7 @@ def write(
     checked, format = _each_document(documents, "what to write"), output_format(as_path(path, "the file"), format)
     check_choice(format, WRITABLE, "format")
     with open_output(path, is_guarded=not drop_corrections) as stream:
-        left_out = write_to(stream, identify(checked) if format in SHEETS else checked, format)
+        left_out = write_to(stream, _with_identities(checked) if format in SHEETS else checked, format)
     if left_out:
         warnings.warn(left_out, stacklevel=2)
 
@@ -97,7 +98,7 @@ def identify(documents: Document | Iterable[Document], *, min_score: float = MIN
 
 def to_frame(documents: Document | Iterable[Document]) -> "pd.DataFrame":
     """A row for each mention, with its link, its identity and its sentence."""
-    return as_frame(mention_rows.mention_rows(identify(documents)), mention_rows.COLUMNS)
+    return as_frame(mention_rows.mention_rows(_with_identities(documents)), mention_rows.COLUMNS)
 
 
 def entities(
@@ -123,6 +124,18 @@ def to_networkx(documents: Document | Iterable[Document], *, min_score: float = 
     from joint.corpus.graph import as_networkx
 
     return as_networkx(*_collected(documents, min_score))
+
+
+def _with_identities(documents: Document | Iterable[Document]) -> Iterator[Document]:
+    """Those that come from `identify` keep theirs."""
+    rest, leading = iter(_each_document(documents, "the documents")), []
+    for document in rest:
+        leading.append(document)
+        if any(mention.identity for mention in document.mentions):
+            return chain(leading, rest)
+        if any(mention.entity or mention.kind == "name" for mention in document.mentions):
+            break
+    return identify(chain(leading, rest))
 
 
 def _collected(documents: Document | Iterable[Document], min_score: float) -> tuple["Collection", Iterator[Document]]:

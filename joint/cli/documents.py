@@ -51,8 +51,9 @@ def read_file(
 
 
 def chosen_format(options: Namespace) -> str:
-    resolving_settings(options)
-    return output_format(options.output or STDIN, options.to)
+    format = output_format(options.output or STDIN, options.to)
+    resolving_settings(options, is_for_table=format in SHEETS)
+    return format
 
 
 def write_documents(documents: Iterable[Document], format: str, stream: TextIO, options: Namespace) -> None:

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from joint import formats
 from joint.cli.options import add_min_score
 from joint.document import CHUNK_WORDS, CONFIDENCE, THIRD_PERSON, Document, Layer
-from joint.errors import JointError
+from joint.errors import JointError, check_probability
 from joint.formats.documents.pdf import page_starts
 from joint.formats.jsonl import json_line
 from joint.formats.tables.mention_rows import name_of
@@ -38,10 +38,12 @@ def _words(listed: str) -> list[str]:
     return listed.replace(",", " ").split()
 
 
-def resolving_settings(options: Namespace) -> dict[str, Any]:
-    """Checked, so that a slip is refused before the slow work."""
+def resolving_settings(options: Namespace, is_for_table: bool = False) -> dict[str, Any]:
+    """Checked, so that a slip is refused before the slow work. A table takes only `--min-score`."""
     given = {name: getattr(options, name) for name in ("confidence", "pronouns", "linked_only", *_OF_CHUNKS)}
     settings = {name: value for name, value in given.items() if value is not None}
+    if is_for_table:
+        check_probability(settings.pop("min_score", 0), "the least score")
     if (misplaced := settings.keys() & _OF_CHUNKS) and options.to != CHUNKS:
         raise JointError(f"--{min(misplaced).replace('_', '-')} goes with --to {CHUNKS}")
     if settings and options.to not in REWRITINGS:

@@ -3,8 +3,8 @@
 from array import array
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property
 
+from joint.corpus.discussion import originals_in
 from joint.corpus.offices import without_links_to_offices
 from joint.corpus.proper_names import PERSON, ProperName, words_of
 from joint.corpus.referents import AreUnlike, Referent
@@ -29,8 +29,14 @@ def new_id(name: str) -> str:
     return NEW + "-".join([*words[:1], *inner, *words[1:][-1:]])
 
 
+def id_of(name: ProperName) -> str:
+    """An address that spells a full name gets that name's id."""
+    spells_name = name.parsed.form == Form.ADDRESS and name.is_full
+    return new_id(" ".join(name.parsed.words) if spells_name else name.spelling)
+
+
 class Collection:
-    """`add` each document, and then have each `identified`. It keeps a few bytes of a mention, and no text.
+    """`add` each document, `resolve`, and then have each `identified`. It keeps a few bytes of a mention, and no text.
 
     Full names are grouped in the order of the documents, so those that are added later change no id of theirs. Short
     names come after all of them.
@@ -39,34 +45,24 @@ class Collection:
     def __init__(self, min_score: float, are_unlike: AreUnlike) -> None:
         check_probability(min_score, "the least score")
         self._min_score, self._are_unlike = min_score, are_unlike
-        self._referents: list[list[Referent]] = []  # each document's, which give way to the register's entries
+        self._referents: list[list[Referent]] = []  # each document's, which `resolve` replaces by the shared entries
         self._places: list[array] = []  # for each document, where each mention's referent is among those
+        self._ids_in_kb = set[str]()  # those that a new id must avoid
+        self.originals = set[int]()  # what the mails say in their own words, for `Repeats`
+        self.identities: dict[Referent, Identity] = {}
 
     def add(self, document: Document) -> None:
-        document = without_links_to_offices(document)
-        found = DocumentReferents(Layout(document), self._min_score)
-        place_of = {referent: place for place, referent in enumerate(found.referents)}
+        layout = Layout(document := without_links_to_offices(document))
+        found = DocumentReferents(layout, self._min_score)
+        place_of: dict[Referent | None, int] = {referent: place for place, referent in enumerate(found.referents)}
         self._referents.append(found.referents)
-        self._places.append(array("i", (place_of.get(found.of(m), _NOBODY) for m in document.mentions)))  # type: ignore[arg-type]
+        self._places.append(array("i", (place_of.get(found.of(m), _NOBODY) for m in document.mentions)))
+        self.originals.update(originals_in(layout))
+        options = (option for chain in document.chains for option in chain.options())
+        self._ids_in_kb.update(link.entity for link in options if link.entity and link.entity.startswith(NEW))
 
-    def identified(self, number: int, document: Document) -> Document:
-        """Return a copy of the document that was added as `number`, from 0, whose mentions have their identities."""
-        entries = [self.identities[entry] for entry in self._entries(number)]
-        links = (sure_link(mention, self._min_score) for mention in without_links_to_offices(document).mentions)
-        mentions = [
-            replace(mention, identity=link or (None if at == _NOBODY else entries[at]))
-            for mention, link, at in zip(document.mentions, links, self._places[number], strict=True)
-        ]
-        copy = replace(document, mentions=mentions)
-        if any(mention.part is None for mention in mentions):
-            mark_parts_and_speakers(Layout(copy))
-        return copy
-
-    def _entries(self, number: int) -> list[Referent]:
-        return self._referents[number] if self.identities else []
-
-    @cached_property
-    def identities(self) -> dict[Referent, Identity]:
+    def resolve(self) -> None:
+        """Find which of the documents' referents are one, and give each its identity."""
         register, first_names = Register(self._are_unlike), dict[Referent, ProperName]()
         rounds = [[_round_of(referent) for referent in referents] for referents in self._referents]
         for current in range(3):
@@ -78,8 +74,22 @@ class Collection:
                     first_names.setdefault(entry, referent.name)
                     taken.add(entry)
 
-        uses = Counter(entry.link.id for entry in register.entries if entry.link)
-        return {entry: entry.link or _new_identity(entry, first_names[entry], uses) for entry in register.entries}
+        uses = Counter(self._ids_in_kb | {entry.link.id for entry in register.entries if entry.link})
+        for entry in register.entries:
+            self.identities[entry] = entry.link or _new_identity(entry, first_names[entry], uses)
+
+    def identified(self, number: int, document: Document) -> Document:
+        """Return a copy of the document that was added as `number`, from 0, whose mentions have their identities."""
+        entries = [self.identities[entry] for entry in self._referents[number]]
+        links = (sure_link(mention, self._min_score) for mention in without_links_to_offices(document).mentions)
+        mentions = [
+            replace(mention, identity=link or (None if at == _NOBODY else entries[at]))
+            for mention, link, at in zip(document.mentions, links, self._places[number], strict=True)
+        ]
+        copy = replace(document, mentions=mentions)
+        if any(mention.part is None for mention in mentions):
+            mark_parts_and_speakers(Layout(copy))
+        return copy
 
     def _entry_for(self, referent: Referent, register: Register, taken: set[Referent]) -> Referent | None:
         """`taken` are those whom its document has told from it."""
@@ -94,7 +104,7 @@ class Collection:
         namesakes = allowed(register.with_name_of(referent))
         if not referent.name.is_full and not any(entry.link for entry in namesakes):
             namesakes = _likely_bearers(referent, allowed(register.bearers_of(referent))) or namesakes
-        return max(namesakes, key=lambda entry: (entry.shared_company(referent), bool(entry.link)), default=None)
+        return max(namesakes, key=lambda entry: (entry.shared_acquaintances(referent), bool(entry.link)), default=None)
 
     def _has_refused(self, referent: Referent, entry: Referent) -> bool:
         """The model was offered an entity of this very name, and was sure that another was meant."""
@@ -109,6 +119,8 @@ def _round_of(referent: Referent) -> int:
 
 def _likely_bearers(short: Referent, bearers: list[Referent]) -> list[Referent]:
     """Return the one whom a short name means, though its document does not name them in full, or none."""
+    if short.type != PERSON and short.name.has_legal_form:
+        return []
     [word, *others] = short.name.parsed.words or [""]
     is_common = short.type == PERSON and not others and (is_first_name(word) or bool(short.addresses))
     of_its_type = [bearer for bearer in bearers if bearer.type == short.type]
@@ -117,19 +129,18 @@ def _likely_bearers(short: Referent, bearers: list[Referent]) -> list[Referent]:
     if close := [bearer for bearer in possible if _are_close(short, bearer)]:
         return close if len(close) == 1 else []
     is_only_bearer = len(of_its_type) == 1 and not of_its_type[0].link
-    has_other_company = any(short.company[0]) or bool(short.addresses)
-    return of_its_type if is_only_bearer and not (is_common and has_other_company) else []
+    knows_others = any(short.acquaintances[0]) or bool(short.addresses)
+    return of_its_type if is_only_bearer and not (is_common and knows_others) else []
 
 
 def _are_close(short: Referent, bearer: Referent) -> bool:
     is_address = short.name.parsed.form == Form.ADDRESS
-    return bool(bearer.shared_company(short)) or (is_address and bearer.shares_employer(short))
+    return bool(bearer.shared_acquaintances(short)) or (is_address and bearer.shares_employer(short))
 
 
 def _new_identity(entry: Referent, first_name: ProperName, uses: Counter[str]) -> Identity:
     """Its id comes from the name under which it was first entered. A namesake's has a number."""
-    is_address = first_name.parsed.form == Form.ADDRESS and first_name.is_full
-    id = stem = new_id(" ".join(first_name.parsed.words) if is_address else first_name.spelling)
+    id = stem = id_of(first_name)
     while uses[id]:
         uses[stem] += 1
         id = f"{stem}-{uses[stem]}"

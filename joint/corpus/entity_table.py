@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from joint.corpus import evidence
-from joint.corpus.collection import NEW, Collection, new_id
+from joint.corpus.collection import NEW, Collection, id_of
 from joint.corpus.discussion import Repeats, is_spoken_of
 from joint.corpus.evidence import Evidence, excerpt
+from joint.corpus.proper_names import as_proper_name
 from joint.corpus.referents import Referent
 from joint.document import Document, Mention
 from joint.formats.tables.mention_rows import name_of
 from joint.kb.indexes.aliases import normalize
+from joint.lang import ENGLISH
 from joint.text.layout import Layout
 from joint.votes.alignment import kind_of
 
@@ -32,20 +34,30 @@ class _Count:
 
 def entity_rows(collection: Collection, documents: Iterable[Document]) -> Iterator[tuple]:
     """The most mentioned first. `documents` are the collection's, identified."""
-    counts, document_ids = _counted(documents)
+    counts, document_ids = _counted(documents, Repeats(collection.originals))
     entries = {identity.id: (entry, identity) for entry, identity in collection.identities.items()}
     for id, count in sorted(counts.items(), key=lambda item: (-item[1].mentions, item[0])):
         entry, identity = entries[id]
         candidate = None if identity.in_kb else entry.suggestion
-        former = sorted({new_id(spelling) for spelling in entry.spellings} - entries.keys())
-        known = id if identity.in_kb else None, identity.name, count.mentions, count.by_name
-        link = (candidate or identity).score, candidate and candidate.id, "" if identity.in_kb else "|".join(former)
-        yield *known, *count.evidence.cells(document_ids), id, entry.type, count.discussed, *link
+        own_ids = {id_of(as_proper_name(spelling, entry.type, ENGLISH)) for spelling in entry.spellings}
+        yield (
+            id if identity.in_kb else None,
+            identity.name,
+            count.mentions,
+            count.by_name,
+            *count.evidence.cells(document_ids),
+            id,
+            entry.type,
+            count.discussed,
+            (candidate or identity).score,
+            candidate and candidate.id,
+            "" if identity.in_kb else "|".join(sorted(own_ids - entries.keys())),
+        )
 
 
 def unknown_rows(collection: Collection, documents: Iterable[Document]) -> Iterator[tuple]:
     """The most often named first. One that the model has linked, however unsurely, is not unknown."""
-    counts, document_ids = _counted(documents)
+    counts, document_ids = _counted(documents, Repeats(collection.originals))
     new = [(entry, own) for entry, own in collection.identities.items() if not (own.in_kb or entry.suggestion)]
     for entry, identity in sorted(new, key=lambda pair: (-pair[0].spellings.total(), pair[1].id)):
         cells = counts[identity.id].evidence.cells(document_ids)
@@ -64,9 +76,9 @@ def _aliases(entry: Referent) -> list[str]:
     return list(distinct.values())[1:]
 
 
-def _counted(documents: Iterable[Document]) -> tuple[dict[str, _Count], list[str]]:
+def _counted(documents: Iterable[Document], repeats: Repeats) -> tuple[dict[str, _Count], list[str]]:
     """Return the counts by identity, and the documents' ids."""
-    counts, ids, repeats = defaultdict[str, _Count](_Count), list[str](), Repeats()
+    counts, ids = defaultdict[str, _Count](_Count), list[str]()
     for number, document in enumerate(documents):
         ids.append(name_of(document, number + 1))
         layout = Layout(document)

@@ -42,7 +42,8 @@ class _Edge:
 
 def edge_rows(collection: Collection, documents: Iterable[Document]) -> Iterator[tuple]:
     """The commonest first. `documents` are the collection's, identified."""
-    edges, document_ids, repeats = defaultdict[tuple[str, str, str], _Edge](_Edge), list[str](), Repeats()
+    edges, document_ids = defaultdict[tuple[str, str, str], _Edge](_Edge), list[str]()
+    repeats = Repeats(collection.originals)
     for number, document in enumerate(documents):
         document_ids.append(name_of(document, number + 1))
         for source, target, relation, example in occurrences(document, repeats):
@@ -114,7 +115,8 @@ def _written_to(message: Message, layout: Layout, repeats: Repeats) -> Iterator[
     opening = words_of_message(" ".join(line.text for line in message.body[:3]))
     subject = excerpt(text, message.subject, message.subject[0]) if message.subject else " ".join(opening)
     for recipient in named_in(message.recipients) if senders else ():
-        if recipient.id != senders[0].id and repeats.is_new((senders[0].id, recipient.id, opening), message.is_quoted):
+        key = senders[0].id, recipient.id, opening
+        if recipient.id != senders[0].id and repeats.is_new_message(key, message.is_quoted):
             yield Occurrence(senders[0], recipient, WRITES_TO, subject)
 
 

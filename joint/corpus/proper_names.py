@@ -53,6 +53,10 @@ class ProperName(NamedTuple):
         """Tell "Ida Berg" from "Ida", from "I. Berg" and from "iberg@…"."""
         return sum(len(word) > 1 or self.type != PERSON for word in self.parsed.words) > 1
 
+    @property
+    def has_legal_form(self) -> bool:
+        return normalize(self.spelling.rpartition(" ")[2]) in _LEGAL_FORMS
+
 
 def words_of(name: str) -> tuple[str, ...]:
     """Return a name's words, normalised so that its spellings give the same."""

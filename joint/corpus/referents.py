@@ -1,7 +1,7 @@
 """Someone or something that is named, with all that tells them from others of the name."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +12,8 @@ from joint.lang.pronouns import Pronoun
 from joint.text.name_comparison import compare_names
 from joint.text.names import Form
 
-_KEPT = 8  # descriptions and documents' company, so that the cost of a comparison does not grow
+_KEPT = 8  # descriptions and sets of acquaintances, so that the cost of a comparison does not grow
+_MOST_ADDRESSES = 50
 _IN_MANY_DOMAINS = frozenset({"co", "com", "org", "net", "ac", "edu", "gov", "gouv", "mail", "email", "corp"})
 
 
@@ -34,7 +35,7 @@ class Referent:
     addresses: frozenset[str] = frozenset()
     gender: Pronoun = Pronoun.NONE
     descriptions: tuple[Description, ...] = ()
-    company: tuple[frozenset[str], ...] = ()  # the keys of the full names in each of its documents
+    acquaintances: tuple[frozenset[str], ...] = ()  # for each of its documents, the keys of the people named in full
     link: Identity | None = None  # a sure one
     suggestion: Identity | None = None  # a link that is not sure
     nil_score: float = 0  # how sure the model is that the KB lacks it
@@ -55,23 +56,24 @@ class Referent:
         return {"".join(words_of(spelling)) for spelling in self.spellings} if self.link else set()
 
     def absorb(self, other: "Referent") -> None:
+        if other.name.is_full or not self.name.is_full:  # a guess about "Berg" says little of Ida Berg
+            self.suggestion = _surest(self.suggestion, other.suggestion)
         self.name = max(self.name, other.name, key=fullness)
         self.spellings.update(other.spellings)
         self.types.update(other.types)
-        if not other.addresses <= self.addresses:
+        if len(self.addresses) < _MOST_ADDRESSES and not other.addresses <= self.addresses:
             self.addresses |= other.addresses
         self.gender = self.gender or other.gender
         self.descriptions = (*self.descriptions, *other.descriptions)[:_KEPT]
-        self.company = (*self.company, *other.company)[-_KEPT:]
-        self.link = max(filter(None, (self.link, other.link)), key=lambda link: link.score or 1, default=None)
-        self.suggestion = self.suggestion or other.suggestion
+        self.acquaintances = (*self.acquaintances, *other.acquaintances)[-_KEPT:]
+        self.link = _surest(self.link, other.link)
         self.nil_score = min(self.nil_score, other.nil_score)
         self.is_confirmed_nil |= other.is_confirmed_nil
         self.checked_chain = other.checked_chain if self.checked_chain is None else self.checked_chain
 
-    def shared_company(self, other: "Referent") -> int:
+    def shared_acquaintances(self, other: "Referent") -> int:
         """Return how many others are named both in a document of its own and in one of the other's."""
-        pairs = (ours & theirs for ours in self.company for theirs in other.company)
+        pairs = (ours & theirs for ours in self.acquaintances for theirs in other.acquaintances)
         return max((len(shared - {self.name.key, other.name.key}) for shared in pairs), default=0)
 
     def contradicts(self, other: "Referent", are_unlike: AreUnlike) -> bool:
@@ -84,9 +86,11 @@ class Referent:
             return False
         if self.gender and other.gender and self.gender != other.gender:
             return True
+        if PLACE in (self.type, other.type) and (self.gender or other.gender):
+            return True
         if (ours := self._employers()) and (theirs := other._employers()):
             return ours.isdisjoint(theirs)
-        if not (self.descriptions and other.descriptions) or self.shared_company(other):
+        if not (self.descriptions and other.descriptions) or self.shared_acquaintances(other):
             return False
         return all(are_unlike(own, their) for own in self.descriptions for their in other.descriptions)
 
@@ -94,9 +98,23 @@ class Referent:
         return not self._employers().isdisjoint(other._employers())
 
     def _employers(self) -> set[str]:
-        """The telling parts of its addresses' domains: "acme" in "mail.acme.co.uk"."""
-        labels = {label for address in self.addresses for label in address.rpartition("@")[2].split(".")[:-1]}
-        return labels - _IN_MANY_DOMAINS - PUBLIC_MAIL_HOSTS
+        return set(map(_firm_of, self.addresses)) - PUBLIC_MAIL_HOSTS - {""}
+
+
+def _firm_of(address: str) -> str:
+    """Return "acme" for "ida@us.acme.co.uk"."""
+    labels = address.rpartition("@")[2].split(".")[:-1]
+    return next((label for label in reversed(labels) if label not in _IN_MANY_DOMAINS), "")
+
+
+def _surest(*links: Identity | None) -> Identity | None:
+    return max(filter(None, links), key=lambda link: link.score or 1, default=None)
+
+
+def first_and_last(words: Iterable[str]) -> tuple[str, str]:
+    """Return those of a name's words that are all letters. Both are empty if it has none."""
+    spelt = [word for word in words if word.isalpha()] or [""]
+    return spelt[0], spelt[-1]
 
 
 def fullness(name: ProperName) -> tuple[bool, bool, int, bool, int]:
@@ -107,11 +125,12 @@ def fullness(name: ProperName) -> tuple[bool, bool, int, bool, int]:
 
 def is_same_name(one: ProperName, other: ProperName) -> bool:
     """Tell whether two full names can be one person's, or one thing's."""
-    if one.key == other.key or PERSON not in (one.type, other.type):
+    are_both_people, ours, theirs = one.type == other.type == PERSON, one.parsed.words, other.parsed.words
+    are_cut_otherwise = len(ours) == len(theirs) and list(map(len, ours)) != list(map(len, theirs))
+    if not are_both_people or (one.key == other.key and not are_cut_otherwise):  # as "Anna Berg" and "Ann Aberg" are
         return one.key == other.key
     comparison = compare_names(one.parsed, other.parsed)
-    are_both_people = one.type == other.type
-    return are_both_people and comparison.agrees_in_full and not comparison.other_gender
+    return comparison.agrees_in_full and not comparison.other_gender and (one.key != other.key or ours == theirs)
 
 
 def is_short_for(short: ProperName, full: ProperName) -> bool:
@@ -127,7 +146,7 @@ def short_forms(name: ProperName) -> set[str]:
     """Return the words by which a short name may lead to this one."""
     words = name.parsed.words
     if name.type == PERSON:
-        first, *_, last = [word for word in words if word.isalpha()] * 2 or ["", ""]
+        first, last = first_and_last(words)
         handles = first[:1] + last, first + last[:1], last + first[:1], first + last
         return {*(word for word in words if len(word) > 1), *handles}
     initials = "".join(word[0] for word in name.spelling.split() if not word[0].islower() and word[0].isalnum())

@@ -6,8 +6,17 @@ from dataclasses import replace
 from itertools import islice
 
 from joint.corpus.proper_names import PERSON, PLACE, ProperName
-from joint.corpus.referents import AreUnlike, Referent, is_same_name, is_short_for, short_forms
+from joint.corpus.referents import (
+    AreUnlike,
+    Referent,
+    first_and_last,
+    fullness,
+    is_same_name,
+    is_short_for,
+    short_forms,
+)
 from joint.lang.names import other_forms
+from joint.text.names import Form
 
 _MOST_COMPARED = 100  # of those who share a key, so that the time stays linear
 _STEM = 3  # letters of a first name, which its clippings share
@@ -43,10 +52,8 @@ class Register:
 
     def with_address_of(self, referent: Referent) -> list[Referent]:
         """A mailbox that several people share does not make them one."""
-        name, found = referent.name, self._looked_up(self._by_name, list(referent.addresses))
-        return [
-            entry for entry in found if not (name.is_full and entry.name.is_full) or _share_a_word(name, entry.name)
-        ]
+        found = self._looked_up(self._by_name, list(referent.addresses))
+        return [entry for entry in found if _have_one_owner(referent, entry)]
 
     def with_name_of(self, referent: Referent) -> list[Referent]:
         name = referent.name
@@ -73,7 +80,7 @@ class Register:
 def _keys(name: ProperName, with_nicknames: bool = False) -> Iterator[str]:
     yield name.key
     if name.type == PERSON and name.is_full:
-        first, *_, last = [word for word in name.parsed.words if word.isalpha() and len(word) > 1] * 2 or ["", ""]
+        first, last = first_and_last(word for word in name.parsed.words if len(word) > 1)
         for form in (first, *sorted(other_forms(first) if with_nicknames else ())):
             yield f"{form[:_STEM]} {last}"
 
@@ -83,5 +90,15 @@ def _is_alias(name: ProperName, entry: Referent) -> bool:
     return (name.is_full or name.type != PERSON) and name.key in entry.alias_keys()
 
 
-def _share_a_word(one: ProperName, other: ProperName) -> bool:
-    return any(len(word) > 1 and word in other.parsed.words for word in one.parsed.words)
+def _have_one_owner(referent: Referent, entry: Referent) -> bool:
+    """Tell whether two who use one address are one person."""
+    ours, theirs = referent.name, entry.name
+    if Form.ADDRESS in (ours.parsed.form, theirs.parsed.form) or is_same_name(ours, theirs):
+        return True
+    if referent.gender and entry.gender and referent.gender != entry.gender:
+        return False
+    mailboxes = " ".join(address.partition("@")[0] for address in referent.addresses)
+    is_personal = any(len(word) > 1 and word in mailboxes for word in (*ours.parsed.words, *theirs.parsed.words))
+    if ours.is_full and theirs.is_full:
+        return is_personal and any(len(word) > 1 and word in theirs.parsed.words for word in ours.parsed.words)
+    return is_personal or is_short_for(*sorted((ours, theirs), key=fullness))

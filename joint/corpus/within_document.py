@@ -19,7 +19,7 @@ from joint.votes.alignment import head_of, kind_of
 _SURELY_IN_CHAIN = 0.7
 _REACH_OF_LONE_NAME = 2000  # characters, since one stray name in a long chain must not claim all its pronouns
 _UNDECIDED = 0.2  # a chain with no link, and with less than this chance of NIL, fits several rows
-_MOST_COMPANY, _SENTENCES, _LONGEST_SENTENCE = 50, 3, 400
+_MOST_ACQUAINTANCES, _SENTENCES, _LONGEST_SENTENCE = 50, 3, 400
 
 
 @dataclass
@@ -60,9 +60,9 @@ class DocumentReferents:
 
         self.referents = self._register.entries
         people = (each.name.key for each in self.referents if each.type == PERSON and each.name.is_full)
-        company = (frozenset(sorted(people)[:_MOST_COMPANY]),)
+        acquaintances = (frozenset(sorted(people)[:_MOST_ACQUAINTANCES]),)
         for referent in self.referents:
-            referent.company, referent.checked_chain = company, None
+            referent.acquaintances, referent.checked_chain = acquaintances, None
 
     def of(self, mention: Mention) -> Referent | None:
         return self._referent_of.get(id(mention))

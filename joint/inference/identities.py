@@ -36,6 +36,7 @@ def collected(documents: Iterable[Document], min_score: float) -> tuple[Collecti
             collection.add(document)
     else:
         kept = _spooled(map(reconciled, documents), collection)
+    collection.resolve()
     return collection, (collection.identified(number, document) for number, document in enumerate(kept))
 
 

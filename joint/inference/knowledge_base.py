@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from joint.checkpoints.checkpoint import load_network
+from joint.corpus.collection import NEW
 from joint.document import LINKS
 from joint.errors import JointError, check_choice, check_type
 from joint.files import AnyPath, as_path
@@ -110,9 +111,19 @@ class KnowledgeBase:
     def add(self, source: Source, **options: Any) -> tuple[int, int]:
         """Add entities, or update those with the same ids. Return how many were added, and how many updated."""
         entities = list(_entities(source, _checked(options)))
+        for entity in entities:
+            self._refuse_namesake(entity)
         before, after = update(self._own_folder(), self._encoder, added=entities)
         self.store = EntityStore(self.folder)
         return after - before, len(entities) - (after - before)
+
+    def _refuse_namesake(self, entity: Entity) -> None:
+        """A later table of unknown names may give another person the id of one who was added from an earlier."""
+        is_listed_as_unknown = entity.id.startswith(NEW) and "mentions" in entity.attributes
+        known = self.get(entity.id) if is_listed_as_unknown else None
+        if known and entity.name not in (known.name, *known.aliases):
+            advice = "give the row another id or, to update that entity, leave out the column `mentions`"
+            raise JointError(f"{self.folder}: {entity.id} is {known.name!r} already, and not {entity.name!r}; {advice}")
 
     def remove(self, ids: str | int | Iterable[str | int]) -> int:
         """Return how many were removed. If the KB lacks one of them, none is."""

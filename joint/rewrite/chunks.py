@@ -73,7 +73,7 @@ class ChunkDescriber:
             scores=list(scores.values()),
             new_ids=list(new),
             new_names=list(new.values()),
-            headings=[" ".join(text[start:end].split()) for start, end, _ in self._headings_at(span)[0]],
+            headings=[" ".join(text[start:end].split()) for start, end, _ in self._headings_at(span)[0] if start < end],
             speakers=self._speaker_names(span, mentions),
         )
 

@@ -46,6 +46,8 @@ def _bound_to_headings(layout: Layout) -> set[int]:
     """Return the starts of what directly follows a heading, since a heading alone is no chunk."""
     lines, bound = layout.lines, set[int]()
     for heading, following in zip(layout.headings, [*layout.headings[1:], None], strict=False):
+        if heading.start == heading.end:
+            continue
         below = bisect_left(lines, heading.end, key=lambda line: line.start)
         while below < len(lines) and not any(map(str.isalnum, lines[below].text)):  # an underline
             bound.add(lines[below].start)

@@ -3,6 +3,7 @@
 from joint.document import Span
 
 _LONGEST_OVERLAP = 5000  # characters
+_WORDS_OF_A_HEADING = 7
 
 
 def stitched(chunks: list[str]) -> tuple[str, list[Span]]:
@@ -10,13 +11,19 @@ def stitched(chunks: list[str]) -> tuple[str, list[Span]]:
     pieces, spans, length, previous = list[str](), list[Span](), 0, ""
     for chunk in chunks:
         overlap = _overlap(previous, chunk)
-        # A splitter drops the white space where it cuts.
-        joint = "" if overlap or not (length and chunk) else " " if chunk[0].islower() else "\n"
-        pieces += joint, chunk[overlap:]
-        length += len(joint) + len(chunk) - overlap
+        gap = "" if overlap or not (length and chunk) else _lost_space(previous, chunk)
+        pieces += gap, chunk[overlap:]
+        length += len(gap) + len(chunk) - overlap
         spans.append((length - len(chunk), length))
         previous = chunk or previous
     return "".join(pieces), spans
+
+
+def _lost_space(before: str, after: str) -> str:
+    """A splitter drops the white space where it cuts. Within a sentence that was a space, and else a line end."""
+    last_line = before.rpartition("\n")[2]
+    is_unfinished = len(last_line.split()) > _WORDS_OF_A_HEADING and last_line[-1] not in ".?!:"
+    return " " if is_unfinished or (after[0].islower() and ":" not in last_line) else "\n"
 
 
 def _overlap(before: str, after: str) -> int:

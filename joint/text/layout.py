@@ -48,8 +48,10 @@ class Layout:
 
     @cached_property
     def headings(self) -> list[Heading]:
+        if (stated := stated_headings(self.document)) is not None:
+            return stated
         prose = [line for line in self.lines if self.part_at(line.start) == Part.BODY or line.start in self.label_ends]
-        return stated_headings(self.document) or guess_headings(prose, self.language)
+        return guess_headings(prose, self.language)
 
     @cached_property
     def parts(self) -> list[tuple[int, Part]]:

@@ -31,13 +31,13 @@ def as_fields(headings: list[Heading], menus: list[Span] | None = None) -> dict[
     return {name: value for name, value in fields.items() if value}
 
 
-def stated_headings(document: Document) -> list[Heading]:
-    """Empty if it has none, or a field of the user's own by that name."""
+def stated_headings(document: Document) -> list[Heading] | None:
+    """None if it has no such field, or one of the user's own by that name."""
     records = document.extra.get(HEADINGS)
     if not (isinstance(records, list) and all(isinstance(record, dict) for record in records)):
-        return []
+        return None
     rows = [[record.get(name) for name in Heading._fields] for record in records]
-    return sorted(Heading(*row) for row in rows) if _are_numbers(rows, 3) else []  # type: ignore[arg-type]
+    return sorted(Heading(*row) for row in rows) if _are_numbers(rows, 3) else None  # type: ignore[arg-type]
 
 
 def stated_menus(document: Document) -> list[Span]:

@@ -12,6 +12,7 @@ from joint.text.lines import Line
 from joint.text.messages import author_of_reply, authors_above_headers, is_closing, is_disclaimer, starts_message
 
 _WORD = regex.compile(r"\p{L}{2,}")
+_DOMAIN = regex.compile(r"@[\w.-]+")
 _SALUTATION = regex.compile(r"(?:[\p{L}.'’&-]+ ){0,5}[\p{L}.'’-]+(?: ?[,:!]| [-–—]|$)")
 _GREETINGS = {word for language in LANGUAGES for word in language.greetings}
 _AROUND_NAMES = _GREETINGS | {word for language in LANGUAGES for word in (*language.openers, *language.conjunctions)}
@@ -41,7 +42,7 @@ def find_messages(lines: list[Line], labels: list[LineLabel | None]) -> list[Mes
                 messages.clear()
             messages.append(message)
             at += len(message.header)
-            by_depth[lines[min(at, len(lines) - 1)].depth] = message
+            by_depth[lines[min(at, len(lines) - 1)].depth if message.is_quoted else 0] = message
             continue
         line = lines[at]
         if line.depth not in by_depth:
@@ -109,7 +110,8 @@ def parts_of(message: Message, text: str, turn_starts: Container[int]) -> Iterat
         if _is_legal_notice(line):
             yield line.start, Part.DISCLAIMER
             # At a message's foot, all that follows is more of it. Higher up, it is a banner above the text.
-            part = Part.DISCLAIMER if at and (part == Part.SIGNATURE or at >= foot) else part
+            is_at_foot = at >= foot and is_disclaimer(line)
+            part = Part.DISCLAIMER if at and (part == Part.SIGNATURE or is_at_foot) else part
             continue
         if part == prose and (line.text == "--" or is_closing(line) or _is_name_of(sender, line.text)):
             part, since = Part.SIGNATURE, at
@@ -120,7 +122,8 @@ def parts_of(message: Message, text: str, turn_starts: Container[int]) -> Iterat
 
 
 def _words_in(spans: list[Span], text: str) -> set[str]:
-    return {word.lower() for start, end in spans for word in _WORD.findall(text, start, end)}
+    """Those of their names and mailboxes, and not of their domains."""
+    return {word.lower() for start, end in spans for word in _WORD.findall(_DOMAIN.sub("", text[start:end]))}
 
 
 def _is_legal_notice(line: Line) -> bool:
@@ -128,7 +131,8 @@ def _is_legal_notice(line: Line) -> bool:
 
 
 def _ends_signature(line: Line, length: int) -> bool:
-    return length > _MOST_SIGNATURE_LINES or (_is_prose(line.text) and not _is_legal_notice(line))
+    opens_list = line.text.endswith(":") and any(map(str.islower, line.text.split()))
+    return length > _MOST_SIGNATURE_LINES or ((opens_list or _is_prose(line.text)) and not _is_legal_notice(line))
 
 
 def _is_prose(line: str) -> bool:

@@ -101,6 +101,11 @@ def test_a_mention_takes_a_few_bytes_of_memory():
     assert peak(30) - peak(5) < 25 * 200 * 30
 
 
+def test_the_least_score_counts_in_a_table_of_mentions(joint, folder):
+    strict = rows(joint("convert", folder / "linked.jsonl", "--to", "csv", "--min-score", "1")[1])
+    assert (strict[0]["entity"], strict[0]["identity"]) == ("007", "new:ida-berg")
+
+
 def test_a_table_of_mentions_is_not_taken_for_documents(joint, folder, tmp_path):
     joint("convert", folder / "linked.jsonl", "-o", tmp_path / "a.csv")
     assert "is a table of mentions" in joint("convert", tmp_path / "a.csv")[2]

@@ -2,6 +2,7 @@ import csv
 import io
 
 import networkx as nx
+import pytest
 
 import joint as library
 from tests.marked import marked
@@ -42,6 +43,14 @@ def test_what_is_quoted_or_filed_twice_counts_once_in_any_order():
     table = library.entities(documents).set_index("name")
     assert table.discussed[["Priya Raman", "Wei Chen", "Ida Berg", "Acme Ltd"]].tolist() == [2, 0, 0, 0]
     assert table.mentions["Priya Raman"] == 6
+
+
+@pytest.mark.parametrize("quoting", ["-----Original Message-----\n", "> "])
+def test_a_trimmed_quotation_with_no_header_takes_nothing_from_its_original(quoting):
+    reply = marked(
+        f"From: [Omar Haddad|b]\nTo: [Ida Berg|a=007]\n\n{quoting}[I|a] met [Priya Raman|d] in [Oslo|e:place]."
+    )
+    assert edges([reply, marked(FIRST)]) == edges(marked(FIRST)) | {("Omar Haddad", "writes_to", "Ida Berg"): 1}
 
 
 def test_a_speaker_in_a_transcript_mentions_whom_they_name():

@@ -41,6 +41,12 @@ def test_two_ways_to_name_someone_give_one_id(one, other):
         ("[John A. Holm|a] rang.", "[John B. Holm|a] wrote."),
         ("[Sam Holm|a] said [he|a] would.", "[Sam Holm|a] said [she|a] would."),
         ("[Ida Berg|a] <ida@acme.example> rang.", "[Ida Berg|a] <ida@quillon.example> wrote."),
+        ("[Ida Berg|a] <ida@us.acme.com> rang.", "[Ida Berg|a] <ida@us.quillon.com> wrote."),
+        ("[Tom|a] <help@acme.example> rang.", "[Ida Berg|a] <help@acme.example> wrote."),
+        ("[Tom Berg|a] <office@acme.example> rang.", "[Ida Berg|a] <office@acme.example> wrote."),
+        ("[Anna Berg|a] rang.", "[Ann Aberg|a] wrote."),
+        ("It rained in [Paris|a:place=Q90].", "[Paris|a] said [she|a] would."),
+        ("[Acme Ltd.|a:organization] rang.", "[Acme Foods|a:organization] wrote."),
         ("[Aberdeen Freight|a:organization] rang.", "It rained in [Aberdeen|a:place]."),
         (
             "[Tom Holm|a] scored twice in the cup final, and [the striker|a] was sent off in the second half.",
@@ -92,6 +98,24 @@ def test_a_person_is_not_their_office():
 def test_one_stray_name_does_not_claim_a_long_chain():
     [found] = ids("[Tombola|a] won. [He|a] left." + " It rained." * 300 + " [He|a] slept.")
     assert found == ["new:tombola", "new:tombola", None]
+
+
+def test_a_guess_about_a_surname_does_not_hide_its_bearer():
+    documents = [marked("[Priya Raman|a] rang."), marked("[Raman|a=9~0.4] wrote.")]
+    assert joint.entities(documents, unknown=True)["name"].tolist() == ["Priya Raman"]
+
+
+def test_a_table_keeps_the_identities_that_it_is_given():
+    documents = joint.identify([marked("[It|a] rained."), marked("[Ida Berg|a=007~0.6] rang.")], min_score=0.5)
+    assert joint.to_frame(documents).identity[1] == "007"
+
+
+def test_a_namesake_does_not_overwrite_the_row_that_was_added_before(tmp_path):
+    first, second = (joint.entities(marked(f"[John {initial}. Holm|a] rang."), unknown=True) for initial in "AB")
+    kb = joint.KnowledgeBase.build(first, tmp_path / "kb")
+    assert kb.add(first) == (0, 1)
+    with pytest.raises(JointError, match="Holm' already"):
+        kb.add(second)
 
 
 def test_a_routing_code_is_nobody():

@@ -91,7 +91,8 @@ def test_no_chunk_holds_two_messages():
 
 def test_a_pages_menus_are_left_out(tmp_path):
     links = "<a href=/>Home</a> <a href=/x>Our team</a>"
-    page = f"<nav>{links}</nav><h1>Lunch</h1><div class=menu>Soup and bread.</div><div id=footer>{links}</div>"
+    page = f"<nav><h1>Go</h1>{links}</nav><h1>Lunch</h1><div class=menu>Soup <b class=nav><a>and</a></b> bread.</div>"
+    page += f"<div id=footer>{links}</div>"
     (tmp_path / "a.html").write_text(page)
     [document] = read(tmp_path / "a.html")
     assert [(chunk.text.split(), chunk.headings) for chunk in document.chunks()] == [

@@ -61,9 +61,10 @@ def test_a_scene_as_a_transcript(story):
     assert [words.split()[0] for words in chain(transcript, 1)] == ["you", "Tom", "I", "Tom", "Tom"]
 
 
-def test_every_written_text_has_its_marks_closed():
-    texts = list(written.texts())
-    assert len(texts) > 1800 and not [text.id for text in texts if set(text.text) & set("[|]")]
+@pytest.mark.parametrize(("language", "least"), [("en", 1800), ("fr", 600)])
+def test_every_written_text_has_its_marks_closed(language, least):
+    texts = list(written.texts(language))
+    assert len(texts) > least and not [text.id for text in texts if set(text.text) & set("[|]")]
 
 
 def test_the_teacher_adds_spans_and_the_marks_decide_the_chains(linker):

@@ -39,6 +39,20 @@ def test_each_mention_has_its_part_and_its_speaker(line_end):
     ]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "> Shall we hire him?\n\nYes, and [Ola Lund|a] too.",
+        "Thanks!\n\nPlease invite:\n- [Ola Lund|a]",
+        "Here they are.\n\nNorvane Board\n- [Ola Lund|a]",
+        "Hi Tom,\n\nThis email is confidential.\n\nWe will let [Ola Lund|a] go.",
+    ],
+)
+def test_a_body_that_looks_like_another_part(body):
+    document = marked(f"From: Ida Berg <ida@norvane.example>\nTo: Tom Holm\n\n{body}")
+    assert Layout(document).part_at(document.mentions[0].start) == "body"
+
+
 def test_the_model_gives_them(linker):
     document = linker("From: Ida Berg\nTo: Omar Haddad\n\nI read about Marie Curie.")
     sender, *_, last = document.mentions

@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse
 from joint.apps import viewer
 from joint.apps.review.corrections import Correction, NameTaken, Review
 from joint.apps.review.linked_file import Change, Conflict
+from joint.apps.viewer.people import People
 from joint.apps.web import LOOPBACK, json_response, make_app
 from joint.document import Document, Mention
 from joint.lang import Language, language_of
@@ -37,11 +38,15 @@ def create_app(review: Review, token: str) -> FastAPI:
         with one_at_a_time, file.latest():
             yield
 
+    people = People()
+
     def shown(numbers: Collection[int]) -> dict[int, dict[str, Any]]:
-        documents = list(map(review.document, numbers))
+        documents = {number: review.document(number) for number in sorted(numbers)}
+        is_all = len(documents) == len(file)
+        named = people.in_all(list(documents.values())) if is_all else people.in_changed(documents)
         return {
-            number: viewer.shown(document) | people | {"dates": _dates(document), "version": file.version(number)}
-            for number, document, people in zip(numbers, documents, viewer.people_in(documents), strict=True)
+            number: viewer.shown(document) | own | {"dates": _dates(document), "version": file.version(number)}
+            for (number, document), own in zip(documents.items(), named, strict=True)
         }
 
     def outcome(change: Change) -> Response:

@@ -4,9 +4,8 @@ import base64
 import hashlib
 import html
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -45,26 +44,12 @@ def shown(document: Document) -> dict[str, Any]:
 
 def with_lines(documents: list[Document]) -> list[dict[str, Any]]:
     """Return their records for a read-only page. Download gives each line back, with no number rounded."""
+    from joint.apps.viewer.people import People
+
     return [
         {"id": _title(document), "line": json_line(_without_own_fields(document))} | people
-        for document, people in zip(documents, people_in(documents), strict=True)
+        for document, people in zip(documents, People().in_all(documents), strict=True)
     ]
-
-
-def people_in(documents: list[Document]) -> Iterator[dict[str, Any]]:
-    """Yield for each the identities of its mentions that have no link, and its connections. Every link is shown."""
-    from joint.corpus.discussion import Repeats
-    from joint.corpus.graph import occurrences
-    from joint.inference.identities import identified
-
-    repeats = Repeats()
-    for document in identified(documents, min_score=0):
-        unlinked = {at: m.identity for at, m in enumerate(document.mentions) if m.identity and not m.entity}
-        edges = Counter((each.source.id, each.target.id, each.relation) for each in occurrences(document, repeats))
-        yield {
-            "identities": {at: asdict(identity) for at, identity in unlinked.items()},
-            "connections": [[*edge, count] for edge, count in edges.items()],
-        }
 
 
 def _title(document: Document) -> str | None:

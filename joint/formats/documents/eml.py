@@ -1,10 +1,13 @@
 """An e-mail in MIME, as `.eml` files and mailboxes hold it."""
 
+import codecs
 import mimetypes
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import webencodings
 
 from joint.errors import JointError, blaming, located
 from joint.files import MAX_MARKUP, display_name, read_bytes
@@ -90,10 +93,11 @@ def _body(part: Any, attachments: list[Attachment]) -> str:
 def _attachment(part: Any, is_picture: bool) -> Attachment:
     type, content, charset = part.get_content_type(), part.get_payload(decode=True), part.get_content_charset()
     if content and charset and type.startswith("text/"):
-        text = content.decode(codec_of(charset), "replace")
+        text, _ = webencodings.decode(content, webencodings.Encoding(charset, codecs.lookup(codec_of(charset))))
         content = text.encode("utf-8-sig")  # the mark outranks a page's own charset
-    unnamed = f"attachment{ending}" if (ending := mimetypes.guess_extension(type)) else type
-    return Attachment(part.get_filename(unnamed), content, is_picture)
+    ending = mimetypes.guess_extension(type) or ""
+    name = part.get_filename() or ("attachment" if ending else type)
+    return Attachment(name if "." in name or ending == ".bin" else name + ending, content, is_picture)
 
 
 def _fullest(alternatives: list[str]) -> list[str]:

@@ -9,15 +9,15 @@ from markdown_it import MarkdownIt
 
 from joint.document import Document
 from joint.formats.documents import text
-from joint.text.outline import Heading, as_fields
+from joint.text.outline import HEADINGS, Heading, as_fields
 
 _LINE_END = re.compile(r"\r\n?|\n")  # CommonMark's
-_FRONT_MATTER = re.compile(r"(?s)---\r?\n\w+:.*?\n---(?=\r?\n)")
+_FRONT_MATTER = re.compile(r"(?s)---\r?\n(?:#[^\n]*\n)*[\w-]+:.*?\n---(?=\r?\n)")
 
 
 def read(path: str | Path) -> Iterator[Document]:
     for document in text.read(path):
-        document.extra |= as_fields(list(_headings(document.text)))
+        document.extra |= {HEADINGS: []} | as_fields(list(_headings(document.text)))  # so that none is guessed
         yield document
 
 

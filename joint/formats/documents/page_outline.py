@@ -1,16 +1,20 @@
 """A web page's headings and menus, noted while it is laid out."""
 
 import re
+from bisect import bisect_right
+from operator import itemgetter
 from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from joint.document import Span
 from joint.formats.documents.plain_layout import PlainLayout
 from joint.text.outline import Heading, as_fields
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _ROLES_OF_MENUS = frozenset({"navigation", "menu", "menubar"})
-_NAMED_LIKE_A_MENU = re.compile(r"(?i)nav|menu|breadcrumb|sidebar|header|footer|\btoc\b|skip|jump")
+_MENU_NAME = re.compile(r"(?i)(?:nav(?:bar|box|igation)?|menu|breadcrumb|sidebar|header|footer|\btoc)s?(?![a-z])")
+_BLOCKS = frozenset({"div", "ul", "ol", "menu", "header", "footer", "aside", "section", "table"})
 _MOSTLY_LINKS = 0.6  # the share of its words
 
 
@@ -47,10 +51,16 @@ class PageOutline:
         last_heading, _ = next(reversed(self._headings), (-1, -1))
         has_title = element.tag == "header" and last_heading >= first  # an article's is often a link
         names = f"{element.tag} {attributes.get('id')} {attributes.get('class')}"
-        is_named = element.tag not in ("body", "main", "article") and bool(_NAMED_LIKE_A_MENU.search(names))
+        is_named = element.tag in _BLOCKS and bool(_MENU_NAME.search(names))
         return is_named and linked_share >= _MOSTLY_LINKS and not has_title
 
     def fields(self) -> dict[str, Any]:
         spans = self._layout.spans(list(self._headings))
         headings = [Heading(*span, level) for span, level in zip(spans, self._headings.values(), strict=True)]
-        return as_fields(sorted(headings), self._layout.spans(self._menus))
+        menus = self._layout.spans(self._menus)
+        return as_fields(sorted(heading for heading in headings if not _is_within(heading.start, menus)), menus)
+
+
+def _is_within(offset: int, spans: list[Span]) -> bool:
+    before = bisect_right(spans, offset, key=itemgetter(0))
+    return bool(before) and offset < spans[before - 1][1]

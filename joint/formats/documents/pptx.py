@@ -34,8 +34,10 @@ def read(path: str | Path) -> Iterator[Document]:
             slides.append((start, layout.mark()))
         if not layout.text and any(part.startswith("ppt/media/") for part in package.namelist()):
             raise JointError("holds only pictures; run OCR on them")
-        headings = [Heading(start, end, 1) for start, end in layout.spans(titles) if start < end]
-        fields = {PAGES: list(map(list, layout.spans(slides)))} | as_fields(headings)
+        pages = layout.spans(slides)
+        worded = ((page, title) for page, title in zip(pages, layout.spans(titles), strict=True) if page[0] < page[1])
+        headings = [Heading(start, max(start, end), 1) for (start, _), (_, end) in worded]  # empty, if it has no title
+        fields = {PAGES: list(map(list, pages))} | as_fields(headings)
         document = Document(layout.text, id=str(path), extra=fields)
     yield document
 

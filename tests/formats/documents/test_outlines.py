@@ -31,6 +31,16 @@ def test_slides_with_their_titles_tables_groups_and_notes(tmp_path):
     assert headings(document) == [("The plan", 1), ("Costs", 1)]
 
 
+def test_a_slide_with_no_title_is_a_chunk_of_its_own(tmp_path):
+    slides = Presentation()
+    slides.slides.add_slide(slides.slide_layouts[5]).shapes.title.text = "The plan"
+    slides.slides[0].notes_slide.notes_text_frame.text = "Ida leads."
+    slides.slides.add_slide(slides.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9).text = "Omar helps."
+    slides.save(tmp_path / "a.pptx")
+    [document] = joint.read(tmp_path / "a.pptx")
+    assert [chunk.headings for chunk in document.chunks()] == [["The plan"], []]
+
+
 def test_a_file_that_is_no_presentation_is_named(tmp_path):
     (tmp_path / "a.pptx").write_text("Ida leads")
     with pytest.raises(JointError, match=r"a\.pptx.*PowerPoint"):
