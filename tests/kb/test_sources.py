@@ -161,6 +161,12 @@ def test_wikipedia_gives_entities_priors_and_documents(tmp_path, joint):
         read(dump)
 
 
+def test_an_elided_article_keeps_its_apostrophe_before_bold_and_italics():
+    page = "Iliade", "L''''Iliade''' précède l'''Odyssée'', et le '''plan B''' aussi."
+    article = wikitext.parse(page, wikitext.Site(frozenset(), True))
+    assert article.text == "L'Iliade précède l'Odyssée, et le plan B aussi."
+
+
 def test_the_head_of_wikipedias_dump(data):
     entities = {e.id: e for e in read(data / "dumps" / "enwiki-pages-articles-sample.xml.bz2")}
     assert entities["Anarchism"].description.startswith("Anarchism is a political philosophy")

@@ -24,6 +24,8 @@ _MEDIA_FILE = re.compile(
     r"(?i).+:.+\.(?:jpe?g|png|gif|svg|tiff?|webp|xcf|og[agv]|webm|mp3|wav|flac|mid|pdf|djvu|stl)\s*"
 )
 _STYLE = re.compile(r"'{2,}|__[A-Z]+__")
+# An apostrophe before bold, or after a one-letter word and before italics, is text.
+_APOSTROPHE_AND_STYLE = re.compile(r"(?<!')'{4}(?!')|(?<=(?<![\w'])\w)'{3}(?=\w)")
 _SOFT_BREAK = re.compile(r"(?<=[^\n])\n(?=[^\n])")
 _OTHER_WIKI = re.compile(r"[a-z]{1,3}(?:-[a-z]+)*|simple|wikt|wiki[a-z]+|commons|meta|doi")
 _TRAIL = re.compile(r"[a-z]+")  # [[bus]]es shows as one link
@@ -64,7 +66,8 @@ def parse(page: tuple[str, str], site: Site) -> Article | None:
     text, links = "", list[tuple[int, int, str]]()
     # Unbalanced quote marks are common, and would derail the parser.
     for piece, target in _pieces(mwparserfromhell.parse(wikitext, skip_style_tags=True), site):
-        piece = re.sub(r"\s*\n\s*", "\n\n", _SOFT_BREAK.sub(" ", _STYLE.sub("", piece)))
+        piece = _STYLE.sub("", _APOSTROPHE_AND_STYLE.sub("'", piece))
+        piece = re.sub(r"\s*\n\s*", "\n\n", _SOFT_BREAK.sub(" ", piece))
         if not text or text.endswith("\n"):
             piece = piece.lstrip()
         if target and piece.strip():
