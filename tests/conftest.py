@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from joint import Linker
 from joint.cli import main
-from joint.paths import SAMPLE
+from joint.paths import BUNDLED_CHECKPOINTS, SAMPLE
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -41,6 +41,13 @@ def isolated(tmp_path_factory):
         shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # so the default KB is built once
         patch.setenv("JOINT_CACHE", str(shared / "joint-cache"))
         yield
+
+
+@pytest.fixture(autouse=True)
+def without_downloads(request, monkeypatch):
+    """French text would go to the French model, whose encoder is on the hub."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.delitem(BUNDLED_CHECKPOINTS, "french")
 
 
 @pytest.fixture(scope="session")
