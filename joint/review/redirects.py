@@ -21,7 +21,9 @@ def with_current_ids(document: Document, entity_of: Callable[[str], Entity | Non
     def current(link: Link) -> Link:
         if not (entity := moved.get(link.entity or "")):
             return link
-        return replace(link, **link_of(replace(entity.as_link(), score=link.score)))
+        fields = link_of(entity.as_link())
+        fields["score"] = link.score
+        return replace(link, **fields)
 
     mentions = [
         replace(current(m), redirected_from=m.entity) if m.confirmed and m.entity in moved else current(m)
