@@ -94,7 +94,7 @@ def main() -> None:
         _calibrate(checkpoint, Examples.stacked(parts))
     else:
         print("The model finds no mention in the gold, so it stays uncalibrated.", file=sys.stderr)
-    checkpoints.write(checkpoint, options.output)
+    checkpoints.write(checkpoint, options.output, compress=True)
 
 
 def _calibrate(checkpoint: checkpoints.Checkpoint, found: Examples) -> None:

@@ -64,13 +64,21 @@ def read(path: str | Path) -> Checkpoint:
     return checkpoint
 
 
-def write(checkpoint: Checkpoint, path: str | Path) -> None:
-    """Torch's file is a zip archive, which it reads compressed too. A multilingual tokenizer shrinks to a third."""
-    buffer = io.BytesIO()
+def write(checkpoint: Checkpoint, path: str | Path, compress: bool = False) -> None:
+    """Compression is slow, so it is only for a file that is shared."""
+    buffer = io.BytesIO()  # torch turns a failed write into an error that hides the cause
     torch.save(checkpoint, buffer)
-    with replacing(path) as scratch, ZipFile(buffer) as plain, ZipFile(scratch, "w") as compressed:
+    with replacing(path) as scratch:
+        scratch.write_bytes((_compressed(buffer) if compress else buffer).getbuffer())
+
+
+def _compressed(saved: io.BytesIO) -> io.BytesIO:
+    """Torch's file is a zip archive, which it reads compressed too. A multilingual tokenizer shrinks most."""
+    buffer = io.BytesIO()
+    with ZipFile(saved) as plain, ZipFile(buffer, "w") as compressed:
         for entry in plain.infolist():
             compressed.writestr(ZipInfo(entry.filename), plain.read(entry), ZIP_DEFLATED, compresslevel=3)
+    return buffer
 
 
 @contextmanager
@@ -137,7 +145,7 @@ def export(source: str | Path, target: str | Path) -> None:
         state[embeddings], state[embeddings + _SCALES] = quantize(network.encoder.embeddings)
     kept = {key: checkpoint[key] for key in ("hyper_parameters", "pytorch-lightning_version")}
     kept["hyper_parameters"]["training"] = without_paths(kept["hyper_parameters"]["training"])
-    write(kept | {"joint": describe(network), "state_dict": state}, target)
+    write(kept | {"joint": describe(network), "state_dict": state}, target, compress=True)
 
 
 def without_paths(training: dict[str, Any]) -> dict[str, Any]:
