@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 WRITABLE = (*writing.WRITABLE, "html", *SHEETS)
 
+_IN_MEMORY = Document, list, tuple  # any other documents wait in a temporary file while they are identified
+
 
 def read(source: AnyPath, *, format: str | None = None, columns: Mapping[str, str] | None = None) -> Iterator[Document]:
     """Stream the documents of a file, a folder or `gum:dev`.
@@ -60,7 +62,7 @@ def write(
     checked, format = _each_document(documents, "what to write"), output_format(as_path(path, "the file"), format)
     check_choice(format, WRITABLE, "format")
     with open_output(path, is_guarded=not drop_corrections) as stream:
-        left_out = write_to(stream, _with_identities(checked) if format in SHEETS else checked, format)
+        left_out = write_to(stream, _with_identities(documents) if format in SHEETS else checked, format)
     if left_out:
         warnings.warn(left_out, stacklevel=2)
 
@@ -127,7 +129,7 @@ def to_networkx(documents: Document | Iterable[Document], *, min_score: float = 
 
 
 def _with_identities(documents: Document | Iterable[Document]) -> Iterator[Document]:
-    """Those that come from `identify` keep theirs."""
+    """Those that come from `identify` keep theirs. The first document that names anyone tells whether they do."""
     rest, leading = iter(_each_document(documents, "the documents")), []
     for document in rest:
         leading.append(document)
@@ -135,14 +137,14 @@ def _with_identities(documents: Document | Iterable[Document]) -> Iterator[Docum
             return chain(leading, rest)
         if any(mention.entity or mention.kind == "name" for mention in document.mentions):
             break
-    return identify(chain(leading, rest))
+    return identify(documents if isinstance(documents, _IN_MEMORY) else chain(leading, rest))
 
 
 def _collected(documents: Document | Iterable[Document], min_score: float) -> tuple["Collection", Iterator[Document]]:
     from joint.inference.identities import collected
 
     checked = _each_document(documents, "the documents")
-    return collected(list(checked) if isinstance(documents, Document | list | tuple) else checked, min_score)
+    return collected(list(checked) if isinstance(documents, _IN_MEMORY) else checked, min_score)
 
 
 def evaluate(

@@ -17,7 +17,7 @@ from joint.text.layout import Layout, mark_parts_and_speakers
 from joint.text.names import Form
 
 NEW = "new:"
-"""The prefix of an id that is not the KB's. So `kb add` overwrites no row of the user's."""
+"""The prefix of an id that the KB did not give."""
 _NOBODY = -1
 _SURELY_NIL = 0.7
 
@@ -36,7 +36,7 @@ def id_of(name: ProperName) -> str:
 
 
 class Collection:
-    """`add` each document, `resolve`, and then have each `identified`. It keeps a few bytes of a mention, and no text.
+    """`add` each document, `resolve`, and then have each `identified`. It keeps names, and not the documents.
 
     Full names are grouped in the order of the documents, so those that are added later change no id of theirs. Short
     names come after all of them.
@@ -52,7 +52,8 @@ class Collection:
         self.identities: dict[Referent, Identity] = {}
 
     def add(self, document: Document) -> None:
-        layout = Layout(document := without_links_to_offices(document))
+        document = without_links_to_offices(document)
+        layout = Layout(document)
         found = DocumentReferents(layout, self._min_score)
         place_of: dict[Referent | None, int] = {referent: place for place, referent in enumerate(found.referents)}
         self._referents.append(found.referents)
@@ -92,7 +93,7 @@ class Collection:
         return copy
 
     def _entry_for(self, referent: Referent, register: Register, taken: set[Referent]) -> Referent | None:
-        """`taken` are those whom its document has told from it."""
+        """Return the entry that it joins. `taken` are those of the others in its document."""
         if referent.link:
             return None
 

@@ -29,9 +29,10 @@ class Repeats:
         message_id = document.extra.get(MESSAGE_ID)
         if not (isinstance(message_id, str) or ATTACHED_TO in document.extra):
             return False
-        key, count = hash((str(message_id), document.text)), len(self._documents)
+        key = hash((str(message_id), document.text))
+        is_seen = key in self._documents
         self._documents.add(key)
-        return len(self._documents) == count
+        return is_seen
 
     def is_new_message(self, message: Hashable, is_quoted: bool) -> bool:
         """It counts each time that it is sent. A quotation that came first has already counted for one of those."""

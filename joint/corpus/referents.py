@@ -118,19 +118,20 @@ def first_and_last(words: Iterable[str]) -> tuple[str, str]:
 
 
 def fullness(name: ProperName) -> tuple[bool, bool, int, bool, int]:
-    """A sort key. "Robert T. Huber" is fuller than "Robert Huber", "Bob Huber", an address and "Bob"."""
+    """A sort key. "William T. Holm" is fuller than "William Holm", "Bill Holm", an address and "Bill"."""
     is_written_out, words = name.parsed.form != Form.ADDRESS, name.parsed.words
     return name.is_full, is_written_out, len(words), not name.spelling.isupper(), sum(map(len, words))
 
 
 def is_same_name(one: ProperName, other: ProperName) -> bool:
     """Tell whether two full names can be one person's, or one thing's."""
-    are_both_people, ours, theirs = one.type == other.type == PERSON, one.parsed.words, other.parsed.words
-    are_cut_otherwise = len(ours) == len(theirs) and list(map(len, ours)) != list(map(len, theirs))
-    if not are_both_people or (one.key == other.key and not are_cut_otherwise):  # as "Anna Berg" and "Ann Aberg" are
+    if not one.type == other.type == PERSON:
         return one.key == other.key
+    if one.key == other.key:  # it has no spaces, so "Anna Berg" and "Ann Aberg" share it
+        ours, theirs = ([len(word) for word in name.parsed.words] for name in (one, other))
+        return ours == theirs or len(ours) != len(theirs)
     comparison = compare_names(one.parsed, other.parsed)
-    return comparison.agrees_in_full and not comparison.other_gender and (one.key != other.key or ours == theirs)
+    return comparison.agrees_in_full and not comparison.other_gender
 
 
 def is_short_for(short: ProperName, full: ProperName) -> bool:

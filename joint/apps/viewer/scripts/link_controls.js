@@ -21,7 +21,7 @@ function linkControls(mention) {
   const first = { id: "confirm", className: "main" }; // it keeps the focus, so Enter confirms and then goes on
   const unconfirm = () => correct("unconfirm", `${quoted(mention)} is unchecked`, [[mention]]);
   const rivals = candidatesOf(mention).filter(({ entity }) => entity !== mention.entity);
-  const described = (link) => [entityLink(link), element("span", { className: "quiet" }, idOf(link))];
+  const described = (link) => [entityLink(link), aside(idOf(link))];
   return [
     row(
       isSettled
@@ -56,7 +56,7 @@ function offer(mention) {
   const boxes = new Map();
   const draw = (each) => {
     boxes.set(each, element("input", { type: "checkbox", checked: !mayBeAnother(each, mention, names) }));
-    const facts = element("span", { className: "quiet" }, ` ${factsOf(each).join("; ")}`);
+    const facts = aside(` ${factsOf(each).join("; ")}`);
     return element("label", {}, boxes.get(each), " ", inContext(each), facts);
   };
   const apply = () => {
