@@ -1,6 +1,7 @@
 """Tables of mentions and of entities."""
 
 import csv
+import gc
 import io
 import tracemalloc
 
@@ -91,6 +92,7 @@ def test_a_name_that_fits_two_rows_is_not_unknown():
 def test_a_mention_takes_a_few_bytes_of_memory():
     def peak(count):
         mentions = [Mention(4 * n, 4 * n + 3, entity="1", kind="name") for n in range(200)]
+        gc.collect()  # it empties Python's free lists, whose state would count otherwise
         tracemalloc.start()
         library.entities(Document("Ida " * 200, mentions=mentions) for _ in range(count))
         size = tracemalloc.get_traced_memory()[1]
@@ -98,7 +100,7 @@ def test_a_mention_takes_a_few_bytes_of_memory():
         return size
 
     peak(1)
-    assert peak(30) - peak(5) < 25 * 200 * 30
+    assert peak(120) - peak(30) < 90 * 200 * 10  # under ten bytes a mention
 
 
 def test_the_least_score_counts_in_a_table_of_mentions(joint, folder):
