@@ -23,6 +23,7 @@ from joint.training.config import TrainingConfig
 from joint.training.data.datamodule import JointData
 from joint.training.examples import are_public
 from joint.training.module import JointModule
+from joint.training.shared_devices import sharing_strategy
 from joint.training.starting import resumed_network
 
 _TRAINER_DEFAULTS = {
@@ -55,6 +56,8 @@ class TrainCLI(LightningCLI):
         parser.add_argument("--resume", type=str | None, help="A run's folder, to continue with its config.")
         help = "A module with your own classes that the checkpoint to start from names."
         parser.add_argument("--import", type=list[str] | str | None, help=help)
+        help = "Training processes that share each GPU, since one cannot keep it busy. Each has batches of its own."
+        parser.add_argument("--processes_per_device", type=int, default=1, help=help)
         parser.add_class_arguments(ModelConfig, "model")
         parser.add_class_arguments(TrainingConfig, "training")
         parser.add_lightning_class_args(JointData, "data")
@@ -88,6 +91,10 @@ class TrainCLI(LightningCLI):
             settings["precision"] = "bf16-mixed"
         if chosen.accelerator == "auto" and not torch.cuda.is_available():
             settings["accelerator"] = "cpu"  # Apple's MPS lacks the metrics' float64
+        if self.config.processes_per_device != 1:
+            if chosen.strategy not in ("auto", "ddp"):
+                raise JointError("--processes_per_device trains with DDP, so leave --trainer.strategy out")
+            settings["strategy"] = sharing_strategy(is_on_gpu, chosen.devices, self.config.processes_per_device)
         self.trainer = self.instantiate_trainer(**settings)
 
     def record_config(self) -> None:
@@ -116,6 +123,7 @@ def train(arguments: list[str]) -> TrainCLI:
     """Train as the arguments say, and export the best checkpoint."""
     for message in _NOISE:
         warnings.filterwarnings("ignore", message)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # the encoder avoids it, and gradient checkpointing must repeat that
     cli = TrainCLI(
         JointModule,
         JointData,

@@ -11,6 +11,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from joint.errors import JointError
 from joint.inputs.batch import Inputs, Shape
@@ -21,6 +22,8 @@ from joint.model.encoder.lora import Adapted, add_update, is_update
 
 _CORE_TOKENS, _GPU_TOKENS = 768, 65_536  # in one pass of prediction; more would overflow a core's cache
 _CPU_WIDTH_STEP, _GPU_WIDTH_STEP = 8, 64  # on a GPU, another pass costs more than padding does
+# Not cuDNN's attention, which spends longer on planning for each new shape than the whole pass takes.
+_GPU_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 WindowReader = Callable[[Tensor, list[int]], Callable[[], Tensor]]
 """It takes [tokens, embedding size] to overwrite, and the windows' sizes. What it returns gives [tokens, size]."""
@@ -109,7 +112,7 @@ class Encoder(nn.Module):
         if self.stand_in:
             read = self.stand_in(embedded.detach(), windows.sizes)
             return lambda: _by_word(read(), inputs)
-        with self._precision(embedded.device):
+        with self._precision(embedded.device), sdpa_kernel(_GPU_ATTENTION) if embedded.is_cuda else nullcontext():
             states = self._read(embedded, windows)
         return lambda: _by_word(states, inputs)
 

@@ -9,7 +9,7 @@ import numpy as np
 from torch.utils.data import DistributedSampler
 
 _MOST_TOKENS = 4096
-_NEIGHBOURS = 40  # batches
+_SIZE_NOISE = 1.5  # the batches of one step differ in size by about this factor at most
 _FEWEST_STEPS = 128  # in an epoch, since a small corpus learns too little from a few large batches
 
 
@@ -69,12 +69,13 @@ class StepSampler(DistributedSampler):
         shuffled = random.permutation(len(self.lengths))  # so that ties fall anew
         by_length = shuffled[self.keys[shuffled].argsort(kind="stable")]
         batches = [by_length[start:end].tolist() for start, end in pairwise(self.cuts)]
-        batches += [[]] * (-len(batches) % self.num_replicas)
 
-        # The processes wait for each other, so they take neighbours, which are alike, in the same step.
-        if self.num_replicas > 1:  # but not the very next, which may be the same document listed again
-            places = np.arange(len(batches)) + random.uniform(0, _NEIGHBOURS, len(batches))
-            batches = [batches[place] for place in places.argsort()]
+        # The processes wait for each other, so a step has batches of like size. The noise mixes the corpora in it.
+        if self.num_replicas > 1:
+            sizes = np.array([self.lengths[batch].sum() for batch in batches])
+            noisy_sizes = sizes * random.uniform(1, _SIZE_NOISE, len(batches))
+            batches = [batches[place] for place in noisy_sizes.argsort()]
+        batches += [[]] * (-len(batches) % self.num_replicas)
         own = batches[self.rank :: self.num_replicas]
         order, seeds = random.permutation(len(own)), random.integers(2**62, size=len(own)) + self.rank
         epoch, steps_done = self._resumed_at

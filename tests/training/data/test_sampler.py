@@ -29,6 +29,13 @@ def test_a_batch_holds_documents_of_like_length_and_epochs_differ():
     assert sorted(first) != sorted(step.documents for step in sampler)
 
 
+def test_the_processes_of_a_step_get_like_sizes_from_several_corpora():
+    lengths = [10] * 800 + [100] * 80 + [400] * 40
+    steps = zip(*(StepSampler(lengths, 100, None, 8, rank, seed=0) for rank in range(8)), strict=True)
+    lengths_in_steps = [{lengths[at] for own in step for at in own.documents} for step in steps]
+    assert lengths_in_steps.count({400}) == 5 and lengths_in_steps.count({10, 100}) >= 18
+
+
 def test_a_step_has_documents_of_one_group():
     steps = list(StepSampler([10, 11, 12] * 40, 50, None, 1, 0, seed=0, groups=[1, 0] * 60))
     assert all(len({index % 2 for index in step.documents}) == 1 for step in steps)
