@@ -121,9 +121,13 @@ def _bundled(source: str) -> Rows:
 
 
 def _translated(names: str) -> Rows:
-    """Yield the default KB with another language's names. A text in that language may use the English ones too."""
-    translations = {record["id"]: record for _, record in read_json_lines(names)}
+    """Yield the default KB with another language's names and keywords. Its texts may use the English names too."""
+    glossary, *named = (record for _, record in read_json_lines(names))
+    translations = {record["id"]: record for record in named}
     for place, record in _bundled(str(WIKIPEDIA_KB)):
+        # The translated ones come first, since the model reads only so many.
+        keywords = sorted(record.get("description", "").split(), key=lambda word: word not in glossary)
+        record["description"] = " ".join(dict.fromkeys(glossary.get(word, word) for word in keywords))
         if own := translations.get(record["id"]):
             aliases = {record["name"]: 0, **record.get("aliases", {})}
             for alias, count in own.get("aliases", {}).items():

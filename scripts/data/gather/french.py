@@ -71,12 +71,12 @@ def english_titles() -> dict[str, str]:
         return {row["fr"]: row["en"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)}
 
 
-def with_english_keywords() -> Iterator[Entity]:
-    """Yield the entities that the default KB has too, as it describes them."""
-    titles, default = english_titles(), KnowledgeBase.open("wikipedia")
+def with_keywords() -> Iterator[Entity]:
+    """Yield the entities that the default KB has too, as it describes them in French."""
+    titles, default = english_titles(), KnowledgeBase.open(f"wikipedia-{FRENCH.code}")
     for entity in entities():
-        if entity.id in titles and (english := default.get(titles[entity.id])):
-            yield replace(entity, description=english.description)
+        if entity.id in titles and (bundled := default.get(titles[entity.id])):
+            yield replace(entity, description=bundled.description)
 
 
 def main() -> None:
@@ -86,7 +86,7 @@ def main() -> None:
         for name in CORPORA:
             joint.write(documents(name), folder / f"{name.replace('/', '-')}.jsonl")
         KnowledgeBase.build(entities(), folder / "kb", link="names", language=FRENCH.code)
-        KnowledgeBase.build(with_english_keywords(), folder / "small-kb", link="names", language=FRENCH.code)
+        KnowledgeBase.build(with_keywords(), folder / "small-kb", link="names", language=FRENCH.code)
 
 
 if __name__ == "__main__":

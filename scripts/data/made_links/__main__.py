@@ -14,6 +14,8 @@ from joint import Document
 from joint.formats import jsonl
 from joint.kb.indexes.aliases import base_name
 from joint.kb.store import EntityStore
+from joint.lang import FRENCH
+from scripts.data.made_links import french
 from scripts.data.made_links.conversations import Conversations
 from scripts.data.made_links.facts import PERSON, Bearer, by_short_name, read_bearers
 from scripts.data.made_links.frames import Frames
@@ -39,9 +41,14 @@ def people_names(bearers: list[Bearer]) -> tuple[list[str], list[str]]:
 
 def made(options: argparse.Namespace) -> Iterator[Document]:
     random, kb = Random(options.seed), EntityStore(options.kb)
-    bearers = read_bearers(kb)
-    frames = Frames.of(chain.from_iterable(map(joint.read, options.texts)), bearers)
+    texts = chain.from_iterable(map(joint.read, options.texts))
     avoided = {word for path in options.avoid for case in joint.read(path) for word in regex.findall(r"\w+", case.text)}
+    if kb.manifest.language == FRENCH.code:
+        french_clues = french.later_clues(kb, list(texts), avoided, random)
+        yield from (french_clues.document() for _ in range(options.later_clues))
+        return
+    bearers = read_bearers(kb)
+    frames = Frames.of(texts, bearers)
     names = {name: own for name, own in by_short_name(bearers.values()).items() if name not in avoided}
 
     if len(kb) < _ENOUGH_FOR_NAMESAKES:
@@ -60,7 +67,7 @@ def made(options: argparse.Namespace) -> Iterator[Document]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m scripts.data.made_links", description=__doc__)
     parser.add_argument("texts", nargs="+", help="files whose sentences are used; some must link to the KB")
-    parser.add_argument("--kb", required=True, help="a built Wikipedia KB")
+    parser.add_argument("--kb", required=True, help="a built Wikipedia KB; a French one gives only later clues")
     parser.add_argument("--later-clues", type=int, default=70_000)
     parser.add_argument("--qualified-names", type=int, default=8_000)
     parser.add_argument("--conversations", type=int, default=13_000)

@@ -12,7 +12,7 @@ Piece = str | Mention
 
 def marked(text: str, head: str = "", **fields: Any) -> Mention:
     """Return a mention that is yet to be placed, so its offsets count from its own start."""
-    at = text.rfind(f" {head}") + 1
+    at = max(text.rfind(f" {head}"), text.rfind(f"'{head}")) + 1
     return Mention(0, len(text), text, head=(at, at + len(head)) if head else None, **fields)
 
 

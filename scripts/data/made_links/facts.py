@@ -49,8 +49,11 @@ class Bearer:
 
 
 def read_bearers(entities: Iterable[Entity]) -> dict[str, Bearer]:
+    return with_sorts([_bearer(entity) for entity in entities])
+
+
+def with_sorts(bearers: list[Bearer]) -> dict[str, Bearer]:
     """Return them by id. A noun is a word that often ends a definition."""
-    bearers = [_bearer(entity) for entity in entities]
     as_head = Counter(b.phrases[-1][-1] for b in bearers if b.phrases)
     as_modifier = Counter(word for b in bearers for phrase in b.phrases for word in phrase[:-1])
     least = min(_LEAST_AS_A_HEAD, len(bearers) // 100)  # a dump's sample has no word so often

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from random import Random
+from typing import ClassVar
 
 import regex
 
@@ -44,6 +45,9 @@ class Frame:
 class Frames:
     """Sentences with gaps, by the sort of entity that stood in the gap."""
 
+    subject: ClassVar[regex.Pattern[str]] = _SUBJECT
+    before_a_name: ClassVar[regex.Pattern[str]] = _BEFORE_A_NAME
+
     of_names: dict[str, list[Frame]] = field(default_factory=lambda: defaultdict(list))
     of_subjects: dict[str, list[Frame]] = field(default_factory=lambda: defaultdict(list))
     of_two_people: list[Frame] = field(default_factory=list)
@@ -63,14 +67,14 @@ class Frames:
         return frames
 
     def _add(self, sentence: str, links: list[tuple[int, int, str]]) -> None:
-        names = [link for link in links if link[2] and _is_bare_name(sentence, *link[:2])]
+        names = [link for link in links if link[2] and self._is_bare_name(sentence, *link[:2])]
         for start, end, sort in names:
             for key in {sort, PERSON if sort == PERSON else ANYTHING}:
                 self.of_names[key].append(Frame([sentence[:start], sentence[end:]]))
         for (start, end, one), (later, last, other) in pairwise(names):
             if one == other == PERSON and later - end > len(" and "):
                 self.of_two_people.append(Frame([sentence[:start], sentence[end:later], sentence[last:]]))
-        if (subject := _SUBJECT.match(sentence)) and not _EMPTY_IT.match(sentence):
+        if (subject := self.subject.match(sentence)) and not _EMPTY_IT.match(sentence):
             sort = PERSON if subject["person"] else subject["noun"] or ANYTHING
             self.of_subjects[sort].append(Frame(["", sentence[subject.end() :]]))
         elif _PLAIN_WORDS.fullmatch(sentence):
@@ -78,10 +82,11 @@ class Frames:
 
     def for_name(self, sort: str, random: Random) -> Frame:
         has_names = bool(self.of_names[PERSON if sort == PERSON else ANYTHING])
-        return _shortish(self.of_names if random.random() < 0.55 and has_names else self.of_subjects, sort, random)
+        frames = self.of_names if random.random() < 0.55 and has_names else self.of_subjects
+        return self._shortish(frames, sort, random)
 
     def for_description(self, sort: str, random: Random) -> Frame:
-        return _shortish(self.of_subjects if random.random() < 0.88 else self.of_names, sort, random)
+        return self._shortish(self.of_subjects if random.random() < 0.88 else self.of_names, sort, random)
 
     def remark(self, speaker: Mention | None, random: Random) -> list[Piece]:
         """Return a sentence with no name, whose "I" is linked as the speaker is."""
@@ -92,15 +97,13 @@ class Frames:
         marks = [replace(speaker, end=len(word), text=word, kind="pronoun") for word in _FIRST_PERSON.findall(sentence)]
         return [first, *(piece for pair in zip(marks, others, strict=True) for piece in pair)]
 
+    def _is_bare_name(self, sentence: str, start: int, end: int) -> bool:
+        is_bare = self.before_a_name.search(sentence, 0, start) and _AFTER_A_NAME.match(sentence, end)
+        return sentence[start].isupper() and bool(is_bare)
 
-def _is_bare_name(sentence: str, start: int, end: int) -> bool:
-    is_bare = _BEFORE_A_NAME.search(sentence, 0, start) and _AFTER_A_NAME.match(sentence, end)
-    return sentence[start].isupper() and bool(is_bare)
-
-
-def _shortish(frames: dict[str, list[Frame]], sort: str, random: Random) -> Frame:
-    """A frame for any thing says nothing of its sort, which the description must then tell."""
-    fits_sort = sort == PERSON or (len(frames.get(sort, ())) > 5 and random.random() < 0.6)
-    return min(
-        random.choices(frames[sort if fits_sort else ANYTHING], k=3), key=lambda frame: len("".join(frame.texts))
-    )
+    @staticmethod
+    def _shortish(frames: dict[str, list[Frame]], sort: str, random: Random) -> Frame:
+        """A frame for any thing says nothing of its sort, which the description must then tell."""
+        fits_sort = sort == PERSON or (len(frames.get(sort, ())) > 5 and random.random() < 0.6)
+        drawn = random.choices(frames[sort if fits_sort else ANYTHING], k=3)
+        return min(drawn, key=lambda frame: len("".join(frame.texts)))
