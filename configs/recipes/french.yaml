@@ -17,5 +17,14 @@ steps:
   - stage: french-joint
     configs: [french, french-joint]
   - script: >-
-      scripts.calibrate french-joint/model.ckpt french.ckpt --kb data/french/kb --gold data/french/democrat-dev.jsonl
+      scripts.data.labelled data/french/winer-train.jsonl --names --most {size:1000}
+      --checkpoint french-joint/model.ckpt --kb sample
+    prints: french-names.jsonl
+  - script: scripts.data.made_links data/french/wikipedia-links-train.jsonl --kb data/french/kb --later-clues {size:12000}
+    prints: french-clues.jsonl
+  - stage: french-continued
+    configs: [french, french-continued]
+  - script: >-
+      scripts.calibrate french-continued/model.ckpt french.ckpt
+      --kb data/french/kb --gold data/french/democrat-dev.jsonl
     writes: french.ckpt
