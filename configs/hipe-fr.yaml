@@ -3,7 +3,7 @@ model:
   taxonomy: hipe
 training:
   start_from: french
-  encoder_lr: 8.0e-4
+  encoder_lr: 4.0e-4
   word_dropout: 0.04
   raw_text: 0.0
 data:

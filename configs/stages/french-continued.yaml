@@ -25,4 +25,4 @@ data:
     - {source: data/conel/train.jsonl.gz, language: en}
   batch_tokens: 1800
 trainer:
-  max_steps: -1
+  max_steps: 1032 # with eight processes, about four fifths of the epoch
