@@ -40,6 +40,7 @@ _NOISE = (
     "LightningCLI's args",
     "You're resuming from a checkpoint that ended before the epoch ended",  # the sampler skips what was done
     "Found .* in eval mode",  # a frozen encoder
+    "The AccumulateGrad node's stream does not match",  # Lightning sets DDP up in a CUDA stream of its own
 )
 
 

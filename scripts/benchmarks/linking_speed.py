@@ -63,7 +63,8 @@ def seconds_for(function: Any, *arguments: Any, **options: Any) -> float:
 
 
 def run_in(checkout: Path, arguments: list[str], text: str) -> str:
-    environment = os.environ | {"PYTHONPATH": str(checkout.resolve())}
+    paths = filter(None, [str(checkout.resolve()), os.environ.get("PYTHONPATH")])
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
     done = subprocess.run(
         [sys.executable, "-P", *arguments], input=text, env=environment, capture_output=True, text=True
     )

@@ -19,14 +19,16 @@ KEYWORDS = Path(__file__).with_name("keywords")  # model-written, a file for eac
 _UNDECODED = "@@@"  # where a source lost a character of a title
 
 
-def pairs(table: str | Path) -> list[list[str]]:
+def pairs(table: str | Path) -> list[tuple[str, str]]:
     with open_bytes(table) as stream:
-        return list(csv.reader(stream.read().decode().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
+        rows = csv.reader(stream.read().decode().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
+    return [(english, own) for english, own in rows]
 
 
 def glossary(code: str) -> dict[str, str]:
     """Return the translations of English keywords: nouns for sorts of entity, and regions with their adjectives."""
-    words, regions = dict(map(tuple, pairs(KEYWORDS / f"{code}.tsv"))), language_of(code).regions
+    nouns, regions = KEYWORDS / f"{code}.tsv", language_of(code).regions
+    words = dict(pairs(nouns)) if nouns.exists() else {}
     for region in gazetteer().regions:
         forms = regions.get(region.name, [])
         name = [form for form in forms if not form.islower()]

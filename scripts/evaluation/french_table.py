@@ -24,14 +24,14 @@ from scripts.evaluation.linking_table import on_given_mentions
 from scripts.evaluation.strategies import DICTIONARY, HEADER, by_strategy
 from scripts.running import run
 
-CASES = Path(__file__).with_name("french_cases.txt")
+CASES = Path(__file__).with_name("french_cases")
 _MARK = regex.compile(r"\[([^|\]]+)\|(\w)(?:=([^\]]*))?\]")
 _TYPES = {"person": "person", "location": "place", "organization": "organization"}
 
 
-def cases() -> Iterator[dict[str, Any]]:
+def read_cases(path: Path) -> Iterator[dict[str, Any]]:
     """Yield them in the layout of `plain-cases`."""
-    for line in CASES.read_text("utf-8").splitlines():
+    for line in path.read_text("utf-8").splitlines():
         if line.startswith("#"):
             continue
         kind, marked = line.replace("\\n", "\n").split("\t")
@@ -46,15 +46,20 @@ def cases() -> Iterator[dict[str, Any]]:
         yield case
 
 
-def plain_cases(linker: Linker) -> str:
+def cases(linker: Linker) -> str:
+    with_default_kb = Linker.load(linker._checkpoint, f"wikipedia-{FRENCH.code}")
+    return "\n".join(_cases_row(with_default_kb, path) for path in sorted(CASES.glob("*.txt")))
+
+
+def _cases_row(linker: Linker, path: Path) -> str:
     passes = runpy.run_path(str(expand("$JOINT_DATA/plain-cases/check.py")))["passes"]
-    results, linker = defaultdict[str, list[bool]](list), Linker.load(linker._checkpoint, f"wikipedia-{FRENCH.code}")
-    for case in cases():
+    results = defaultdict[str, list[bool]](list)
+    for case in read_cases(path):
         text = Document(case["text"], language=FRENCH.code)
         outputs = by_strategy(linker, [text]) | {DICTIONARY: [Dictionary(linker.store).link_text(text, "names")]}
         for system, [document] in outputs.items():
             results[system].append(passes(case, document.to_dict()))
-    return str(share_row("Plain French cases", "Share that pass", results))
+    return str(share_row(f"Cases: {path.stem}", "Share that pass", results))
 
 
 def democrat(linker: Linker) -> str:
@@ -96,7 +101,7 @@ def _dev(corpus: str) -> list[Document]:
     return [replace(document, language=FRENCH.code) for document in documents]
 
 
-ROWS = {row.__name__: row for row in (democrat, wikipedia, winer, plain_cases)}
+ROWS = {row.__name__: row for row in (democrat, wikipedia, winer, cases)}
 
 
 def main() -> None:

@@ -28,6 +28,12 @@ def test_french_names_get_the_default_kbs_english_ids(default):
     assert "Marie Curie a ensuite" in french.resolved_text()
 
 
+def test_a_later_description_overrules_the_famous_bearer_of_a_name(default):
+    texts = ["Il habite à Paris. Cette petite ville du Texas a été fondée en 1845.", "Il habite à Paris."]
+    assert [links(document)["Paris"] for document in default(texts)] == ["Paris,_Texas", "Paris"]
+    assert "ville" in KnowledgeBase.open("wikipedia-fr").get("Paris,_Texas").description.split()
+
+
 def test_one_table_serves_both_languages(tmp_path):
     kb = KnowledgeBase.build([{"id": "1", "name": "Hélène Fabre"}, {"id": "2", "name": "Marc Lenoir"}], tmp_path / "kb")
     mail = "De : Helene Fabre\nÀ : Marc Lenoir\n\nBonjour Marc,\n\nJe pars demain. Peux-tu signer le contrat ?"

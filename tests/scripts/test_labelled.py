@@ -2,10 +2,10 @@ from random import Random
 
 import pytest
 
-from joint import Document, JointError, Quote, write
+from joint import Document, JointError, Mention, Quote, write
 from joint.document import Layer
 from joint.text.quotations import find_quotations
-from scripts.data.labelled import long_texts, retellings, written
+from scripts.data.labelled import long_texts, names, retellings, written
 from scripts.data.labelled.__main__ import written_texts
 from scripts.data.made_text.referents import Names
 
@@ -87,3 +87,30 @@ def test_another_copy_of_a_long_text_is_refused(tmp_path):
     write([Document("It is another edition.", "HardTimes")], tmp_path / "texts.jsonl")
     with pytest.raises(JointError, match="HardTimes is not the text that was labelled"):
         list(long_texts.pieces(str(tmp_path / "texts.jsonl")))
+
+
+def test_a_bare_name_gives_its_type_and_head_to_the_phrase_that_it_names():
+    text = "La firme Valor et le maire de Nantes ont reçu Léa Roux à l'aéroport Mermoz."
+
+    def at(words, head=None, **labels):
+        start, head_start = text.index(words), text.index(head or words)
+        return Mention(start, start + len(words), head=head and (head_start, head_start + len(head)), **labels)
+
+    marked = {"Valor": "organization", "Nantes": "place", "Léa Roux": "person", "Mermoz": "person"}
+    gold = Document(text, mentions=[at(name, type=type) for name, type in marked.items()], language="fr")
+    found = [
+        at("La firme Valor", "firme", type="object", kind="nominal"),
+        at("le maire de Nantes", "maire", type="person", kind="name"),
+        at("Nantes", "Nantes", type="person", kind="name"),
+        at("l'aéroport Mermoz", "aéroport", type="place", kind="nominal"),
+    ]
+    carried = names.over(gold, Document(text, mentions=found))
+    assert {m.text: (m.type, m.kind, m.head and text[slice(*m.head)]) for m in carried.mentions} == {
+        "La firme Valor": ("organization", "name", "Valor"),
+        "le maire de Nantes": (None, "nominal", None),
+        "Nantes": ("place", "name", "Nantes"),
+        "Léa Roux": ("person", "name", "Roux"),
+        "l'aéroport Mermoz": (None, "nominal", None),
+        "Mermoz": ("person", "name", "Mermoz"),
+    }
+    assert Layer.PARTIAL in carried.layers

@@ -8,6 +8,7 @@ from joint import Document, Mention
 from joint.kb.entities import Entity
 from joint.text.name_comparison import compare_names
 from joint.text.names import parse_name
+from scripts.data.made_links import french
 from scripts.data.made_links.conversations import Conversations
 from scripts.data.made_links.facts import PERSON, by_short_name, read_bearers
 from scripts.data.made_links.frames import Frames
@@ -65,3 +66,21 @@ def test_no_name_in_a_conversation_contradicts_its_person(frames):
     comparisons = [compare_names(parse_name(m.text), parse_name(m.name)) for m in mentions]
     assert len(mentions) > 1000 and any(comparison.by_nickname for comparison in comparisons)
     assert not [m.text for m, comparison in zip(mentions, comparisons, strict=True) if comparison.contradicts]
+
+
+def test_a_french_clue_agrees_with_its_noun_and_tells_its_bearer():
+    text = "Elle vit en Corse, loin de Berg. La maison est très vaste. Il pleut dans le Jura. Tout va pour le mieux."
+    links = {"Corse": "Corse", "Berg": "Berg (Jura)", "Jura": "Jura"}
+    mentions = [Mention(text.index(name), text.index(name) + len(name), entity=id) for name, id in links.items()]
+    entities = [Entity("Zut", "Zut", "Zut est une île."), Entity("Bof", "Bof", "Bof est un album.")]
+    entities += [
+        Entity(id, id) for name in SURNAMES for id in (f"{name} ({own})" for own in ("Corse", "Jura", "île", "album"))
+    ]
+    clues = french.later_clues(entities, [Document(text, mentions=mentions)], {"Vik"}, Random(0))
+    said = {"Corse": "en Corse", "Jura": "dans le Jura", "île": "île", "album": "album"}
+    descriptions = set()
+    for _ in range(400):
+        name, description = (m for m in clues.settled().document().mentions if m.entity)
+        assert name.text != "Vik" and description.text.endswith(said[name.entity.partition("(")[2][:-1]])
+        descriptions.add(description.text)
+    assert {"L'île", "Cette île", "Cet album", "La ville située en Corse", "Le village situé en Corse"} <= descriptions
