@@ -25,6 +25,12 @@ steps:
   - stage: french-continued
     configs: [french, french-continued]
   - script: >-
-      scripts.calibrate french-continued/model.ckpt french.ckpt
+      scripts.data.made_links data/french/wikipedia-links-train.jsonl --kb data/french/kb
+      --later-clues {size:12000} --seed 1
+    prints: french-clues-more.jsonl
+  - stage: french-heads
+    configs: [french, french-heads]
+  - script: >-
+      scripts.calibrate french-heads/model.ckpt french.ckpt
       --kb data/french/kb --gold data/french/democrat-dev.jsonl
     writes: french.ckpt

@@ -18,7 +18,7 @@ _ALWAYS_MARKED = {"person", "place", "organization"}  # so a phrase of such a ty
 def over(gold: Document, found: Document) -> Document:
     """Return the teacher's phrases, with the kinds, types and heads that the gold names give them."""
     language = language_of(gold.language)
-    unnamed, named = {mention.span: mention for mention in found.mentions}, {}
+    unnamed, named = {mention.span: mention for mention in found.mentions}, dict[Span, Mention]()
     for name in sorted(gold.mentions, key=lambda name: name.start - name.end):
         holders = (phrase for phrase in unnamed.values() if _is_named_by(phrase, name, gold.text, language))
         phrase = min(holders, key=lambda phrase: phrase.end - phrase.start, default=name)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from random import Random
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import regex
 
@@ -54,7 +54,7 @@ class Frames:
     remarks: list[str] = field(default_factory=list)  # sentences with no name in them
 
     @classmethod
-    def of(cls, documents: Iterable[Document], bearers: dict[str, Bearer]) -> "Frames":
+    def of(cls, documents: Iterable[Document], bearers: dict[str, Bearer]) -> Self:
         frames = cls()
         for document in documents:
             for start, end in find_sentences(document.text):

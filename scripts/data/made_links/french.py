@@ -10,10 +10,10 @@ import regex
 
 from joint import Document, Entity, Mention
 from joint.lang import FRENCH
-from scripts.data.made_links.drafts import marked
+from scripts.data.made_links.drafts import Draft, marked
 from scripts.data.made_links.facts import PERSON, Bearer, by_short_name, with_sorts
 from scripts.data.made_links.frames import ANYTHING, Frame, Frames
-from scripts.data.made_links.later_clues import Description, LaterClues
+from scripts.data.made_links.later_clues import UNKNOWN, Description, LaterClues
 
 _DEFINITION = regex.compile(
     r""" \ (?:est|était)\ (?P<article>une?)\ (?:ancien(?:ne)?\ )?(?P<noun>\p{Ll}[\p{L}-]+)
@@ -34,6 +34,12 @@ _ARTICLES = {  # masculine, masculine before a vowel, feminine, and feminine bef
 _SETTLEMENTS = ["ville", "ville", "commune", "village", "localité", "bourgade", "cité", "bourg"]
 _FEMININE = {"ville", "commune", "localité", "bourgade", "cité"}
 _EMPTY_ADJECTIVES = [("petit", "petite"), ("célèbre", "célèbre"), ("ancien", "ancienne"), ("grand", "grande")]
+_VERB_STEMS = """accompagn accus admir aid affront approuv assist attaqu condamn consult contact convoqu crois
+    remarqu détest écout embrass épous fréquent impressionn inform inspir invit oubli persuad quitt rassur recommand
+    recrut regard respect retrouv soupçonn surveill travaill_avec discut_avec collabor_avec jou_contre lutt_contre
+    compt_sur vot_pour séjourn_chez""".split()
+_TENSES = ["a {}é", "a {}é", "avait {}é", "a ensuite {}é", "{}e", "{}e aussi", "{}ait", "{}a", "{}era", "veut {}er"]
+_ENDINGS = [".", ".", ".", " la semaine suivante.", " à plusieurs reprises.", " en public.", ", puis repart."]
 
 
 class FrenchFrames(Frames):
@@ -69,6 +75,22 @@ class FrenchDescription(Description):
 class FrenchClues(LaterClues):
     feminine: set[str] = field(default_factory=set)  # nouns
     prepositions: dict[str, list[str]] = field(default_factory=dict)  # those that were seen before each place
+
+    def unsettled(self) -> Draft:
+        return self.as_an_object() if self.random.random() < 0.5 else super().unsettled()
+
+    def as_an_object(self) -> Draft:
+        """The description fits the name, but the name's pronoun is the subject of the same verb."""
+        while (case := self._case())[1].sort != PERSON:
+            pass
+        name, bearer, description = case
+        pronoun = "elle" if description.head in self.feminine else "il"
+        named = self.frames.for_name(bearer.sort, self.random).filled(marked(name, chain=0, extra=UNKNOWN))
+        subject, other = marked(pronoun, chain=0, extra=UNKNOWN), description.mention("the", chain=1, extra=UNKNOWN)
+        stem, _, preposition = self.random.choice(_VERB_STEMS).partition("_")
+        verb = " ".join([self.random.choice(_TENSES).format(stem), *preposition.split()])
+        frame = Frame(["", f" {verb} ", self.random.choice(_ENDINGS)])
+        return Draft().add(*named, " ", *frame.filled(subject, other))
 
     def _describe(self, bearer: Bearer) -> Description:
         random, place = self.random, _qualifier(bearer.entity)

@@ -20,8 +20,8 @@ _LOOSE_NOUNS = """city town; town village; municipality town; village hamlet; co
     song track; song hit; footballer star; player star; player veteran; actor star; actress star; singer star;
     politician lawmaker; writer author; university school; college school; newspaper paper; airline carrier;
     mountain peak; river waterway; game title; musician artist; painter artist; physicist scientist; island isle"""
-_UNKNOWN = {"unverified": True}  # it teaches no link
-_FITS_NONE = _UNKNOWN | {"settled_later": True}  # it teaches only that it describes no candidate
+UNKNOWN = {"unverified": True}  # it teaches no link
+_FITS_NONE = UNKNOWN | {"settled_later": True}  # it teaches only that it describes no candidate
 _DEEPEST = 50  # bearers of a name
 
 
@@ -61,7 +61,7 @@ class LaterClues:
         random, (name, bearer, description) = self.random, self._case()
         link: dict[str, Any] = {"entity": bearer.entity.id, "chain": 0}
         mention = marked(name, **link, extra={"settled_later": True})
-        described = description.mention(random.choice(["the"] * 5 + ["this"]), **link, extra=_UNKNOWN)
+        described = description.mention(random.choice(["the"] * 5 + ["this"]), **link, extra=UNKNOWN)
         draft = self._opening()
         draft.add(*self.frames.for_name(bearer.sort, random).filled(mention), " ")
         if random.random() < 0.12:
@@ -70,8 +70,8 @@ class LaterClues:
 
     def unsettled(self) -> Draft:
         random, (name, bearer, description) = self.random, self._case()
-        mention, draft, way = marked(name, chain=0, extra=_UNKNOWN), self._opening(), random.random()
-        other: dict[str, Any] = {"chain": 1, "extra": _UNKNOWN}
+        mention, draft, way = marked(name, chain=0, extra=UNKNOWN), self._opening(), random.random()
+        other: dict[str, Any] = {"chain": 1, "extra": UNKNOWN}
         if bearer.sort == PERSON and way < 0.6:  # it fits, but has another part in the same sentence
             frame = random.choice(self.frames.of_two_people)
             return draft.add(*frame.filled(mention, description.mention("the", **other)))
@@ -107,7 +107,7 @@ class LaterClues:
         """Return a sentence about something of another sort."""
         while (other := self.random.choice(self._options)[1]).sort == bearer.sort:
             pass
-        mention = marked(base_name(other.entity.name), chain=2, extra=_UNKNOWN)
+        mention = marked(base_name(other.entity.name), chain=2, extra=UNKNOWN)
         return self.frames.for_name(other.sort, self.random).filled(mention)
 
     def _case(self) -> tuple[str, Bearer, Description]:
