@@ -30,14 +30,15 @@ _ARTICLES = {  # masculine, masculine before a vowel, feminine, and feminine bef
     "another": ("un autre ", "un autre ", "une autre ", "une autre "),
     "a": ("un ", "un ", "une ", "une "),
 }
-# These are model-written. A qualifier such as "(Vendée)" does not say what sort of place it has.
+# The lists below are model-written. A qualifier such as "(Vendée)" does not say what sort of place is meant.
 _SETTLEMENTS = ["ville", "ville", "commune", "village", "localité", "bourgade", "cité", "bourg"]
 _FEMININE = {"ville", "commune", "localité", "bourgade", "cité"}
 _EMPTY_ADJECTIVES = [("petit", "petite"), ("célèbre", "célèbre"), ("ancien", "ancienne"), ("grand", "grande")]
+# Regular verbs that take a person as their object, some with a preposition.
 _VERB_STEMS = """accompagn accus admir aid affront approuv assist attaqu condamn consult contact convoqu crois
     remarqu détest écout embrass épous fréquent impressionn inform inspir invit oubli persuad quitt rassur recommand
     recrut regard respect retrouv soupçonn surveill travaill_avec discut_avec collabor_avec jou_contre lutt_contre
-    compt_sur vot_pour séjourn_chez""".split()
+    compt_sur vot_pour séjourn_chez"""
 _TENSES = ["a {}é", "a {}é", "avait {}é", "a ensuite {}é", "{}e", "{}e aussi", "{}ait", "{}a", "{}era", "veut {}er"]
 _ENDINGS = [".", ".", ".", " la semaine suivante.", " à plusieurs reprises.", " en public.", ", puis repart."]
 
@@ -87,7 +88,7 @@ class FrenchClues(LaterClues):
         pronoun = "elle" if description.head in self.feminine else "il"
         named = self.frames.for_name(bearer.sort, self.random).filled(marked(name, chain=0, extra=UNKNOWN))
         subject, other = marked(pronoun, chain=0, extra=UNKNOWN), description.mention("the", chain=1, extra=UNKNOWN)
-        stem, _, preposition = self.random.choice(_VERB_STEMS).partition("_")
+        stem, _, preposition = self.random.choice(_VERB_STEMS.split()).partition("_")
         verb = " ".join([self.random.choice(_TENSES).format(stem), *preposition.split()])
         frame = Frame(["", f" {verb} ", self.random.choice(_ENDINGS)])
         return Draft().add(*named, " ", *frame.filled(subject, other))
@@ -123,8 +124,8 @@ def later_clues(entities: Iterable[Entity], texts: list[Document], avoided: set[
     nouns = {noun for noun, _ in articles}
     bearers = with_sorts([Bearer(entity, list(_phrases(entity, nouns, prepositions)), [], []) for entity in entities])
     for bearer in bearers.values():
-        if bearer.sort == PERSON:  # a person is not said to be "situated"
-            bearer.phrases = [] if _qualifier(bearer.entity) in prepositions else bearer.phrases
+        if bearer.sort == PERSON and _qualifier(bearer.entity) in prepositions:
+            bearer.phrases = []  # a person is not said to be "situated"
     names = {name: own for name, own in by_short_name(bearers.values()).items() if name not in avoided}
     frames = FrenchFrames.of(texts, bearers)
     # A description's article would have to contract with these.
