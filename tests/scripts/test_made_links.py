@@ -84,3 +84,19 @@ def test_a_french_clue_agrees_with_its_noun_and_tells_its_bearer():
         assert name.text != "Vik" and description.text.endswith(said[name.entity.partition("(")[2][:-1]])
         descriptions.add(description.text)
     assert {"L'île", "Cette île", "Cet album", "La ville située en Corse", "Le village situé en Corse"} <= descriptions
+
+
+def test_a_french_object_is_not_in_the_chain_of_its_subject():
+    text = "Il travaille avec Berg depuis mars."
+    entities = [
+        Entity(f"{first} {name}", f"{first} {name}", f"{first} {name} est {what}.")
+        for name in SURNAMES
+        for first, what in (("Peter", "un peintre danois"), ("Mary", "une actrice suisse"))
+    ]
+    texts = [Document(text, mentions=[Mention(18, 22, entity="Peter Berg")])]
+    clues = french.later_clues(entities, texts, set(), Random(0))
+    clues.frames.of_subjects[PERSON] = clues.frames.of_names[PERSON]
+    for _ in range(50):
+        name, subject, other = clues.as_an_object().document().mentions
+        assert name.chain == subject.chain != other.chain
+        assert subject.text == ("Elle" if "actrice" in other.text else "Il")
