@@ -1,4 +1,4 @@
-# What the French model's last and longest stage changes in french.yaml: all of the links, and more of the rest.
+# What the French model's longest stage changes in french.yaml: all of the links, and more of the rest.
 seed_everything: 2
 training:
   start_from: french-joint/model.ckpt
@@ -25,4 +25,4 @@ data:
     - {source: data/conel/train.jsonl.gz, language: en}
   batch_tokens: 1800
 trainer:
-  max_steps: 1032 # with eight processes, about four fifths of the epoch
+  max_steps: -1 # the whole epoch

@@ -1,4 +1,4 @@
-# What the French model's last stage changes in french.yaml: lower rates, more links, and written news, mail and notes.
+# What the French model's second stage changes in french.yaml: lower rates, more links, and written news, mail and notes.
 seed_everything: 1
 training:
   start_from: french/model.ckpt

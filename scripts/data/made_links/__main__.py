@@ -44,7 +44,7 @@ def made(options: argparse.Namespace) -> Iterator[Document]:
     texts = chain.from_iterable(map(joint.read, options.texts))
     avoided = {word for path in options.avoid for case in joint.read(path) for word in regex.findall(r"\w+", case.text)}
     if kb.manifest.language == FRENCH.code:
-        french_clues = french.later_clues(kb, list(texts), avoided, random)
+        french_clues = french.later_clues(kb, list(texts), avoided, random, options.held_out)
         yield from (french_clues.document() for _ in range(options.later_clues))
         return
     bearers = read_bearers(kb)

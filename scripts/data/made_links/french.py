@@ -115,7 +115,9 @@ class FrenchClues(LaterClues):
         return f"situé{'e' * is_feminine} " * preposition.startswith(_ONLY_OF_PLACES) + preposition + place
 
 
-def later_clues(entities: Iterable[Entity], texts: list[Document], avoided: set[str], random: Random) -> FrenchClues:
+def later_clues(
+    entities: Iterable[Entity], texts: list[Document], avoided: set[str], random: Random, is_held_out: bool = False
+) -> FrenchClues:
     """The `texts` link to the entities, and the `avoided` words are never the ambiguous name."""
     entities, prepositions = list(entities), _prepositions_of_places(texts)
     definitions = (_DEFINITION.search(entity.description) for entity in entities)
@@ -130,7 +132,7 @@ def later_clues(entities: Iterable[Entity], texts: list[Document], avoided: set[
     frames = FrenchFrames.of(texts, bearers)
     # A description's article would have to contract with these.
     frames.of_two_people = [frame for frame in frames.of_two_people if not frame.texts[1].endswith((" de ", " à "))]
-    return FrenchClues(names, frames, random, False, feminine, prepositions)
+    return FrenchClues(names, frames, random, is_held_out, feminine, prepositions)
 
 
 def _prepositions_of_places(texts: list[Document]) -> dict[str, list[str]]:
