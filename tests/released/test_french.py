@@ -29,8 +29,10 @@ def test_french_names_get_the_default_kbs_english_ids(default):
 
 
 def test_a_later_description_overrules_the_famous_bearer_of_a_name(default):
-    texts = ["Il habite à Paris. Cette petite ville du Texas a été fondée en 1845.", "Il habite à Paris."]
-    assert [links(document)["Paris"] for document in default(texts)] == ["Paris,_Texas", "Paris"]
+    sequels = ["Cette petite ville du Texas a été fondée en 1845.", "Cette grande ville attire beaucoup de visiteurs."]
+    documents = default([f"Il habite à Paris. {sequel}" for sequel in sequels])
+    assert [document.language for document in documents] == ["fr", "fr"]
+    assert [links(document)["Paris"] for document in documents] == ["Paris,_Texas", "Paris"]
     assert "ville" in KnowledgeBase.open("wikipedia-fr").get("Paris,_Texas").description.split()
 
 
