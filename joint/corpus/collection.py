@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import replace
 
 from joint.corpus.discussion import originals_in
-from joint.corpus.offices import without_links_to_offices
 from joint.corpus.proper_names import PERSON, ProperName, words_of
 from joint.corpus.referents import AreUnlike, Referent
 from joint.corpus.register import Register
@@ -52,7 +51,6 @@ class Collection:
         self.identities: dict[Referent, Identity] = {}
 
     def add(self, document: Document) -> None:
-        document = without_links_to_offices(document)
         layout = Layout(document)
         found = DocumentReferents(layout, self._min_score)
         place_of: dict[Referent | None, int] = {referent: place for place, referent in enumerate(found.referents)}
@@ -82,7 +80,7 @@ class Collection:
     def identified(self, number: int, document: Document) -> Document:
         """Return a copy of the document that was added as `number`, from 0, whose mentions have their identities."""
         entries = [self.identities[entry] for entry in self._referents[number]]
-        links = (sure_link(mention, self._min_score) for mention in without_links_to_offices(document).mentions)
+        links = (sure_link(mention, self._min_score) for mention in document.mentions)
         mentions = [
             replace(mention, identity=link or (None if at == _NOBODY else entries[at]))
             for mention, link, at in zip(document.mentions, links, self._places[number], strict=True)

@@ -89,12 +89,6 @@ def test_an_unsure_link_is_only_a_candidate():
         joint.entities(document, min_score=70)
 
 
-def test_a_person_is_not_their_office():
-    document = marked("[Club president Ida Berg|a=presidency] rang. [She|a] left.")
-    document.mentions[0].anchor, document.mentions[0].head = (0, 14), (5, 14)
-    assert joint.entities(document)[["identity", "mentions"]].values.tolist() == [["new:ida-berg", 2]]
-
-
 def test_one_stray_name_does_not_claim_a_long_chain():
     [found] = ids("[Tombola|a] won. [He|a] left." + " It rained." * 300 + " [He|a] slept.")
     assert found == ["new:tombola", "new:tombola", None]

@@ -36,6 +36,18 @@ def test_context_and_numbers_choose_the_entity(default, text, name, entity):
     assert links(default(text))[name] == entity
 
 
+@pytest.mark.parametrize(
+    ("person", "entity"),
+    [
+        ("French president Emmanuel Macron", "Emmanuel_Macron"),
+        ("New York mayor Michael Bloomberg", "Michael_Bloomberg"),
+    ],
+)
+def test_a_person_is_not_linked_to_their_office(default, person, entity):
+    linked = links(default(f"{person} opened the park. He spoke for an hour."))
+    assert linked[person] == linked["He"] == entity
+
+
 def test_concepts_are_linked_on_request(default):
     text = "Farmers in Kenya grow coffee."
     assert [links(default(text, link=link))["coffee"] for link in (None, "all")] == [None, "Coffee"]

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from joint.inputs.batch import Inputs
 from joint.inputs.spans import Nesting, in_text_order, span_key, well_nested
 from joint.model.labels import Labels
+from joint.model.mentions.appositions import headed_by_names
 from joint.model.mentions.groups import Words, find_groups
 from joint.model.mentions.listed_names import Listed
 from joint.model.mentions.mention_encoder import MentionEncoder, Mentions
@@ -35,6 +36,7 @@ class MentionDetector(nn.Module):
         # Structured entities come from OCR and speech, whose sentence ends are unreliable.
         self.proposer = SpanProposer(word_size, size, dropout, overrun=int(labels.taxonomy is not None))
         self.mention_encoder = MentionEncoder(word_size, size, labels.types, dropout)
+        self.labels = labels
         self.knows_heads = labels.has_heads and labels.has_discourse
         self.structure = StructureHead(size, labels, dropout) if labels.taxonomy else None
 
@@ -58,6 +60,8 @@ class MentionDetector(nn.Module):
         read, head_attention = self.mention_encoder(words, spans, inputs)
         if self.structure:
             read.types = read.types + self.structure.family_logits(read.vectors)
+        if self.knows_heads and not self.training:
+            read = headed_by_names(read, self.labels.is_person(read.types), inputs)
 
         keys = span_key(read.spans)
         proposed = look_up(keys, span_key(shortlist.spans), shortlist.scores, IMPOSSIBLE)
