@@ -39,6 +39,7 @@ class English(Language):
     singular_verbs = words("is was has does")
     relative_pronouns = words("who which whose that where")
     after_head = words("of in at on from for with to by who which that")
+    names_modify_nouns_before_them = False
     locating_prepositions = words("of in")
     possessive_endings = "'s", "’s"
     no_content = articles | {"s"}

@@ -71,6 +71,7 @@ class French(Language):
     singular_verbs = _words("est a était")
     relative_pronouns = _words("qui que qu' dont où lequel laquelle lesquels lesquelles")
     after_head = relative_pronouns | _words("de d' du des à au aux en dans sur par pour avec")
+    names_modify_nouns_before_them = True
     locating_prepositions = _words("de d' du des en au aux")
     possessive_endings = ()
     no_content = _words("le la les l un une des du au aux")

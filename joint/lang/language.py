@@ -60,6 +60,7 @@ class Language(ABC):
     singular_verbs: frozenset[str]
     relative_pronouns: frozenset[str]
     after_head: frozenset[str]  # a noun phrase's head comes before the first of these
+    names_modify_nouns_before_them: bool  # so a name after a job may be a party's, and not the person's
     locating_prepositions: frozenset[str]
     possessive_endings: tuple[str, ...]
     no_content: frozenset[str]  # as the alias table spells them

@@ -16,6 +16,8 @@ from joint.model.mentions.mention_encoder import Mentions
 
 def headed_by_names(mentions: Mentions, is_person: Tensor, inputs: Inputs) -> Mentions:
     """Move each person's head from their job to the name that follows it, and make that mention a name."""
+    if inputs.language.names_modify_nouns_before_them:
+        return mentions
     name_end = {
         word: end
         for start, end in inputs.name_spans.tolist()

@@ -1,10 +1,11 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 import torch
 
 from joint import Document
 from joint.document import KINDS
+from joint.lang import ENGLISH, FRENCH
 from joint.model.mentions.appositions import headed_by_names
 
 
@@ -15,11 +16,11 @@ class Read:
     kinds: torch.Tensor
 
 
-def head_and_kind(phrase, first_guess, linker, is_person=True):
+def head_and_kind(phrase, first_guess, linker, is_person=True, language=ENGLISH):
     inputs = linker.network.preprocess(Document(f"we met {phrase}"), finds_mentions=True)
     spans, heads = torch.tensor([[2, len(inputs) - 1]]), torch.tensor([inputs.words.index(first_guess)])
     nominal = torch.tensor([[float(kind == "nominal") for kind in KINDS]])
-    read = headed_by_names(Read(spans, heads, nominal), torch.tensor([is_person]), inputs)
+    read = headed_by_names(Read(spans, heads, nominal), torch.tensor([is_person]), replace(inputs, language=language))
     return inputs.words[read.heads[0]], KINDS[read.kinds[0].argmax()]
 
 
@@ -56,3 +57,7 @@ def test_any_other_head_stays(phrase, head, linker):
 
 def test_only_people_have_jobs(linker):
     assert head_and_kind("the chair Ida", "chair", linker, is_person=False) == ("chair", "nominal")
+
+
+def test_in_french_the_name_may_be_a_partys(linker):
+    assert head_and_kind("le candidat Horizons", "candidat", linker, language=FRENCH) == ("candidat", "nominal")
