@@ -1,7 +1,7 @@
 """The head of a close apposition, such as "club president Ida Berg".
 
-GUM's parses give it to the job in some and to the name in others, and so does the mention encoder.
-A candidate must hold the head, so only the name leads to the person.
+In GUM, the head of such a phrase is sometimes the job and sometimes the name, and the mention encoder learns both.
+Candidates are looked up by the words around the head, so the job would link the phrase to an office.
 """
 
 from dataclasses import replace
@@ -25,32 +25,34 @@ def headed_by_names(mentions: Mentions, is_person: Tensor, inputs: Inputs) -> Me
         if inputs.words[word][0].isupper()  # unlike the parts of an e-mail address
     }
     rows = torch.column_stack([mentions.heads, mentions.spans[:, 1], is_person]).tolist()
-    is_moved = is_person.new_tensor(
-        [
-            bool(person) and head + 1 in name_end and _is_apposition(head, name_end[head + 1], last, inputs)
-            for head, last, person in rows
-        ]
-    )
-    as_names = mentions.kinds.sort(descending=True).values  # "name" is the first of the kinds
+    moves = [
+        bool(person) and head + 1 in name_end and _is_apposition(head, name_end[head + 1], last, inputs)
+        for head, last, person in rows
+    ]
+    is_moved = is_person.new_tensor(moves)
+    as_names = mentions.kinds.sort(descending=True).values  # "name" is the first kind, so it gets the highest logit
     kinds = torch.where(is_moved[:, None], as_names, mentions.kinds)
     return replace(mentions, heads=mentions.heads + is_moved, kinds=kinds)
 
 
 def _is_apposition(head: int, name_end: int, last: int, inputs: Inputs) -> bool:
-    """Whether a mention means the name after its head, as "envoys Ida Berg and Olav Holm" does not."""
+    """Whether a mention stands for the person named after its head. "Envoys Ida Berg and Olav Holm" does not."""
     is_group = not inputs.language.coordinators.isdisjoint(inputs.words[head : last + 1])
     return not is_group and _is_job(head, inputs) and _ends_phrase(name_end, last, inputs)
 
 
 def _is_job(word: int, inputs: Inputs) -> bool:
-    """A word with a capital is mostly a first name, and "Director Global Sales" has no person's name."""
+    """Any word in lower case counts. One with a capital may be a part of the name, so it must be a known job.
+
+    A known first name must follow it too, since "Director Global Sales" names nobody.
+    """
     if inputs.words[word].islower():
         return inputs.words[word].isalpha()
     return inputs.keys[word] in inputs.language.jobs and is_first_name(inputs.keys[word + 1])
 
 
 def _ends_phrase(name_end: int, last: int, inputs: Inputs) -> bool:
-    """In "the man Ida Berg married", the name opens a clause."""
+    """Whether the name ends the core of the phrase. In "the man Ida Berg married", it opens a clause instead."""
     if name_end >= last:
         return name_end == last
     following = inputs.words[name_end + 1]
